@@ -1,0 +1,55 @@
+# A thin front for CMake. `make` only builds; `demo`, `test` and the benchmarks install what they need first.
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+VENV ?= build/venv
+MAKEFLAGS += --no-print-directory
+export TACIT_BUILD = $(abspath $(BUILD))
+
+define compile
+	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) $(1) >/dev/null
+	@cmake --build $(BUILD) --parallel $(JOBS) $(2)
+endef
+
+.PHONY: all demo test test-programs fuzz lint venv bench clean
+
+all:
+	@scripts/packages check build
+	$(call compile,,--target tacit tacit_shared)
+
+demo:
+	@scripts/packages install build
+	@$(MAKE) all
+	$(BUILD)/tacit simulate | $(BUILD)/tacit learn - --output table
+
+test-programs:
+	@scripts/packages install build test
+	$(call compile,-DTACIT_TESTS=ON)
+
+test: test-programs
+	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
+	scripts/pytest tests/commands
+
+fuzz:
+	@scripts/packages install build lint
+	scripts/fuzz
+
+lint: test-programs venv
+	@scripts/packages install lint
+	PATH="$(abspath $(VENV))/bin:$$PATH" scripts/lint
+
+venv:
+	@scripts/packages install python
+	@scripts/venv $(VENV) scripts/requirements.txt
+
+bench-tools: test-programs venv
+	@scripts/packages install bench
+	@scripts/venv $(VENV) bench/requirements.txt
+
+bench: bench-tools
+	$(VENV)/bin/python bench/learn.py
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard bench/*.mk engines/*.mk)

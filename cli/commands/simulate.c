@@ -1,0 +1,16 @@
+#include "command.h"
+
+static bool run(const call *self, tacit_error **error) {
+    return tacit_simulate(self->options, write_output, NULL, error);
+}
+
+const command simulate_command = {
+    .name = "simulate",
+    .summary = "Write a made-up operator log to try the other commands on",
+    .details = "Its brands, models, apps and subscribers are invented.\n\n"
+               "Examples:\n"
+               "  tacit simulate | tacit learn -\n"
+               "  tacit simulate --rows 1000000 --seed 2 > day2.tsv\n",
+    .options = "rows seed",
+    .run = run,
+};

@@ -1,0 +1,75 @@
+/* Picks the command, runs it, and turns its error into a message and an exit status. */
+#include "arguments.h"
+#include "command_list.h"
+#include "console.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define DECLARE(name) extern const command name##_command;
+#define ADDRESS(name) &name##_command,
+FOR_EACH_COMMAND(DECLARE)
+static const command *const commands[] = {FOR_EACH_COMMAND(ADDRESS) NULL};
+
+static void print_overview(FILE *out) {
+    fputs("tacit learns which device model each TAC is from an operator's own traffic.\n\n"
+          "Usage: tacit COMMAND [OPTION...] [ARGUMENT...]\n\nCommands:\n",
+          out);
+    for (const command *const *each = commands; *each; each++)
+        fprintf(out, "  %-10s %s\n", (*each)->name, (*each)->summary);
+    fputs("\nExamples:\n"
+          "  tacit simulate | tacit learn -     Try it on made-up traffic\n"
+          "  tacit learn logs/ > models.tsv     Recognise the models in a folder of logs\n"
+          "  tacit learn --help                 One command's options and examples\n",
+          out);
+}
+
+static int run(const char *name, char **words) {
+    const command *const *chosen = commands;
+    while (*chosen && strcmp((*chosen)->name, name) != 0)
+        chosen++;
+    if (!*chosen) {
+        g_autofree char *message =
+            g_strdup_printf("there is no command '%s'; `tacit --help` lists them", name);
+        console_say(message);
+        return TACIT_MISUSED;
+    }
+    call parsed;
+    tacit_error *error = NULL;
+    if (call_parse(&parsed, *chosen, words, &error)) {
+        console_attach(parsed.options, call_flag(&parsed, "quiet") != NULL);
+        (*chosen)->run(&parsed, &error);
+    }
+    console_clear();
+    int status = error ? (int)tacit_error_get_kind(error) : 0;
+    if (error)
+        console_say(tacit_error_message(error));
+    if (status == TACIT_MISUSED)
+        fprintf(stderr, "See `tacit %s --help`.\n", name);
+    tacit_error_free(error);
+    call_free(&parsed);
+    return status;
+}
+
+int main(int count, char **words) {
+    /* Only the character set: numbers are always written with a point. */
+    if (!setlocale(LC_CTYPE, "C.UTF-8"))
+        (void)setlocale(LC_CTYPE, "");
+    /* A write past the file size limit then fails like any other, with a message. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    if (count < 2) {
+        print_overview(stderr);
+        return TACIT_MISUSED;
+    }
+    if (!strcmp(words[1], "help") && count > 2)
+        return run(words[2], (char *[]){words[2], "--help", NULL});
+    if (!strcmp(words[1], "--version"))
+        printf("tacit %s\n", tacit_version());
+    else if (!strcmp(words[1], "--help") || !strcmp(words[1], "-h") || !strcmp(words[1], "help"))
+        print_overview(stdout);
+    else
+        return run(words[1], words + 1);
+    return fflush(stdout) ? TACIT_FAILED : 0;
+}

@@ -1,0 +1,84 @@
+/* What every part of libtacit shares: errors, options, result tables and output.
+ *
+ * A function that can fail returns false or NULL and, unless its last argument is NULL, stores an error there
+ * for the caller to free. Every free takes NULL. The library never prints, exits or keeps global state. */
+#ifndef TACIT_CORE_H
+#define TACIT_CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TACIT_API __attribute__((visibility("default")))
+
+TACIT_API const char *tacit_version(void);
+
+typedef struct tacit_error tacit_error;
+
+/* Also the command's exit status. */
+typedef enum { TACIT_FAILED = 1, TACIT_MISUSED = 2 } tacit_error_kind;
+
+/* For callbacks that fail. Keeps an error that is already stored, and returns false. */
+TACIT_API bool tacit_error_set(tacit_error **error, tacit_error_kind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+TACIT_API tacit_error_kind tacit_error_get_kind(const tacit_error *error);
+TACIT_API const char *tacit_error_message(const tacit_error *error);
+TACIT_API void tacit_error_free(tacit_error *error);
+
+/* Settings by name and value, spelt as the command's flags without the dashes. NULL stands for the defaults.
+ */
+typedef struct tacit_options tacit_options;
+
+TACIT_API tacit_options *tacit_options_new(void);
+/* A switch takes "true" or "false". Setting an option again replaces it, unless it is one that repeats. */
+TACIT_API bool tacit_options_set(tacit_options *options, const char *name, const char *value,
+                                 tacit_error **error);
+TACIT_API void tacit_options_free(tacit_options *options);
+
+typedef struct tacit_option_info {
+    const char *name;
+    const char *argument; /* NULL for a switch */
+    const char *fallback; /* the default, or NULL */
+    const char *help;
+    char letter; /* the short flag, or 0 */
+} tacit_option_info;
+
+/* NULL when there is no such option. */
+TACIT_API const tacit_option_info *tacit_option_find(const char *name);
+
+/* Called one at a time, from any thread of the job. `total` is 0 when the input's size is unknown. */
+typedef enum { TACIT_WARNING, TACIT_SUMMARY } tacit_message_kind;
+typedef void tacit_message_handler(void *context, tacit_message_kind kind, const char *text);
+typedef void tacit_progress_handler(void *context, uint64_t bytes, uint64_t total, uint64_t rows);
+
+TACIT_API void tacit_options_on_message(tacit_options *options, tacit_message_handler *handler,
+                                        void *context);
+TACIT_API void tacit_options_on_progress(tacit_options *options, tacit_progress_handler *handler,
+                                         void *context);
+/* Asks the endless job that runs with these options to finish its step and return. Safe in a signal handler.
+ */
+TACIT_API void tacit_options_request_stop(tacit_options *options);
+
+/* Rows of text under named columns. */
+typedef struct tacit_table tacit_table;
+
+TACIT_API size_t tacit_table_rows(const tacit_table *table);
+TACIT_API size_t tacit_table_columns(const tacit_table *table);
+TACIT_API const char *tacit_table_column_name(const tacit_table *table, size_t column);
+TACIT_API bool tacit_table_column_is_number(const tacit_table *table, size_t column);
+/* Valid UTF-8; "" when there is no value. It lives as long as the table. */
+TACIT_API const char *tacit_table_cell(const tacit_table *table, size_t row, size_t column);
+TACIT_API void tacit_table_free(tacit_table *table);
+
+/* Takes the output of a job that writes as it reads, in order. */
+typedef bool tacit_writer(void *context, const char *data, size_t size, tacit_error **error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

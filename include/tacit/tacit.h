@@ -1,0 +1,8 @@
+/* The whole public API of libtacit. */
+#ifndef TACIT_TACIT_H
+#define TACIT_TACIT_H
+
+#include <tacit/core.h>
+#include <tacit/learn.h>
+
+#endif

@@ -1,0 +1,49 @@
+/* Reading options inside the library. Values were checked when they were set, and `options` may be NULL. */
+#pragma once
+
+#include "base/cpu.h"
+
+#include <glib.h>
+#include <tacit/core.h>
+
+typedef enum {
+    OPTION_TEXT,
+    OPTION_TEXTS, /* repeats */
+    OPTION_SWITCH,
+    OPTION_CHOICE, /* one of the words in `argument`, which | separates */
+    OPTION_INTEGER,
+    OPTION_NUMBER,
+    OPTION_SIZE,     /* bytes: 512M, 2GiB */
+    OPTION_DURATION, /* seconds: 250ms, 1s, 5m, 2h, 1d */
+} option_type;
+
+typedef struct option_spec {
+    tacit_option_info info;
+    option_type type;
+    double least, most; /* for the numeric types */
+} option_spec;
+
+/* The tables in options/, each ended by {0}. */
+extern const option_spec input_options[], method_options[], repository_options[], stream_options[],
+    capture_options[], engine_options[];
+
+/* Whether the caller set it. */
+bool option_given(const tacit_options *options, const char *name);
+/* The value or the default; NULL when there is neither. A choice comes in lower case. */
+const char *option_text(const tacit_options *options, const char *name);
+/* The values of an option that repeats; NULL past the last. */
+const char *option_text_at(const tacit_options *options, const char *name, size_t index);
+bool option_is(const tacit_options *options, const char *name, const char *choice);
+bool option_switch(const tacit_options *options, const char *name);
+/* Any numeric type; 0 when there is no value. */
+double option_number(const tacit_options *options, const char *name);
+
+/* `threads`, or the processors that we may use. */
+unsigned options_threads(const tacit_options *options);
+/* The best kernels that both `simd` and the processor allow. */
+simd_level options_simd(const tacit_options *options);
+bool options_stop_requested(const tacit_options *options);
+
+/* These reach the caller's handlers. Call them from one thread at a time. */
+void say(const tacit_options *options, tacit_message_kind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void say_progress(const tacit_options *options, uint64_t bytes, uint64_t total, uint64_t rows);

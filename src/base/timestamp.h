@@ -1,0 +1,25 @@
+/* Times as logs spell them, in microseconds since 1970. */
+#pragma once
+
+#include "base/slice.h"
+
+#include <stdint.h>
+
+#define NO_TIME INT64_MIN
+
+/* Remembers the last minute that it read, since logs repeat it. Starts as {0}; one for each thread. */
+typedef struct time_reader {
+    char minute[48];
+    size_t minute_size;
+    int64_t minute_start;
+} time_reader;
+
+/* Reads seconds to nanoseconds since 1970, with or without a fraction; year-first dates such as
+ * 2026-01-31T23:59:58.5+0100, 2026/01/31 23:59 and 20260131235958; and 31/Jan/2026:23:59:58 +0100.
+ * A time without a zone is UTC. Anything else, such as the ambiguous 01/02/2026, is NO_TIME. */
+int64_t time_read(time_reader *self, slice text);
+
+enum { TIME_TEXT_SIZE = 32 };
+
+/* Writes 2026-01-31T22:59:58Z, or nothing for NO_TIME, and returns `text`. */
+const char *time_write(int64_t time, char text[TIME_TEXT_SIZE]);

@@ -1,0 +1,68 @@
+/* What a stretch of text looks like: its format and columns. Every text input is read as a table.
+ *
+ *     layout *shape = layout_detect(sample, options, error);   then layout_select(shape, columns, count)
+ *     rows *batch = rows_new();   rows_start(batch, shape, text, 0);
+ *     while (rows_next(batch)) for (row < batch->count) ... rows_cells(batch, row)[0] ...
+ */
+#pragma once
+
+#include "base/cpu.h"
+#include "base/memory.h"
+#include "base/skips.h"
+
+enum { NO_COLUMN = -1, LONGEST_LINE = 1 << 20, MOST_COLUMNS = 1 << 16 };
+
+typedef struct layout layout;
+typedef struct rows rows;
+
+typedef struct table_format {
+    const char *name;
+    /* Whether text that starts like this is in the format. */
+    bool (*matches)(slice sample);
+    /* Names the columns and sets the other fields that the format needs. */
+    bool (*describe)(layout *self, slice sample, const tacit_options *options, tacit_error **error);
+    /* Takes at least one line from batch->rest, until the batch is full, and adds or skips each row. */
+    void (*split)(const layout *self, rows *batch);
+    /* Where a new header starts after the first line of `text`, or its size. NULL if columns never change. */
+    size_t (*next_header)(slice text);
+} table_format;
+
+struct layout {
+    const table_format *format;
+    size_t width;
+    char **names; /* `width` of them, valid UTF-8: "1", "2"... when the input has none */
+    bool named;   /* the names come from the input or its format */
+    slice header; /* the header line without its ending, or empty; the layout keeps a copy */
+    size_t body;  /* where the rows start in the sample */
+    uint64_t lines_above_body, titles;
+
+    char delimiter;
+    char decimal_mark;      /* ',' where numbers in the sample are written 1,5 */
+    bool multiline;         /* a quoted cell may span lines */
+    bool ends_in_delimiter; /* rows do, unlike the header */
+    size_t least_width;     /* a row with fewer cells is bad; the missing cells of others are empty */
+    int elastic;            /* the column that takes a row's surplus, unquoted delimiters, or NO_COLUMN */
+    simd_level simd;
+
+    int *selected; /* the columns that rows hold, in the order wanted; NO_COLUMN gives empty cells */
+    size_t selected_count;
+};
+
+/* `sample` is whole lines from the start of the input; one will do. Obeys the options format, delimiter and
+ * header. All columns are selected. */
+layout *layout_detect(slice sample, const tacit_options *options, tacit_error **error);
+void layout_select(layout *self, const int *columns, size_t count);
+void layout_free(layout *self);
+
+/* For formats. */
+void layout_add_column(layout *self, slice name);
+
+/* The first column with one of the names, which spaces separate. Case and punctuation don't count. */
+int layout_find(const layout *self, const char *names);
+/* The column that a user gave to --FLAG, by name or by number from 1. The error lists the columns. */
+bool layout_resolve(const layout *self, const char *flag, const char *given, int *column,
+                    tacit_error **error);
+/* "column 3 (imei)", safe for messages. The caller frees it. */
+char *layout_label(const layout *self, int column);
+/* A name in lower case without punctuation. The caller frees it. */
+char *column_name_fold(const char *name);

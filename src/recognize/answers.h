@@ -1,0 +1,46 @@
+/* What a method concludes from evidence. */
+#pragma once
+
+#include "base/memory.h"
+#include "recognize/evidence.h"
+
+typedef enum {
+    STATUS_UNKNOWN,
+    STATUS_MODEL,
+    STATUS_MANUAL,
+    STATUS_FAMILY,
+    STATUS_MIXED,
+    STATUS_BOGUS,
+} answer_status;
+
+typedef struct answer {
+    const char *model, *brand, *family; /* NULL when not known */
+    answer_status status;
+    double confidence, jaccard; /* NaN when there is none */
+} answer;
+
+/* A name that was considered for the device to explain. */
+typedef struct contender {
+    const char *name;
+    double handsets; /* that showed it */
+    uint64_t records;
+    double jaccard, score;
+    const char *slots; /* where it stood in agents, one a line, as "Android #; <here> Build/"; or NULL */
+} contender;
+
+typedef struct answers {
+    const device *devices; /* the evidence's */
+    answer *items;         /* one for each device */
+    size_t count;
+    unsigned rounds; /* iterations that the method took */
+
+    /* Only for method_settings.explain. */
+    contender *contenders; /* best first, in `text` */
+    size_t contender_count;
+    const char *reason; /* a sentence on why the answer is what it is */
+
+    arena text; /* holds the strings */
+} answers;
+
+const char *answer_status_name(answer_status status);
+void answers_free(answers *self);
