@@ -2,5 +2,14 @@
 #include "base/options.h"
 
 const option_spec capture_options[] = {
+    {{"sessions", "FILE", NULL, "Join addresses to handsets by this session table or capture", 0},
+     OPTION_TEXT,
+     0,
+     0},
+    {{"interface", "NAME", NULL, "Capture live packets from this network interface", 'i'}, OPTION_TEXT, 0, 0},
+    {{"filter", "EXPRESSION", NULL, "Read only the packets that match this tcpdump filter", 0},
+     OPTION_TEXT,
+     0,
+     0},
     {{0}, 0, 0, 0},
 };
