@@ -3,6 +3,7 @@
 
 #include "base/slice.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 /* Makes room for `needed` items in a malloc'ed array, doubling it as it goes. False when out of memory. */

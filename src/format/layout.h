@@ -25,6 +25,8 @@ typedef struct table_format {
     void (*split)(const layout *self, rows *batch);
     /* Where a new header starts after the first line of `text`, or its size. NULL if columns never change. */
     size_t (*next_header)(slice text);
+    /* For a multiline layout: how much of `text`, which is whole lines, is sure to be whole rows. */
+    size_t (*whole_rows)(const layout *self, slice text);
 } table_format;
 
 struct layout {
@@ -39,6 +41,7 @@ struct layout {
     char delimiter;
     char decimal_mark;      /* ',' where numbers in the sample are written 1,5 */
     bool multiline;         /* a quoted cell may span lines */
+    bool ragged;            /* many rows in the sample lack their last cells */
     bool ends_in_delimiter; /* rows do, unlike the header */
     size_t least_width;     /* a row with fewer cells is bad; the missing cells of others are empty */
     int elastic;            /* the column that takes a row's surplus, unquoted delimiters, or NO_COLUMN */
@@ -51,8 +54,13 @@ struct layout {
 /* `sample` is whole lines from the start of the input; one will do. Obeys the options format, delimiter and
  * header. All columns are selected. */
 layout *layout_detect(slice sample, const tacit_options *options, tacit_error **error);
+/* The same for a known format, as at a later header. */
+layout *layout_describe(const table_format *format, slice sample, const tacit_options *options,
+                        tacit_error **error);
 void layout_select(layout *self, const int *columns, size_t count);
 void layout_free(layout *self);
+
+extern const table_format delimited_format, json_lines_format;
 
 /* For formats. */
 void layout_add_column(layout *self, slice name);

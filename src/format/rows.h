@@ -52,4 +52,5 @@ void rows_skip(rows *self, const skip_reason *reason);
 /* Room that lasts as long as the batch; NULL, with `failed` set, when out of memory. */
 void *rows_scratch(rows *self, size_t size);
 
-extern const skip_reason row_too_narrow, row_too_wide, row_repeats_header, row_is_comment, row_is_title;
+extern const skip_reason row_too_narrow, row_too_wide, row_repeats_header, row_is_comment, row_is_title,
+    row_is_empty;

@@ -6,12 +6,12 @@
 typedef struct sample {
     size_t count, width;
     slice *cells;
-    size_t narrow_rows; /* those that lacked their last cells */
     arena text;
 } sample;
 
 /* `text` is what layout_detect was given. Call it while all columns are selected. */
 bool sample_read(sample *self, const layout *shape, slice text, tacit_error **error);
+bool sample_copy(sample *self, const sample *other, tacit_error **error);
 void sample_free(sample *self);
 
 static inline slice sample_cell(const sample *self, size_t row, int column) {

@@ -2,11 +2,11 @@
  * It is recognition's partial result: adding and merging in any order gives the same evidence. */
 #pragma once
 
-#include "base/sketch.h"
+#include "base/record.h"
 
 #include <tacit/core.h>
 
-enum { LONGEST_AGENT = 8192, LONGEST_KEY = 256, MOST_DEVICES = 5000000 };
+enum { MOST_DEVICES = 5000000 };
 
 /* An agent's text is valid UTF-8 without control characters, except that a record with a Sec-CH-UA-Model
  * column has this mark and the column's value after its agent. */
@@ -39,6 +39,8 @@ bool evidence_add(evidence *self, slice key, slice agent, uint64_t records, cons
 bool evidence_add_device(evidence *self, const device *added, tacit_error **error);
 /* Adds all of `other`, which keeps its content. */
 bool evidence_merge(evidence *self, evidence *other, tacit_error **error);
+/* The same, faster, and `other` ends up empty. */
+bool evidence_absorb(evidence *self, evidence *other, tacit_error **error);
 size_t evidence_bytes(const evidence *self);
 
 /* Sorted by key; valid until more is added. NULL only when out of memory. */

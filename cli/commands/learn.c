@@ -1,0 +1,25 @@
+#include "command.h"
+
+static bool run(const call *self, tacit_error **error) {
+    if (call_flag(self, "interface"))
+        stop_on_signals(self);
+    return print_table(self, tacit_learn(self->arguments, self->argument_count, self->options, error), error);
+}
+
+const command learn_command = {
+    .name = "learn",
+    .arguments = "INPUT...",
+    .most_arguments = ANY_NUMBER,
+    .summary = "Recognise the model of each TAC in logs or captures",
+    .details = "An INPUT is a file, a folder, or - for standard input, plain or in gzip or zstd. The format\n"
+               "and the IMEI and User-Agent columns are found by name and content; the summary says which.\n"
+               "Limits: 1 MiB a line, 8 KiB an agent, 5 million TACs. Past --memory, it spills to TMPDIR.\n\n"
+               "Examples:\n"
+               "  tacit learn logs/ > models.tsv\n"
+               "  tacit learn xdr.gz --imei 7 --agent 58 --output csv\n"
+               "  tacit learn day.tsv --method jaccard --coverage 0.9\n"
+               "  tacit learn http.log --sessions radius.pcap\n",
+    .options = METHOD_OPTIONS " coverage " LOG_OPTIONS " interface filter",
+    .prints_table = true,
+    .run = run,
+};

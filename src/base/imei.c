@@ -1,0 +1,123 @@
+#include "base/imei.h"
+
+const skip_reason imei_in_scientific_notation = {
+    "a spreadsheet rounded the IMEI to scientific notation; export the column as text", false};
+static const skip_reason no_imei = {"the IMEI is empty", false};
+static const skip_reason other_identity = {"a MAC or EUI address in place of an IMEI", false};
+static const skip_reason not_an_imei = {"the IMEI is not a number", false};
+static const skip_reason wrong_length = {"the IMEI has neither 8 nor 14 to 16 digits", false};
+
+static bool eight_digits(const char *text) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return !(((word + 0x4646464646464646) | (word - 0x3030303030303030)) & 0x8080808080808080);
+}
+
+static bool is_one_of(char byte, const char *bytes) {
+    return byte && strchr(bytes, byte);
+}
+
+/* Quotes, a spreadsheet's ="...", a URN's <...>, a label, and the .0 that a float column adds. */
+static slice unwrap(slice text) {
+    static const char *const labels[] = {"urn:gsma:imei", "imeisv", "imei"};
+    while (text.size && is_one_of(text.data[0], " \t=\"'<"))
+        text = slice_from(text, 1);
+    for (size_t index = 0; index < G_N_ELEMENTS(labels); index++)
+        if (slice_starts_nocase(text, slice_of(labels[index]))) {
+            slice rest = slice_from(text, strlen(labels[index]));
+            while (rest.size && is_one_of(rest.data[0], " -:=_"))
+                rest = slice_from(rest, 1);
+            text = slice_take(&rest, ';');
+            break;
+        }
+    while (text.size && is_one_of(text.data[text.size - 1], " \t\r\"'>"))
+        text.size--;
+    size_t digits = 0;
+    while (digits < text.size && g_ascii_isdigit(text.data[digits]))
+        digits++;
+    slice fraction = slice_from(text, digits);
+    if (digits > 6 && (slice_equal(fraction, SLICE(".0")) || slice_equal(fraction, SLICE(".00"))))
+        text.size = digits;
+    return text;
+}
+
+static bool is_scientific(slice text) {
+    size_t at = 1;
+    if (text.size < 4 || !g_ascii_isdigit(text.data[0]) || !is_one_of(text.data[1], ".,eE"))
+        return false;
+    while (at < text.size && is_one_of(text.data[at], "0123456789.,"))
+        at++;
+    return at + 1 < text.size && is_one_of(text.data[at], "eE") && is_one_of(text.data[at + 1], "+01");
+}
+
+bool imei_has_check_digit(const imei *self) {
+    unsigned sum = 0;
+    for (size_t place = 0; self->size == 15 && place < 15; place++) {
+        unsigned value = (unsigned)(self->digits[place] - '0') << place % 2;
+        sum += value / 10 + value % 10;
+    }
+    return self->size == 15 && sum % 10 == 0;
+}
+
+static void restore_zero(imei *self, lost_zeros lost) {
+    /* 15 digits with a right check digit are whole, whatever the other rows lost. */
+    if (self->digits[0] != '1' || self->size >= sizeof self->digits || !(lost >> self->size & 1) ||
+        imei_has_check_digit(self))
+        return;
+    memmove(self->digits + 1, self->digits, self->size++);
+    self->digits[0] = '0';
+    self->zero_restored = true;
+}
+
+static const skip_reason *parse_spelling(slice text, lost_zeros lost, imei *out) {
+    text = unwrap(text);
+    if (!text.size || slice_equal(text, SLICE("-")))
+        return &no_imei;
+    if (slice_starts_nocase(text, SLICE("mac")) || slice_starts_nocase(text, SLICE("eui")))
+        return &other_identity;
+    if (is_scientific(text))
+        return &imei_in_scientific_notation;
+    size_t digits = 0, masked = 0;
+    for (const char *at = text.data; at < slice_end(text); at++) {
+        if (digits && is_one_of(*at, "xXfF*#?"))
+            masked++;
+        else if (g_ascii_isdigit(*at) && masked)
+            masked++;
+        else if (g_ascii_isdigit(*at) && digits++ < sizeof out->digits)
+            out->digits[digits - 1] = *at;
+        else if (!g_ascii_isdigit(*at) && !(digits && is_one_of(*at, "- /")))
+            return &not_an_imei;
+    }
+    if (digits + masked > sizeof out->digits)
+        return &wrong_length;
+    out->size = (uint8_t)digits;
+    if (masked) {
+        /* Past 14 digits, F is only filler. */
+        out->size = digits >= HANDSET_DIGITS ? out->size : TAC_DIGITS;
+        return digits >= TAC_DIGITS ? NULL : &wrong_length;
+    }
+    if (digits == text.size)
+        restore_zero(out, lost);
+    return out->size == TAC_DIGITS || out->size >= HANDSET_DIGITS ? NULL : &wrong_length;
+}
+
+const skip_reason *imei_parse(slice text, lost_zeros lost, imei *out) {
+    out->zero_restored = false;
+    if (text.size < HANDSET_DIGITS || text.size > sizeof out->digits || text.data[0] == '1' ||
+        !eight_digits(text.data) || !eight_digits(slice_end(text) - 8))
+        return parse_spelling(text, lost, out);
+    memcpy(out->digits, text.data, 8);
+    memcpy(out->digits + text.size - 8, slice_end(text) - 8, 8);
+    out->size = (uint8_t)text.size;
+    return NULL;
+}
+
+bool tac_is_bogus(slice tac) {
+    static const char *const starts[] = {"00000000", "00499901", "0044", "0086", "0091"};
+    if (tac.size != TAC_DIGITS)
+        return false;
+    for (size_t index = 0; index < G_N_ELEMENTS(starts); index++)
+        if (slice_starts(tac, slice_of(starts[index])))
+            return true;
+    return memcmp(tac.data, "001001", 6) >= 0 && memcmp(tac.data, "001017", 6) <= 0;
+}

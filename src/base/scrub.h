@@ -1,0 +1,15 @@
+/* Takes personal data, and detail that no method reads, out of free text such as a User-Agent. */
+#pragma once
+
+#include "base/memory.h"
+
+/* What stands for an id. Being only dots, it is no keyword to either method. */
+#define ID_MASK "..."
+
+/* Appends `text` with these masked: 14 or more hex digits, which covers IMEIs and IMSIs, also in groups or in
+ * base64; UUIDs; phone numbers; e-mail, IP and MAC addresses. True if it masked any. */
+bool mask_ids(slice text, buffer *out);
+
+/* Appends an agent as evidence keeps it: valid UTF-8, no control characters, no space around it, ids masked,
+ * and versions of three or more numbers cut to their first. True if it masked an id. */
+bool scrub_agent(slice agent, buffer *out);

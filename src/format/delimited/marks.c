@@ -1,0 +1,119 @@
+#include "format/delimited/marks.h"
+
+#if HAVE_X86_KERNELS
+#include <immintrin.h>
+#endif
+
+/* One bit for each byte of a chunk. */
+typedef struct chunk_bits {
+    uint64_t delimiters, line_feeds, quotes;
+} chunk_bits;
+
+typedef chunk_bits chunk_kernel(const char *chunk, char delimiter);
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+/* One bit for each of the word's eight bytes that equals `byte`. */
+static ALWAYS_INLINE uint64_t equal_bytes(uint64_t word, char byte) {
+    const uint64_t low_bits = 0x7F7F7F7F7F7F7F7F, differing = word ^ 0x0101010101010101 * (unsigned char)byte;
+    uint64_t high_bits = ~(((differing & low_bits) + low_bits) | differing | low_bits);
+    return high_bits * 0x0002040810204081 >> 56;
+}
+
+static ALWAYS_INLINE chunk_bits compare_portable(const char *chunk, char delimiter) {
+    chunk_bits bits = {0};
+    for (int offset = 0; offset < CHUNK_BYTES; offset += 8) {
+        guint64 word;
+        memcpy(&word, chunk + offset, sizeof word);
+        word = GUINT64_FROM_LE(word);
+        bits.delimiters |= equal_bytes(word, delimiter) << offset;
+        bits.line_feeds |= equal_bytes(word, '\n') << offset;
+        bits.quotes |= equal_bytes(word, '"') << offset;
+    }
+    return bits;
+}
+
+static ALWAYS_INLINE uint32_t lowest_bit(uint64_t bits) {
+    return bits ? (uint32_t)__builtin_ctzll(bits) : CHUNK_BYTES;
+}
+
+/* The same loop around each kernel. It writes a few places whether or not the chunk has as many, since a
+ * mispredicted loop costs more than the spare stores. */
+static ALWAYS_INLINE void find_with(chunk_kernel *compare, marks *out, slice text, char delimiter,
+                                    size_t most_lines) {
+    uint32_t count = 1, lines = 0;
+    uint64_t quotes = 0;
+    char last[CHUNK_BYTES];
+    out->places[0] = UINT32_MAX;
+    for (uint32_t offset = 0; offset < text.size && lines < most_lines && count <= MOST_MARKS;
+         offset += CHUNK_BYTES) {
+        const char *chunk = text.data + offset;
+        if (G_UNLIKELY(text.size - offset < CHUNK_BYTES))
+            chunk = memcpy(memset(last, 0, sizeof last), chunk, text.size - offset);
+        chunk_bits bits = compare(chunk, delimiter);
+        uint64_t all = bits.delimiters | bits.line_feeds, feeds = bits.line_feeds;
+        quotes |= bits.quotes;
+
+        do {
+            out->line_ends[lines] = count + (uint32_t)__builtin_popcountll(all & ~feeds & (feeds - 1));
+            lines += feeds != 0;
+            feeds &= feeds - 1;
+        } while (G_UNLIKELY(feeds));
+
+        uint32_t *place = out->places + count;
+        count += (uint32_t)__builtin_popcountll(all);
+        do {
+#pragma GCC unroll 8
+            for (int index = 0; index < 8; index++, all &= all - 1)
+                *place++ = offset + lowest_bit(all);
+        } while (all);
+    }
+    out->line_count = lines;
+    out->has_quote = quotes != 0;
+}
+
+#if HAVE_X86_KERNELS
+TARGET_AVX2 static ALWAYS_INLINE uint64_t equal_avx2(const char *chunk, char byte) {
+    __m256i wanted = _mm256_set1_epi8(byte);
+    uint32_t low =
+        (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)chunk), wanted));
+    uint32_t high = (uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)chunk + 1), wanted));
+    return low | (uint64_t)high << 32;
+}
+
+TARGET_AVX2 static ALWAYS_INLINE chunk_bits compare_avx2(const char *chunk, char delimiter) {
+    return (chunk_bits){equal_avx2(chunk, delimiter), equal_avx2(chunk, '\n'), equal_avx2(chunk, '"')};
+}
+
+TARGET_AVX2 static void find_avx2(marks *out, slice text, char delimiter, size_t most_lines) {
+    find_with(compare_avx2, out, text, delimiter, most_lines);
+}
+
+TARGET_AVX512 static ALWAYS_INLINE chunk_bits compare_avx512(const char *chunk, char delimiter) {
+    __m512i bytes = _mm512_loadu_si512(chunk);
+    return (chunk_bits){_mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(delimiter)),
+                        _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\n')),
+                        _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"'))};
+}
+
+TARGET_AVX512 static void find_avx512(marks *out, slice text, char delimiter, size_t most_lines) {
+    find_with(compare_avx512, out, text, delimiter, most_lines);
+}
+#endif
+
+void marks_find(marks *out, slice text, char delimiter, size_t most_lines, simd_level simd) {
+    text.size = MIN(text.size, LONGEST_LINE);
+    switch (simd) {
+#if HAVE_X86_KERNELS
+    case SIMD_AVX512:
+        find_avx512(out, text, delimiter, most_lines);
+        break;
+    case SIMD_AVX2:
+        find_avx2(out, text, delimiter, most_lines);
+        break;
+#endif
+    default:
+        find_with(compare_portable, out, text, delimiter, most_lines);
+    }
+}

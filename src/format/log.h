@@ -1,0 +1,51 @@
+/* Turns the rows of any log into records. */
+#pragma once
+
+#include "base/record.h"
+#include "format/rows.h"
+#include "format/sample.h"
+#include "format/sessions.h"
+
+typedef enum {
+    ROLE_IMEI,
+    ROLE_AGENT,
+    ROLE_KEY,
+    ROLE_HINT,
+    ROLE_TIME,
+    ROLE_ADDRESS,
+    ROLE_EVENT,
+    ROLES
+} log_role;
+
+/* What a job wants of every log. The options imei, agent, key and time override what is found. */
+typedef struct log_plan {
+    const tacit_options *options;
+    const session_table *sessions; /* gives the IMEI of a log that has only addresses; may be NULL */
+    bool needs_agent;
+    bool wants_time;
+} log_plan;
+
+typedef struct log_columns {
+    int columns[ROLES]; /* in the layout, or NO_COLUMN */
+    int cells[ROLES];   /* among a row's selected cells, or NO_COLUMN */
+    lost_zeros lost;
+    const session_table *sessions;
+} log_columns;
+
+/* Finds the columns and selects them. A row's first cells are then the `extra` columns, if any. */
+bool log_bind(log_columns *self, layout *shape, const sample *first_rows, const log_plan *plan,
+              const int *extra, size_t extra_count, tacit_error **error);
+/* "IMEI from column 3 (imei), agent from column 7 (ua)". The caller frees it. */
+char *log_describe(const log_columns *self, const layout *shape);
+
+/* One for each thread. Starts as {0}. */
+typedef struct record_batch {
+    record items[BATCH_ROWS];
+    size_t count;
+    uint64_t zeros_restored, with_agent; /* running totals */
+    time_reader times;
+} record_batch;
+
+/* Makes a record of each usable row, and counts the others in the batch's `skipped`. It fails only when a
+ * later header moves the columns. */
+bool log_read(const log_columns *self, rows *batch, record_batch *out, tacit_error **error);

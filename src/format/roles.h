@@ -1,0 +1,19 @@
+/* Which columns of a log hold what, by their names and their content, never by either alone. */
+#pragma once
+
+#include "base/imei.h"
+#include "format/sample.h"
+
+/* Each of these sets NO_COLUMN when none fits, and fails when several fit equally, naming them and the flag.
+ */
+bool find_imei_column(const layout *shape, const sample *first_rows, int *column, tacit_error **error);
+bool find_agent_column(const layout *shape, const sample *first_rows, int *column, tacit_error **error);
+
+/* NO_COLUMN when there is none. */
+int find_time_column(const layout *shape, const sample *first_rows);
+int find_address_column(const layout *shape);
+int find_hint_column(const layout *shape);
+
+lost_zeros find_lost_zeros(const sample *first_rows, int column);
+/* Whether a cell is a name that an IMEI column would have. */
+bool names_imei_column(slice text);

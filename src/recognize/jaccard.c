@@ -1,0 +1,214 @@
+/* The published method: count keywords, keep each device's most frequent, and take the highest coefficient.
+ */
+#include "recognize/jaccard.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/spill.h"
+#include "recognize/keywords.h"
+#include "recognize/method.h"
+
+#include <math.h>
+
+/* A device's most frequent keywords so far, in order. */
+typedef struct shortlist {
+    jaccard_candidate *items;
+    size_t count, capacity;
+} shortlist;
+
+/* One worker's sums, by keyword id. */
+typedef struct sums {
+    uint64_t *together, *totals;
+    uint32_t *touched;
+} sums;
+
+/* One device's count of the keyword that the spill is giving. */
+typedef struct share {
+    uint32_t device;
+    uint64_t together;
+} share;
+
+typedef struct job {
+    const method_settings *settings;
+    size_t kept;
+    answers *out;
+    shortlist *lists;
+
+    const evidence_page *page;
+    keyword_index index;
+    sums *workers;
+
+    /* Where evidence spilled, so do the counts, and they come back keyword by keyword. */
+    spill *counts;
+    buffer word;
+    share *shares;
+    size_t share_count, share_capacity;
+} job;
+
+/* A shortlist owns copies of its words, as they outlive pages. */
+static bool offer(shortlist *list, size_t kept, jaccard_candidate candidate) {
+    if (list->count == kept && !jaccard_more_frequent(&candidate, &list->items[kept - 1]))
+        return true;
+    if (list->count == kept)
+        free((void *)list->items[--list->count].word.data);
+    if (!RESERVE(list->items, list->capacity, list->count + 1) ||
+        !(candidate.word.data = strndup(candidate.word.data, candidate.word.size)))
+        return false;
+    size_t place = list->count++;
+    for (; place && jaccard_more_frequent(&candidate, &list->items[place - 1]); place--)
+        list->items[place] = list->items[place - 1];
+    list->items[place] = candidate;
+    return true;
+}
+
+static bool count_device(void *context, size_t index, unsigned worker, tacit_error **error) {
+    job *self = context;
+    const evidence_page *page = self->page;
+    sums *own = &self->workers[worker];
+    size_t touched = 0;
+    for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
+        const uint32_t *list = self->index.lists[page->sightings[row]->agent];
+        for (const uint32_t *id = list + 1; id <= list + list[0]; id++) {
+            own->touched[touched] = *id;
+            touched += !own->together[*id];
+            own->together[*id] += page->sightings[row]->records;
+        }
+    }
+    uint32_t number = (uint32_t)(page->first_device + index);
+    for (const uint32_t *id = own->touched; id < own->touched + touched; id++) {
+        jaccard_candidate candidate = {self->index.words.texts[*id], own->together[*id], 0};
+        own->totals[*id] += candidate.together;
+        own->together[*id] = 0;
+        spill_row row = {candidate.word, {(const char *)&number, sizeof number}, candidate.together, {0}};
+        if (self->counts ? !spill_add(self->counts, &row, error)
+                         : !offer(&self->lists[number], self->kept, candidate))
+            return fail_memory(error);
+    }
+    return true;
+}
+
+static void add_totals(job *self, unsigned threads) {
+    for (shortlist *list = self->lists; list < self->lists + self->out->count; list++)
+        for (jaccard_candidate *each = list->items; each < list->items + list->count; each++) {
+            uint32_t id = dictionary_find(&self->index.words, each->word);
+            for (unsigned worker = 0; worker < threads; worker++)
+                each->total += self->workers[worker].totals[id];
+        }
+}
+
+static bool count_page(void *context, const evidence_page *page, tacit_error **error) {
+    job *self = context;
+    if (!page->is_whole && !self->counts && !(self->counts = spill_new(error)))
+        return false;
+    unsigned threads = page->is_whole ? self->settings->threads : 1;
+    self->page = page;
+    self->workers = g_new0(sums, threads);
+    bool ok =
+        keyword_index_build(&self->index, page, &self->settings->stop_words, self->settings->threads, error);
+    size_t words = self->index.words.count + 1;
+    for (sums *own = self->workers; ok && own < self->workers + threads; own++) {
+        *own = (sums){calloc(words, sizeof(uint64_t)), calloc(words, sizeof(uint64_t)),
+                      calloc(words, sizeof(uint32_t))};
+        ok = (own->together && own->totals && own->touched) || fail_memory(error);
+    }
+    ok = ok && parallel_for(threads, page->device_count, count_device, self, error);
+    if (ok && page->is_whole)
+        add_totals(self, threads);
+    for (sums *own = self->workers; own < self->workers + threads; own++) {
+        free(own->together);
+        free(own->totals);
+        free(own->touched);
+    }
+    g_free(self->workers);
+    keyword_index_free(&self->index);
+    return ok;
+}
+
+static bool offer_shares(job *self, tacit_error **error) {
+    uint64_t total = 0;
+    for (size_t index = 0; index < self->share_count; index++)
+        total += self->shares[index].together;
+    for (; self->share_count; self->share_count--) {
+        share last = self->shares[self->share_count - 1];
+        if (!offer(&self->lists[last.device], self->kept,
+                   (jaccard_candidate){buffer_text(&self->word), last.together, total}))
+            return fail_memory(error);
+    }
+    return true;
+}
+
+static bool take_count(void *context, const spill_row *row, tacit_error **error) {
+    job *self = context;
+    if (!slice_equal(row->major, buffer_text(&self->word))) {
+        if (!offer_shares(self, error))
+            return false;
+        self->word.size = 0;
+        buffer_add(&self->word, row->major);
+    }
+    if (self->word.failed || !RESERVE(self->shares, self->share_capacity, self->share_count + 1))
+        return fail_memory(error);
+    uint32_t number;
+    memcpy(&number, row->minor.data, sizeof number);
+    if (!self->share_count || self->shares[self->share_count - 1].device != number)
+        self->shares[self->share_count++] = (share){number, 0};
+    self->shares[self->share_count - 1].together += row->count;
+    return true;
+}
+
+static int by_coefficient(const void *left, const void *right, void *records) {
+    return jaccard_wins(right, left, *(uint64_t *)records) - jaccard_wins(left, right, *(uint64_t *)records);
+}
+
+static bool explain(answers *out, const shortlist *list, uint64_t records) {
+    out->reason = "Of its most frequent keywords, this one has the highest Jaccard coefficient.";
+    if (!(out->contenders = arena_alloc(&out->text, list->count * sizeof *out->contenders)))
+        return false;
+    for (const jaccard_candidate *each = list->items; each < list->items + list->count; each++) {
+        double coefficient = jaccard_coefficient(each, records);
+        const char *name = arena_copy(&out->text, each->word);
+        if (!name)
+            return false;
+        out->contenders[out->contender_count++] =
+            (contender){name, NAN, each->together, coefficient, coefficient, NULL};
+    }
+    return true;
+}
+
+static bool choose(job *self, size_t number) {
+    answers *out = self->out;
+    shortlist *list = &self->lists[number];
+    uint64_t records = out->devices[number].records;
+    if (!list->count)
+        return true;
+    qsort_r(list->items, list->count, sizeof *list->items, by_coefficient, &records);
+    answer *chosen = &out->items[number];
+    chosen->status = STATUS_MODEL;
+    chosen->jaccard = jaccard_coefficient(list->items, records);
+    chosen->model = arena_copy(&out->text, list->items->word);
+    return chosen->model &&
+           (!slice_equal(out->devices[number].key, self->settings->explain) || explain(out, list, records));
+}
+
+bool recognize_jaccard(evidence *seen, const method_settings *settings, answers *out, tacit_error **error) {
+    job self = {.settings = settings,
+                .kept = settings->candidates ? settings->candidates : JACCARD_CANDIDATES,
+                .out = out,
+                .lists = calloc(out->count + 1, sizeof(shortlist))};
+    if (!self.lists)
+        return fail_memory(error);
+    out->rounds = 1;
+    bool ok =
+        evidence_read(seen, 0, settings->threads, count_page, &self, error) &&
+        (!self.counts || (spill_read(self.counts, take_count, &self, error) && offer_shares(&self, error)));
+    for (size_t number = 0; number < out->count; number++) {
+        ok = ok && (choose(&self, number) || fail_memory(error));
+        for (size_t index = 0; index < self.lists[number].count; index++)
+            free((void *)self.lists[number].items[index].word.data);
+        free(self.lists[number].items);
+    }
+    free(self.lists);
+    free(self.shares);
+    buffer_free(&self.word);
+    spill_free(self.counts);
+    return ok;
+}

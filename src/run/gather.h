@@ -1,0 +1,18 @@
+/* Counts the records of a scan into evidence: a tally for each worker, emptied into one total. */
+#pragma once
+
+#include "recognize/tally.h"
+#include "run/scan.h"
+
+typedef struct gather gather;
+
+/* Keeps within the `memory` option, with the total spilling past its share. */
+gather *gather_new(const tacit_options *options);
+/* A scan_job's `take`, with the gather as its context. */
+bool gather_take(void *context, const scan_step *step, tacit_error **error);
+/* Everything counted since the last call, for the caller to free. */
+evidence *gather_finish(gather *self, tacit_error **error);
+void gather_free(gather *self);
+
+/* Empty evidence with the share of the `memory` option that is its own. */
+evidence *evidence_for(const tacit_options *options);

@@ -1,0 +1,15 @@
+/* The files that a list of arguments stands for. */
+#pragma once
+
+#include <glib.h>
+#include <tacit/core.h>
+
+typedef struct path_list {
+    GPtrArray *paths;
+    uint64_t bytes; /* 0 when a size is unknown */
+} path_list;
+
+/* A folder gives its files and its subfolders' in natural order (log2 before log10), except names that start
+ * with . or _, such as Hadoop's _SUCCESS. A missing file fails before any is read. Free it either way. */
+bool path_list_expand(path_list *self, const char *const *arguments, size_t count, tacit_error **error);
+void path_list_free(path_list *self);
