@@ -1,0 +1,16 @@
+/* A short list of well-known makers. It only helps: other brands are learned from the traffic. */
+#pragma once
+
+#include "base/slice.h"
+
+typedef struct known_brand {
+    const char *key; /* as name_key spells it */
+    const char *name;
+} known_brand;
+
+/* Sorted by key. A maker with several spellings has several entries. */
+extern const known_brand known_brands[];
+extern const size_t known_brand_count;
+
+/* The longest brand that the key starts with, or NULL. */
+const known_brand *brand_leading(slice key);
