@@ -1,0 +1,31 @@
+/* Runs a task over a feed: capture on one thread, stages on the caller's. */
+#pragma once
+
+#include "base/memory.h"
+
+#include <tacit/stream.h>
+
+/* Where a job's state and its position in the source are kept together. */
+typedef struct stream_store {
+    /* Appends the saved state and stores the position, which the caller frees with g_free. Leaves both alone
+     * when nothing was saved. */
+    bool (*load)(void *context, buffer *state, char **position, tacit_error **error);
+    /* Replaces both in one transaction. The position follows the last block that the task has read, so
+     * whatever else the task made of its blocks belongs in the same transaction. */
+    bool (*save)(void *context, slice state, const char *position, tacit_error **error);
+    void *context;
+} stream_store;
+
+/* A stage goes: slide, passes, the task's publish and save, the store's save, the feed's commit, `write`.
+ * The store also saves, without a stage, when the position has moved past rows that gave no points. */
+typedef struct stream_job {
+    const char *source;
+    const tacit_task *task;
+    void *state;
+    const tacit_options *options;
+    const stream_store *store; /* or NULL */
+    tacit_writer *write;
+    void *context;
+} stream_job;
+
+bool stream_job_run(const stream_job *job, tacit_error **error);

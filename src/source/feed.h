@@ -1,0 +1,67 @@
+/* A source of whole lines that may never end, and that a job can resume. A kind of feed embeds this struct as
+ * its first member.
+ *
+ * Input comes in stretches, each with its own header and layout: a file, each file of a spool folder, each
+ * life of a rotated file, or all the messages of a topic. Errors name the input themselves. */
+#pragma once
+
+#include "base/slice.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+#include <tacit/core.h>
+
+typedef struct feed feed;
+
+typedef enum { FEED_LINES, FEED_QUIET, FEED_ENDED, FEED_FAILED } feed_status;
+
+enum { FEED_HEAD_BYTES = 64 << 10 };
+
+/* Borrowed until the feed's next `next`. */
+typedef struct feed_block {
+    slice text;            /* whole lines; only the last of a stretch may lack its ending */
+    const char *name;      /* of the stretch, for messages */
+    uint64_t lines_before; /* in the stretch; 0 when `text` is its start, and so may hold a header */
+    /* In the first block that this feed gives of a stretch: `text` itself or, when it resumes further on, the
+     * stretch's first whole lines, up to about FEED_HEAD_BYTES. Otherwise {NULL}. */
+    slice head;
+    /* Where to resume after this block. It is stored, so it starts with the feed's kind and a version, and
+     * holds none of the input's text. `text` may be empty when only the position has moved. */
+    const char *position;
+    uint64_t backlog; /* what the source holds beyond this block: bytes, or a topic's messages */
+} feed_block;
+
+typedef struct feed_kind {
+    /* Gives the lines that are there, about `most_bytes` at most, without waiting for more. When there are
+     * none it waits, and is FEED_QUIET after `timeout` seconds. It may wait longer only if it watches
+     * `cancelled`. Called from the capture thread, which pauses between calls when mining lags. */
+    feed_status (*next)(feed *self, size_t most_bytes, double timeout, feed_block *block,
+                        tacit_error **error);
+    /* Everything up to a block's position is now saved or, without a checkpoint, published. Called from the
+     * mining thread, but never during `next`. May be NULL. */
+    bool (*commit)(feed *self, const char *position, tacit_error **error);
+    /* Frees the feed. */
+    void (*close)(feed *self);
+} feed_kind;
+
+struct feed {
+    const feed_kind *kind;
+    bool recorded;         /* all of it is there already, so results must not depend on a clock */
+    uint64_t size;         /* a recorded feed's backlog at its start, for the progress bar */
+    atomic_bool cancelled; /* the job wants no more lines */
+};
+
+/* Picks the kind that `source` names. `position` is NULL to start at the beginning. */
+feed *feed_open(const char *source, const char *position, const tacit_options *options, tacit_error **error);
+
+/* A file, a pipe, or standard input for "-", read once to its end and decompressed. A file resumes at
+ * `position` if it still starts as it did, and otherwise is a new one; a pipe always is. */
+feed *feed_open_file(const char *path, const char *position, tacit_error **error);
+
+static inline void feed_close(feed *self) {
+    if (self)
+        self->kind->close(self);
+}
+
+/* Line endings in the text. */
+uint64_t count_line_ends(slice text);
