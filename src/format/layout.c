@@ -3,9 +3,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/scrub.h"
-
-extern const table_format zeek_format __attribute__((weak)), w3c_format __attribute__((weak)),
-    combined_format __attribute__((weak));
+#include "format/weblog/weblog.h"
 
 enum { LISTED_COLUMNS = 24, LONGEST_LABEL = 40 };
 
@@ -60,8 +58,7 @@ layout *layout_detect(slice sample, const tacit_options *options, tacit_error **
         return NULL;
     }
     for (size_t index = 0; index < G_N_ELEMENTS(formats); index++)
-        if (formats[index].format &&
-            (by_content ? formats[index].format->matches(text) : has_word(formats[index].words, wanted)))
+        if (by_content ? formats[index].format->matches(text) : has_word(formats[index].words, wanted))
             return layout_describe(formats[index].format, sample, options, error);
     fail_misuse(error, "--format takes auto, tsv, csv, jsonl, zeek, w3c or combined here, not '%s'", wanted);
     return NULL;

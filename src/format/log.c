@@ -4,8 +4,6 @@
 #include "base/options.h"
 #include "format/roles.h"
 
-#pragma weak session_table_find
-
 static const skip_reason agent_too_long = {"the agent is longer than 8 KiB, which is the limit", false};
 static const skip_reason no_key = {"the key is empty", false};
 static const skip_reason key_too_long = {"the key is longer than 256 bytes, which is the limit", false};

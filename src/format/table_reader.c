@@ -35,13 +35,19 @@ static bool next_block(table_reader *self, tacit_error **error) {
 }
 
 table_reader *table_reader_open(const char *path, const tacit_options *options, tacit_error **error) {
-    source *text = source_as_utf8(source_decompress(source_open_file(path, error), error), error);
+    return table_reader_over(source_decompress(source_open_file(path, error), error), source_name(path),
+                             options, error);
+}
+
+table_reader *table_reader_over(source *bytes, const char *name, const tacit_options *options,
+                                tacit_error **error) {
+    source *text = source_as_utf8(bytes, error);
     if (!text) {
-        error_prefix(error, source_name(path));
+        error_prefix(error, name);
         return NULL;
     }
     table_reader *self = g_new0(table_reader, 1);
-    self->name = g_strdup(source_name(path));
+    self->name = g_strdup(name);
     self->text = input_new(text, options, bind_all, self);
     self->batch = rows_new();
     if (next_block(self, error) && (self->first || fail(error, "%s: the file is empty", self->name)))

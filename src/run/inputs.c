@@ -5,16 +5,16 @@
 
 #include <inttypes.h>
 
-#pragma weak capture_matches
-#pragma weak capture_new
-#pragma weak capture_open
-#pragma weak capture_open_interface
-#pragma weak capture_finish
-#pragma weak capture_free
-#pragma weak session_table_load
-#pragma weak session_table_free
-
 enum { SHOWN_READINGS = 3 };
+
+static bool load_sessions(inputs *self, const char *path, tacit_error **error) {
+    path_list files;
+    if (path_list_expand(&files, &path, 1, error))
+        self->sessions = session_table_load((const char *const *)files.paths->pdata, files.paths->len,
+                                            self->options, error);
+    path_list_free(&files);
+    return self->sessions != NULL;
+}
 
 bool inputs_open(inputs *self, const char *const *arguments, size_t count, const tacit_options *options,
                  tacit_error **error) {
@@ -27,7 +27,7 @@ bool inputs_open(inputs *self, const char *const *arguments, size_t count, const
         return false;
     self->count = self->files.paths->len + (self->interface != NULL);
     const char *sessions = option_text(options, "sessions");
-    return !sessions || (self->sessions = session_table_load(sessions, options, error));
+    return !sessions || load_sessions(self, sessions, error);
 }
 
 const char *inputs_name(const inputs *self, size_t index) {
@@ -43,7 +43,7 @@ source *inputs_text(inputs *self, size_t index, bool *is_capture, tacit_error **
         source_close(bytes);
         return NULL;
     }
-    *is_capture = live || (capture_matches && capture_matches(start));
+    *is_capture = live || capture_matches(start);
     if (!*is_capture)
         return source_as_utf8(bytes, error);
     if (!self->packets)
@@ -75,9 +75,7 @@ char *inputs_summary(const inputs *self) {
 
 void inputs_close(inputs *self) {
     path_list_free(&self->files);
-    if (self->packets)
-        capture_free(self->packets);
-    if (self->sessions)
-        session_table_free(self->sessions);
+    capture_free(self->packets);
+    session_table_free(self->sessions);
     g_ptr_array_unref(self->readings);
 }

@@ -7,9 +7,6 @@ const option_spec capture_options[] = {
      0,
      0},
     {{"interface", "NAME", NULL, "Capture live packets from this network interface", 'i'}, OPTION_TEXT, 0, 0},
-    {{"filter", "EXPRESSION", NULL, "Read only the packets that match this tcpdump filter", 0},
-     OPTION_TEXT,
-     0,
-     0},
+    {{"filter", "EXPRESSION", NULL, "Capture only what matches this tcpdump filter", 0}, OPTION_TEXT, 0, 0},
     {{0}, 0, 0, 0},
 };
