@@ -29,8 +29,8 @@ static const unit time_units[] = {{"", 1},     {"ms", 0.001}, {"s", 1},     {"m"
                                   {"min", 60}, {"h", 3600},   {"d", 86400}, {0}};
 
 static const option_spec *find_spec(const char *name) {
-    const option_spec *const tables[] = {input_options,  method_options,  repository_options,
-                                         stream_options, capture_options, engine_options};
+    const option_spec *const tables[] = {input_options,   method_options, repository_options, stream_options,
+                                         capture_options, engine_options, analysis_options};
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         for (const option_spec *spec = tables[table]; spec->info.name; spec++)
             if (!strcmp(spec->info.name, name))
@@ -133,6 +133,18 @@ void tacit_options_request_stop(tacit_options *options) {
 const char *option_text_at(const tacit_options *options, const char *name, size_t index) {
     const GPtrArray *values = options ? g_hash_table_lookup(options->values, name) : NULL;
     return values && index < values->len ? values->pdata[index] : NULL;
+}
+
+char **option_list(const tacit_options *options, const char *name) {
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    const char *value;
+    for (size_t index = 0; (value = option_text_at(options, name, index)); index++) {
+        g_auto(GStrv) items = g_strsplit(value, ",", 0);
+        for (char **item = items; *item; item++)
+            if (*g_strstrip(*item))
+                g_strv_builder_add(list, *item);
+    }
+    return g_strv_builder_end(list);
 }
 
 bool option_given(const tacit_options *options, const char *name) {

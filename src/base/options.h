@@ -25,7 +25,7 @@ typedef struct option_spec {
 
 /* The tables in options/, each ended by {0}. */
 extern const option_spec input_options[], method_options[], repository_options[], stream_options[],
-    capture_options[], engine_options[];
+    capture_options[], engine_options[], analysis_options[];
 
 /* Whether the caller set it. */
 bool option_given(const tacit_options *options, const char *name);
@@ -33,6 +33,8 @@ bool option_given(const tacit_options *options, const char *name);
 const char *option_text(const tacit_options *options, const char *name);
 /* The values of an option that repeats; NULL past the last. */
 const char *option_text_at(const tacit_options *options, const char *name, size_t index);
+/* The same values, cut at their commas. Free them with g_strfreev. */
+char **option_list(const tacit_options *options, const char *name);
 bool option_is(const tacit_options *options, const char *name, const char *choice);
 bool option_switch(const tacit_options *options, const char *name);
 /* Any numeric type; 0 when there is no value. */

@@ -72,6 +72,7 @@ layout *layout_describe(const table_format *format, slice sample, const tacit_op
     size_t mark = byte_order_mark_size(sample);
     bool described = format->describe(self, slice_from(sample, mark), options, error);
     self->body += mark;
+    self->preamble = (slice){g_memdup2(sample.data, self->body), self->body};
     char *header = g_malloc0(self->header.size + 1);
     self->header.data = self->header.size ? memcpy(header, self->header.data, self->header.size) : header;
     if (!described || (self->width > MOST_COLUMNS &&
@@ -101,6 +102,7 @@ void layout_free(layout *self) {
         g_free(self->names[column]);
     g_free((void *)self->names);
     g_free((void *)self->header.data);
+    g_free((void *)self->preamble.data);
     g_free(self->selected);
     g_free(self);
 }

@@ -32,10 +32,11 @@ typedef struct table_format {
 struct layout {
     const table_format *format;
     size_t width;
-    char **names; /* `width` of them, valid UTF-8: "1", "2"... when the input has none */
-    bool named;   /* the names come from the input or its format */
-    slice header; /* the header line without its ending, or empty; the layout keeps a copy */
-    size_t body;  /* where the rows start in the sample */
+    char **names;   /* `width` of them, valid UTF-8: "1", "2"... when the input has none */
+    bool named;     /* the names come from the input or its format */
+    slice header;   /* the header line without its ending, or empty; the layout keeps a copy */
+    size_t body;    /* where the rows start in the sample */
+    slice preamble; /* a copy of the sample up to there */
     uint64_t lines_above_body, titles;
 
     char delimiter;

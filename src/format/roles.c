@@ -15,8 +15,7 @@ static bool matches_name(const char *name, const char *pattern) {
     return false;
 }
 
-/* `pattern` is folded names; one that starts with * may be any part of the column's. */
-static bool is_named(const layout *shape, int column, const char *pattern) {
+bool column_is_named(const layout *shape, int column, const char *pattern) {
     return shape->named && matches_name(shape->names[column], pattern);
 }
 
@@ -86,12 +85,12 @@ static imei_census count_imeis(const sample *first_rows, int column) {
 /* Higher is surer; 0 is not an IMEI column. An IMSI, a long phone number or a time in microseconds has the
  * length of an IMEI, and a column named TAC is often the tracking area code. */
 static int rate_imei(const layout *shape, const sample *first_rows, int column) {
-    if (is_named(shape, column, "*imsi *supi *msisdn *iccid *phonenumber *timestamp time ts"))
+    if (column_is_named(shape, column, "*imsi *supi *msisdn *iccid *phonenumber *timestamp time ts"))
         return 0;
     imei_census census = count_imeis(first_rows, column);
     size_t valid = census.full + census.tacs;
     bool allocated = 2 * census.allocated > valid, checked = 2 * census.checked > valid;
-    if (is_named(shape, column, imei_names))
+    if (column_is_named(shape, column, imei_names))
         return census.full + census.rounded ? 7 + (allocated || checked || census.rounded)
                : census.tacs                ? 3
                                             : 1;
@@ -101,7 +100,7 @@ static int rate_imei(const layout *shape, const sample *first_rows, int column) 
         return allocated && checked ? 6 : allocated ? 5 : checked && valid > 3 ? 4 : 0;
     if (census.rounded > valid)
         return 1;
-    bool named_tac = is_named(shape, column, "*tac *typeallocation");
+    bool named_tac = column_is_named(shape, column, "*tac *typeallocation");
     return allocated ? 2 + named_tac : 0;
 }
 
@@ -123,8 +122,8 @@ static bool looks_like_agent(slice cell) {
 }
 
 static int rate_agent(const layout *shape, const sample *first_rows, int column) {
-    if (is_named(shape, column,
-                 "*secchua *referer *referrer *url uri *csuri *cookie *contenttype server via"))
+    if (column_is_named(shape, column,
+                        "*secchua *referer *referrer *url uri *csuri *cookie *contenttype server via"))
         return 0;
     size_t filled = 0, agents = 0, words = 0;
     for (size_t row = 0; row < first_rows->count; row++) {
@@ -133,7 +132,7 @@ static int rate_agent(const layout *shape, const sample *first_rows, int column)
         words += cell.size && !is_digits(cell);
         agents += looks_like_agent(cell);
     }
-    bool named = is_named(shape, column, "*useragent ua agent httpua uastring browser");
+    bool named = column_is_named(shape, column, "*useragent ua agent httpua uastring browser");
     if (named)
         return 4 * agents > filled ? 5 : words || !filled ? 3 : 0;
     return 2 * agents > filled ? 2 : 10 * agents > filled;
@@ -187,8 +186,7 @@ bool find_agent_column(const layout *shape, const sample *first_rows, int *colum
     return choose_column(shape, first_rows, rate_agent, "agent", "User-Agent", column, error);
 }
 
-/* Unnamed, only a time in this century or so counts: a count of bytes is a time in 1970. */
-static bool holds_times(const sample *first_rows, int column, bool named) {
+bool holds_times(const sample *first_rows, int column, bool named) {
     const int64_t year_2000 = 946684800000000, year_2060 = 2840140800000000;
     time_reader reader = {0};
     size_t times = 0, count = MIN(first_rows->count, 32);
@@ -203,7 +201,7 @@ int find_time_column(const layout *shape, const sample *first_rows) {
     static const char *const patterns[] = {"time ts timestamp datetime", "*time *date start"};
     for (size_t index = 0; index < G_N_ELEMENTS(patterns); index++)
         for (int column = 0; column < (int)shape->width; column++)
-            if (is_named(shape, column, patterns[index]) &&
+            if (column_is_named(shape, column, patterns[index]) &&
                 (!first_rows->count || holds_times(first_rows, column, !index)))
                 return column;
     for (int column = 0; !shape->named && column < (int)shape->width; column++)
@@ -220,7 +218,7 @@ int find_address_column(const layout *shape) {
 
 int find_hint_column(const layout *shape) {
     for (int column = 0; column < (int)shape->width; column++)
-        if (is_named(shape, column, "*secchuamodel"))
+        if (column_is_named(shape, column, "*secchuamodel"))
             return column;
     return NO_COLUMN;
 }

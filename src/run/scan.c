@@ -54,8 +54,9 @@ static bool bind_section(void *context, section *part, const sample *first_rows,
     GPtrArray *readings = self->all->readings;
     if (readings->len < 64 && !g_ptr_array_find_with_equal_func(readings, reading, g_str_equal, NULL))
         g_ptr_array_add(readings, g_steal_pointer(&reading));
+    ok = !job->inspect || job->inspect(job->context, part->shape, first_rows, bound, error);
     pthread_mutex_unlock(&self->binding_lock);
-    return true;
+    return ok;
 }
 
 static bool open_next(scan *self, tacit_error **error) {

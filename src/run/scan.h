@@ -26,6 +26,9 @@ typedef struct scan_job {
      * It may be called on any thread, one call at a time. */
     bool (*choose)(void *context, const layout *shape, const sample *first_rows, GArray *extra,
                    void *job_section, tacit_error **error);
+    /* Optional. Like `choose`, once the log's own columns are known. */
+    bool (*inspect)(void *context, const layout *shape, const sample *first_rows, const log_section *bound,
+                    tacit_error **error);
     size_t section_size;
 
     /* Called for each batch, on all threads at once. */

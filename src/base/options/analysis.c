@@ -1,0 +1,30 @@
+/* Catalogues, and the jobs that apply answers to a log or prepare a log for upload. */
+#include "base/options.h"
+
+const option_spec analysis_options[] = {
+    {{"keep", "COLUMNS", NULL, "Further columns to keep, separated by commas", 0}, OPTION_TEXTS, 0, 0},
+    {{"key-file", "FILE", NULL, "The secret behind the pseudonyms (default: a new one for this run)", 0},
+     OPTION_TEXT,
+     0,
+     0},
+    {{"add", "COLUMNS", NULL,
+      "The columns to add (default: model, brand, family, status and the catalogues')", 0},
+     OPTION_TEXTS,
+     0,
+     0},
+    {{"by", "COLUMNS", NULL, "Group by these columns of the repository or the log", 0}, OPTION_TEXTS, 0, 0},
+    {{"sum", "COLUMNS", NULL, "Add up these columns of the log", 0}, OPTION_TEXTS, 0, 0},
+    {{"share", "COLUMN[=VALUE]", NULL, "Give each group's share of handsets with this value (default: a yes)",
+      0},
+     OPTION_TEXT,
+     0,
+     0},
+    {{"min-handsets", "N", "5", "Fold groups with fewer handsets together", 0}, OPTION_INTEGER, 0, 1e9},
+    {{"tac-column", "COLUMN", NULL, "The list's TAC column: a name, or a number from 1", 0},
+     OPTION_TEXT,
+     0,
+     0},
+    {{"model-column", "COLUMN", NULL, "The list's model column", 0}, OPTION_TEXT, 0, 0},
+    {{"brand-column", "COLUMN", NULL, "The list's brand column", 0}, OPTION_TEXT, 0, 0},
+    {{0}, 0, 0, 0},
+};
