@@ -2,6 +2,7 @@
 #ifndef TACIT_TACIT_H
 #define TACIT_TACIT_H
 
+#include <tacit/analysis.h>
 #include <tacit/capture.h>
 #include <tacit/core.h>
 #include <tacit/learn.h>
