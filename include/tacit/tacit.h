@@ -6,5 +6,6 @@
 #include <tacit/capture.h>
 #include <tacit/core.h>
 #include <tacit/learn.h>
+#include <tacit/stream.h>
 
 #endif

@@ -57,6 +57,8 @@ feed *feed_open(const char *source, const char *position, const tacit_options *o
 /* A file, a pipe, or standard input for "-", read once to its end and decompressed. A file resumes at
  * `position` if it still starts as it did, and otherwise is a new one; a pipe always is. */
 feed *feed_open_file(const char *path, const char *position, tacit_error **error);
+/* The position of such a feed with the end of its last block still unread. It replaces the block's own. */
+const char *feed_file_position(feed *self, size_t unread);
 
 static inline void feed_close(feed *self) {
     if (self)

@@ -172,6 +172,14 @@ static bool gather_lines(file_feed *self, size_t most_bytes, size_t *size, tacit
     return true;
 }
 
+const char *feed_file_position(feed *base, size_t unread) {
+    file_feed *self = (file_feed *)base;
+    uint64_t offset = base->recorded ? self->offset - unread : 0;
+    snprintf(self->position, sizeof self->position, POSITION_PREFIX "%" PRIu64 " %" PRIx64, offset,
+             identity(self, offset));
+    return self->position;
+}
+
 static feed_status next_lines(feed *base, size_t most_bytes, double timeout, feed_block *block,
                               tacit_error **error) {
     (void)timeout;
@@ -193,9 +201,7 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
     self->began = true;
     self->offset += text.size;
     self->lines += count_line_ends(text);
-    uint64_t offset = base->recorded ? self->offset : 0;
-    snprintf(self->position, sizeof self->position, POSITION_PREFIX "%" PRIu64 " %" PRIx64, offset,
-             identity(self, offset));
+    feed_file_position(base, 0);
     return FEED_LINES;
 }
 

@@ -6,7 +6,7 @@
 
 #include <tacit/stream.h>
 
-/* The caller sets the first four fields and zeroes the rest. */
+/* The caller sets the fields above the gap and zeroes the rest. */
 typedef struct stretch_reader {
     /* Picks the columns of a new layout. `sample` is what it was detected from. */
     bool (*describe)(void *context, layout *shape, slice sample, tacit_error **error);
@@ -14,8 +14,12 @@ typedef struct stretch_reader {
     bool (*take)(void *context, const layout *shape, slice text, uint64_t lines_before, tacit_error **error);
     void *context;
     const tacit_options *options;
+    /* In place of layout_detect, for a task with formats of its own. May be NULL. */
+    layout *(*detect)(slice sample, const tacit_options *options, tacit_error **error);
 
     layout *shape;
+    buffer opening; /* the stretch so far, while it has shown no row */
+    uint64_t lines_before_opening;
 } stretch_reader;
 
 /* Errors of detection and of `describe` get the stretch's name in front. */

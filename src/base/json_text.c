@@ -1,0 +1,25 @@
+#include "base/json_text.h"
+
+#include <json.h>
+#include <math.h>
+#include <stdio.h>
+
+void json_add_number(buffer *out, double number, int digits) {
+    if (number == 0 || !isfinite(number)) {
+        buffer_add(out, number == 0 ? SLICE("0") : SLICE("null"));
+        return;
+    }
+    char format[16], text[G_ASCII_DTOSTR_BUF_SIZE];
+    snprintf(format, sizeof format, "%%.%dg", digits);
+    buffer_add(out, slice_of(g_ascii_formatd(text, sizeof text, format, number)));
+}
+
+void json_add_string(buffer *out, slice text) {
+    g_autofree char *valid = g_utf8_make_valid(text.size ? text.data : "", (gssize)text.size);
+    json_object *string = json_object_new_string(valid);
+    const char *quoted = string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
+    if (quoted)
+        buffer_add(out, slice_of(quoted));
+    out->failed = out->failed || !quoted;
+    json_object_put(string);
+}
