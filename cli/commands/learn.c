@@ -13,13 +13,15 @@ const command learn_command = {
     .summary = "Recognise the model of each TAC in logs or captures",
     .details = "An INPUT is a file, a folder, or - for standard input, plain or in gzip or zstd. The format\n"
                "and the IMEI and User-Agent columns are found by name and content; the summary says which.\n"
+               "With --db it adds the evidence to a repository, each file once, and prints all its answers.\n"
                "Limits: 1 MiB a line, 8 KiB an agent, 5 million TACs. Past --memory, it spills to TMPDIR.\n\n"
                "Examples:\n"
                "  tacit learn logs/ > models.tsv\n"
+               "  tacit learn monday.tsv.gz --db devices.db\n"
                "  tacit learn xdr.gz --imei 7 --agent 58 --output csv\n"
                "  tacit learn day.tsv --method jaccard --coverage 0.9\n"
                "  tacit learn http.log --sessions radius.pcap\n",
-    .options = METHOD_OPTIONS " coverage " LOG_OPTIONS " interface filter",
+    .options = "db " METHOD_OPTIONS " coverage " LOG_OPTIONS " interface filter wait",
     .prints_table = true,
     .run = run,
 };

@@ -9,7 +9,8 @@ extern "C" {
 #endif
 
 /* Reads files, folders or "-" and returns one row for each TAC, sorted by TAC, with the columns
- * tac, model, brand, family, status, confidence, jaccard, handsets and records. */
+ * tac, model, brand, family, status, confidence, jaccard, handsets and records.
+ * With the option `db`, it adds the evidence to that repository and returns all of its answers. */
 TACIT_API tacit_table *tacit_learn(const char *const *inputs, size_t input_count,
                                    const tacit_options *options, tacit_error **error);
 

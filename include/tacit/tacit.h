@@ -6,6 +6,7 @@
 #include <tacit/capture.h>
 #include <tacit/core.h>
 #include <tacit/learn.h>
+#include <tacit/repository.h>
 #include <tacit/stream.h>
 
 #endif

@@ -1,7 +1,8 @@
 #include "base/options.h"
-#include "run/conclude.h"
 #include "run/gather.h"
+#include "run/load.h"
 
+#include <inttypes.h>
 #include <tacit/learn.h>
 
 static evidence *read_logs(inputs *all, tacit_error **error) {
@@ -12,23 +13,43 @@ static evidence *read_logs(inputs *all, tacit_error **error) {
     return seen;
 }
 
-tacit_table *tacit_learn(const char *const *paths, size_t path_count, const tacit_options *options,
-                         tacit_error **error) {
-    inputs all;
-    method_settings settings = {0};
+static tacit_table *learn_in_memory(inputs *all, tacit_error **error) {
+    method_settings settings;
     evidence *seen = NULL;
     answers found = {0};
     tacit_table *table = NULL;
-    if (inputs_open(&all, paths, path_count, options, error) &&
-        method_settings_read(&settings, options, error) && (seen = read_logs(&all, error)) &&
-        recognize(seen, &settings, &found, error) && (table = answers_table(&found, options, error))) {
-        g_autofree char *read = inputs_summary(&all),
-                        *learned = answers_summary(&found, settings.keys_are_tacs);
-        say(options, TACIT_SUMMARY, "%s: %s", read, learned);
-    }
+    if (method_settings_read(&settings, all->options, error) && (seen = read_logs(all, error)) &&
+        recognize(seen, &settings, &found, error))
+        table = answers_table(&found, all->options, error);
     answers_free(&found);
     evidence_free(seen);
     method_settings_free(&settings);
+    return table;
+}
+
+static tacit_table *learn_into_repository(inputs *all, uint64_t *added, tacit_error **error) {
+    update *job = update_open(all->options, "learn", error);
+    tacit_table *table = job && load_logs(job, all, error) ? update_finish(job, error) : NULL;
+    *added = table ? update_records(job) : 0;
+    update_close(job);
+    return table;
+}
+
+tacit_table *tacit_learn(const char *const *paths, size_t path_count, const tacit_options *options,
+                         tacit_error **error) {
+    inputs all;
+    uint64_t added = 0;
+    const char *path = option_text(options, "db");
+    tacit_table *table = NULL;
+    if (inputs_open(&all, paths, path_count, options, error))
+        table = path ? learn_into_repository(&all, &added, error) : learn_in_memory(&all, error);
+    if (table) {
+        g_autofree char *read = inputs_summary(&all), *learned = answers_summary(table, options);
+        if (path)
+            say(options, TACIT_SUMMARY, "%s: added %" PRIu64 " to %s: %s", read, added, path, learned);
+        else
+            say(options, TACIT_SUMMARY, "%s: %s", read, learned);
+    }
     inputs_close(&all);
     return table;
 }

@@ -60,6 +60,14 @@ void table_add_number(tacit_table *table, double number, int decimals) {
     table_add_text(table, isfinite(number) ? g_ascii_formatd(text, sizeof text, format, number) : "");
 }
 
+void table_keep_rows(tacit_table *table, const bool *kept) {
+    size_t count = 0;
+    for (size_t cell = 0; cell < table->cell_count; cell++)
+        if (kept[cell / table->column_count])
+            table->cells[count++] = table->cells[cell];
+    table->cell_count = count;
+}
+
 tacit_table *table_finish(tacit_table *table, tacit_error **error) {
     if (!table->failed)
         return table;

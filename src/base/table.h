@@ -17,5 +17,8 @@ void table_add_count(tacit_table *table, uint64_t count);
 /* NaN is an empty cell. */
 void table_add_number(tacit_table *table, double number, int decimals);
 
+/* Drops the rows for which `kept` is false. */
+void table_keep_rows(tacit_table *table, const bool *kept);
+
 /* Returns the table or, if it ran out of memory, frees it and returns NULL. */
 tacit_table *table_finish(tacit_table *table, tacit_error **error);

@@ -47,52 +47,68 @@ void answer_add_cells(tacit_table *table, slice key, const answer *found, uint64
     table_add_count(table, records);
 }
 
-/* Devices are sorted by key, so the earlier of two equally busy ones comes first. */
+enum { STATUS_COLUMN = 4, RECORDS_COLUMN = 8 };
+
+typedef struct busy_row {
+    uint64_t records;
+    size_t row;
+} busy_row;
+
+/* Rows are sorted by key, so the earlier of two equally busy ones comes first. */
 static int busiest_first(const void *left_address, const void *right_address) {
-    const device *left = *(const device *const *)left_address, *right = *(const device *const *)right_address;
+    const busy_row *left = left_address, *right = right_address;
     if (left->records != right->records)
         return left->records > right->records ? -1 : 1;
-    return (left > right) - (left < right);
+    return (left->row > right->row) - (left->row < right->row);
 }
 
-/* The least busy device that is needed to hold the share of records; NULL when out of memory. */
-static const device *last_covered(const answers *found, double share) {
-    const device **order = (const device **)malloc(found->count * sizeof *order);
-    if (!order)
-        return NULL;
+static bool keep_busiest(tacit_table *table, double share) {
+    size_t count = tacit_table_rows(table);
+    g_autofree busy_row *order = g_try_new(busy_row, count + 1);
+    g_autofree bool *kept = g_try_new0(bool, count + 1);
+    if (!order || !kept)
+        return false;
     uint64_t total = 0, covered = 0;
-    for (size_t index = 0; index < found->count; index++)
-        total += (order[index] = &found->devices[index])->records;
-    qsort((void *)order, found->count, sizeof *order, busiest_first);
-    size_t last = 0;
-    while (last + 1 < found->count && (double)(covered += order[last]->records) < share * (double)total)
-        last++;
-    const device *quietest = order[last];
-    free((void *)order);
-    return quietest;
+    for (size_t row = 0; row < count; row++) {
+        order[row] =
+            (busy_row){g_ascii_strtoull(tacit_table_cell(table, row, RECORDS_COLUMN), NULL, 10), row};
+        total += order[row].records;
+    }
+    qsort(order, count, sizeof *order, busiest_first);
+    for (size_t rank = 0; rank < count && (double)covered < share * (double)total; rank++) {
+        kept[order[rank].row] = true;
+        covered += order[rank].records;
+    }
+    table_keep_rows(table, kept);
+    return true;
+}
+
+tacit_table *answers_finish(tacit_table *table, const tacit_options *options, tacit_error **error) {
+    double share = option_number(options, "coverage");
+    if ((table = table_finish(table, error)) && share < 1 && !keep_busiest(table, share)) {
+        tacit_table_free(g_steal_pointer(&table));
+        fail_memory(error);
+    }
+    return table;
 }
 
 tacit_table *answers_table(const answers *found, const tacit_options *options, tacit_error **error) {
-    double share = option_number(options, "coverage");
-    const device *last = NULL;
-    if (share < 1 && found->count && !(last = last_covered(found, share))) {
-        fail_memory(error);
-        return NULL;
-    }
     tacit_table *table = table_new(ANSWER_COLUMNS);
     for (size_t index = 0; index < found->count; index++) {
         const device *each = &found->devices[index];
-        if (!last || busiest_first((const void *)&each, (const void *)&last) <= 0)
-            answer_add_cells(table, each->key, &found->items[index], handset_set_estimate(&each->handsets),
-                             each->records);
+        answer_add_cells(table, each->key, &found->items[index], handset_set_estimate(&each->handsets),
+                         each->records);
     }
-    return table_finish(table, error);
+    return answers_finish(table, options, error);
 }
 
-char *answers_summary(const answers *found, bool keys_are_tacs) {
-    size_t named = 0;
-    for (size_t index = 0; index < found->count; index++)
-        named += found->items[index].status == STATUS_MODEL || found->items[index].status == STATUS_MANUAL;
-    return g_strdup_printf("%zu %s%s, %zu with a model", found->count, keys_are_tacs ? "TAC" : "key",
-                           found->count == 1 ? "" : "s", named);
+char *answers_summary(const tacit_table *table, const tacit_options *options) {
+    size_t named = 0, count = tacit_table_rows(table);
+    for (size_t row = 0; row < count; row++) {
+        const char *status = tacit_table_cell(table, row, STATUS_COLUMN);
+        named += !strcmp(status, "model") || !strcmp(status, "manual");
+    }
+    return g_strdup_printf("%s%zu %s%s, %zu with a model",
+                           option_number(options, "coverage") < 1 ? "the busiest " : "", count,
+                           option_given(options, "key") ? "key" : "TAC", count == 1 ? "" : "s", named);
 }

@@ -1,0 +1,81 @@
+/* Running SQL on a repository. Statements are prepared once and kept.
+ *
+ *     sql_run(self, "DELETE FROM manual WHERE key = ?", VALUES(as_text(key)), error)
+ */
+#pragma once
+
+#include "base/slice.h"
+#include "store/repository.h"
+
+#include <sqlite3.h>
+
+struct repository {
+    sqlite3 *database; /* NULL until a new file is needed */
+    char *path;
+    repository_mode mode;
+    const tacit_options *options;
+    bool has_schema, has_functions;
+    GHashTable *statements;
+};
+
+typedef struct sql_value {
+    int type; /* SQLITE_INTEGER and the like; 0 ends a list */
+    int64_t integer;
+    double real;
+    slice bytes;
+} sql_value;
+
+/* A statement without parameters takes NULL. */
+#define VALUES(...) ((const sql_value[]){__VA_ARGS__, {0}})
+
+static inline sql_value as_null(void) {
+    return (sql_value){.type = SQLITE_NULL};
+}
+
+static inline sql_value as_integer(int64_t integer) {
+    return (sql_value){.type = SQLITE_INTEGER, .integer = integer};
+}
+
+/* NaN is NULL. */
+static inline sql_value as_real(double real) {
+    return (sql_value){.type = SQLITE_FLOAT, .real = real};
+}
+
+static inline sql_value as_text(slice text) {
+    return (sql_value){.type = SQLITE_TEXT, .bytes = text};
+}
+
+static inline sql_value as_string(const char *text) {
+    return text ? as_text(slice_of(text)) : as_null();
+}
+
+static inline sql_value as_blob(slice bytes) {
+    return (sql_value){.type = SQLITE_BLOB, .bytes = bytes};
+}
+
+/* Text or a blob, empty for NULL, until the next row. */
+slice sql_bytes(sqlite3_stmt *row, int column);
+
+/* Several statements, without parameters. */
+bool sql_script(repository *self, const char *sql, tacit_error **error);
+bool sql_run(repository *self, const char *sql, const sql_value *values, tacit_error **error);
+/* The first column of the first row; 0 when there is none. */
+bool sql_integer(repository *self, const char *sql, const sql_value *values, int64_t *out,
+                 tacit_error **error);
+/* The visitor may run any statement but this one. */
+typedef bool sql_visitor(void *context, sqlite3_stmt *row, tacit_error **error);
+bool sql_each(repository *self, const char *sql, const sql_value *values, sql_visitor *visit, void *context,
+              tacit_error **error);
+/* The rows as text, under columns named as for table_new. */
+tacit_table *sql_table(repository *self, const char *columns, const char *sql, const sql_value *values,
+                       tacit_error **error);
+
+/* For a loop that runs one statement very often. The repository owns it. */
+sqlite3_stmt *sql_prepare(repository *self, const char *sql, tacit_error **error);
+bool sql_run_prepared(repository *self, sqlite3_stmt *statement, const sql_value *values,
+                      tacit_error **error);
+
+/* Explains SQLite's last error, and is false. */
+bool sql_fail(const repository *self, tacit_error **error);
+/* For stored values that make no sense. */
+bool sql_fail_damaged(const repository *self, tacit_error **error);
