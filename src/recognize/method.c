@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#pragma weak recognize_learned
-
 const char *answer_status_name(answer_status status) {
     static const char *const names[] = {"unknown", "model", "manual", "family", "mixed", "bogus"};
     return names[status];
@@ -38,8 +36,6 @@ bool recognize(evidence *seen, const method_settings *settings, answers *out, ta
         return fail_memory(error);
     for (size_t index = 0; index < out->count; index++)
         out->items[index] = (answer){.confidence = NAN, .jaccard = NAN};
-    if (settings->kind == METHOD_LEARNED && !recognize_learned)
-        return fail(error, "this build has only --method jaccard");
     if (!(settings->kind == METHOD_JACCARD ? recognize_jaccard : recognize_learned)(seen, settings, out,
                                                                                     error))
         return false;

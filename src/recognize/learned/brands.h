@@ -6,6 +6,7 @@
 typedef struct known_brand {
     const char *key; /* as name_key spells it */
     const char *name;
+    bool is_tag; /* put before a model's name, but no part of it: MOT-V3, SAMSUNG SM-T332 */
 } known_brand;
 
 /* Sorted by key. A maker with several spellings has several entries. */

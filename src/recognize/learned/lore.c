@@ -1,0 +1,134 @@
+#include "recognize/learned/lore.h"
+
+#include "recognize/learned/cues.h"
+
+#include <math.h>
+
+/* Adds to `grown`, which is the same index, if there is one. */
+static uint32_t number_of(const hash_index *ids, hash_index *grown, uint64_t hash) {
+    uint32_t id = grown ? hash_index_add(grown, hash) : hash_index_find(ids, hash);
+    return id == NO_ID ? 0 : id + 1;
+}
+
+static void bind(const lore *self, lore *grown, profile *traffic) {
+    hash_index *slots = grown ? &grown->slot_ids : NULL;
+    for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count;
+         name++) {
+        name->name = number_of(&self->name_ids, grown ? &grown->name_ids : NULL, name->hash);
+        for (mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
+            each->slot = number_of(&self->slot_ids, slots, each->slot);
+            each->narrow_slot = number_of(&self->slot_ids, slots, each->narrow_slot);
+        }
+    }
+}
+
+void lore_bind(const lore *self, profile *traffic) {
+    bind(self, NULL, traffic);
+}
+
+bool lore_init(lore *self, profile *profiles, size_t count) {
+    enum { MOST_KEYS = 1 << 18 };
+    *self = (lore){0};
+    size_t names = 0;
+    for (size_t index = 0; index < count; index++) {
+        names += profiles[index].candidate_count;
+        self->devices += (float)(profiles[index].candidate_count > 0);
+    }
+    if (!hash_index_init(&self->name_ids, MIN(names, MOST_KEYS)) ||
+        !hash_index_init(&self->slot_ids, MIN(8 * names, MOST_KEYS)))
+        return false;
+    for (size_t index = 0; index < count; index++)
+        bind(self, self, &profiles[index]);
+    self->names = calloc(self->name_ids.count + 1, sizeof *self->names);
+    self->slots = calloc(self->slot_ids.count + 1, sizeof *self->slots);
+    return self->names && self->slots;
+}
+
+void lore_free(lore *self) {
+    hash_index_free(&self->slot_ids);
+    hash_index_free(&self->name_ids);
+    free(self->slots);
+    free(self->names);
+}
+
+static name_lore lesson_on_name(const profile *traffic, const candidate *name, const verdict *found) {
+    float share = (float)voter_count(name->voters) / (float)voter_count(traffic->voters);
+    name_lore lesson = {.shown = share * traffic->handsets, .spread = 1};
+    if (!verdict_is_clear(found))
+        return lesson;
+    if (name == found->best) {
+        lesson.devices = 1;
+        lesson.handsets = traffic->handsets;
+        lesson.shown_at_home = lesson.shown;
+    } else if (name->voters & ~found->shared && !candidates_nest(traffic, name, found->best)) {
+        lesson.strays = 1;
+    }
+    return lesson;
+}
+
+static void add_lesson(name_lore *sum, name_lore lesson, float sign) {
+    sum->devices += sign * lesson.devices;
+    sum->handsets += sign * lesson.handsets;
+    sum->shown_at_home += sign * lesson.shown_at_home;
+    sum->shown += sign * lesson.shown;
+    sum->strays += sign * lesson.strays;
+    sum->spread += sign * lesson.spread;
+}
+
+name_lore lore_of_name(const lore *self, const profile *traffic, const candidate *name,
+                       const verdict *before) {
+    name_lore others = self->names[name->name];
+    if (before && name->name)
+        add_lesson(&others, lesson_on_name(traffic, name, before), -1);
+    return others;
+}
+
+/* A device speaks once of a slot: its model first, so that a slot that ever held it is a hit. */
+static void learn_slots(lore *self, const candidate *name, const verdict *found, uint32_t number) {
+    float weight = 1 / fmaxf(1, self->names[found->best->name].devices);
+    for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
+        slot_lore *slots[] = {&self->slots[each->slot], &self->slots[each->narrow_slot]};
+        for (size_t level = 0; level < 2 && each->voters & ~found->shared; level++) {
+            if (slots[level]->last_device != number)
+                *(name == found->best ? &slots[level]->hits : &slots[level]->misses) += weight;
+            slots[level]->last_device = number;
+        }
+    }
+}
+
+void lore_learn(lore *self, const profile *profiles, const verdict *verdicts, size_t count) {
+    memset(self->names, 0, (self->name_ids.count + 1) * sizeof *self->names);
+    memset(self->slots, 0, (self->slot_ids.count + 1) * sizeof *self->slots);
+    for (size_t index = 0; index < count; index++)
+        for (size_t each = 0; each < profiles[index].candidate_count; each++) {
+            const candidate *name = &profiles[index].candidates[each];
+            add_lesson(&self->names[name->name], lesson_on_name(&profiles[index], name, &verdicts[index]), 1);
+        }
+    self->names[0] = (name_lore){0};
+    for (uint32_t index = 0; index < count; index++) {
+        const verdict *found = &verdicts[index];
+        if (!verdict_is_clear(found))
+            continue;
+        learn_slots(self, found->best, found, index + 1);
+        for (size_t each = 0; each < profiles[index].candidate_count; each++)
+            learn_slots(self, &profiles[index].candidates[each], found, index + 1);
+    }
+    self->slots[0] = (slot_lore){0};
+}
+
+float lore_trust(const lore *self, const mention *where, const candidate *name, const verdict *before) {
+    const float prior_weight = 2;
+    float trust = cue_prior(where->cue);
+    if (where->cue == CUE_HINT)
+        return trust;
+    bool taught = verdict_is_clear(before) && where->voters & ~before->shared;
+    float own_hit = (float)(taught && name == before->best),
+          own_miss = (float)(taught && name != before->best);
+    const slot_lore *slots[] = {&self->slots[where->slot], &self->slots[where->narrow_slot]};
+    for (size_t level = 0; level < 2; level++) {
+        float hits = fmaxf(0, slots[level]->hits - own_hit),
+              misses = fmaxf(0, slots[level]->misses - own_miss);
+        trust = (hits + prior_weight * trust) / (hits + misses + prior_weight);
+    }
+    return fminf(trust, 0.995F);
+}

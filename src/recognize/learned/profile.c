@@ -1,0 +1,199 @@
+#include "recognize/learned/profile.h"
+
+#include "recognize/learned/cues.h"
+
+#include <math.h>
+
+enum {
+    MOST_DRAFTS = 8192,
+    MOST_AGENTS_A_VOTER = 128,
+    ENOUGH_WITNESSES = 6,
+};
+
+/* These point into the page. */
+typedef struct draft_mention {
+    voter_set voters;
+    slice spelling, maker;
+    uint32_t slot, narrow_slot, next;
+    uint8_t cue;
+} draft_mention;
+
+typedef struct draft_candidate {
+    candidate made;
+    uint32_t first_mention;
+    float promise;
+} draft_candidate;
+
+struct profiler {
+    const vocabulary *known;
+    size_t kept;
+    reading agent;
+    hash_index candidate_ids, mention_ids;
+    draft_candidate candidates[MOST_DRAFTS];
+    draft_mention mentions[MOST_DRAFTS];
+    buffer keys, text;
+    voter_set witnesses; /* voters that showed a likely name */
+};
+
+profiler *profiler_new(const vocabulary *known, size_t kept_candidates) {
+    profiler *self = calloc(1, sizeof *self);
+    if (!self || !hash_index_init(&self->candidate_ids, MOST_DRAFTS) ||
+        !hash_index_init(&self->mention_ids, MOST_DRAFTS)) {
+        profiler_free(self);
+        return NULL;
+    }
+    self->known = known;
+    self->kept = kept_candidates;
+    return self;
+}
+
+void profiler_free(profiler *self) {
+    if (!self)
+        return;
+    hash_index_free(&self->candidate_ids);
+    hash_index_free(&self->mention_ids);
+    buffer_free(&self->keys);
+    buffer_free(&self->text);
+    free(self);
+}
+
+static uint32_t add_text(buffer *text, slice added) {
+    uint32_t offset = (uint32_t)text->size;
+    buffer_add(text, added);
+    buffer_add_char(text, '\0');
+    return offset;
+}
+
+static void count_phrase(profiler *self, const phrase *found, voter_set voters, uint64_t agent_bit) {
+    /* Unlikely phrases leave room for likely ones. */
+    size_t room = found->cue > CUE_CODE ? MOST_DRAFTS : MOST_DRAFTS * 3 / 4;
+    if (MAX(self->candidate_ids.count, self->mention_ids.count) >= room)
+        return;
+    uint64_t hash = hash_key(found->key);
+    uint32_t known = self->candidate_ids.count, id = hash_index_add(&self->candidate_ids, hash);
+    draft_candidate *owner = &self->candidates[id];
+    if (id == known)
+        *owner = (draft_candidate){{.hash = hash, .key = add_text(&self->keys, found->key)}, NO_ID, 0};
+    owner->promise += (float)voter_count(voters & ~owner->made.voters) * 0.05F;
+    owner->made.voters |= voters;
+    owner->made.agents |= agent_bit;
+
+    uint64_t identity = hash_join(found->narrow_slot, hash_key(found->spelling));
+    if (owner->made.mention_count == MOST_MENTIONS_A_CANDIDATE &&
+        hash_index_find(&self->mention_ids, identity) == NO_ID)
+        return;
+    known = self->mention_ids.count;
+    id = hash_index_add(&self->mention_ids, identity);
+    if (id == known) {
+        self->mentions[id] = (draft_mention){0,
+                                             found->spelling,
+                                             found->maker,
+                                             (uint32_t)found->slot,
+                                             (uint32_t)found->narrow_slot,
+                                             owner->first_mention,
+                                             found->cue};
+        owner->first_mention = id;
+        owner->made.mention_count++;
+    }
+    owner->promise +=
+        (float)voter_count(voters & ~self->mentions[id].voters) * (cue_prior(found->cue) + 0.05F);
+    self->mentions[id].voters |= voters;
+    self->witnesses |= found->cue > CUE_CODE ? voters : 0;
+}
+
+/* Whether any of the voters has not yet had its say: a chatty handset must not crowd out the others. */
+static bool may_speak(voter_set voters, uint16_t spoken[MOST_VOTERS]) {
+    bool may = false;
+    for (; voters; voters &= voters - 1)
+        may |= spoken[first_voter(voters)]++ < MOST_AGENTS_A_VOTER;
+    return may;
+}
+
+static void count_rows(profiler *self, const evidence_page *page, size_t index, const sketch *witnesses,
+                       profile *out) {
+    const sighting *const *rows = page->sightings + page->starts[index];
+    size_t row_count = page->starts[index + 1] - page->starts[index];
+    electorate sample;
+    electorate_init(&sample, &page->devices[index], rows, row_count, witnesses);
+    hash_index_clear(&self->candidate_ids);
+    hash_index_clear(&self->mention_ids);
+    self->keys.size = self->witnesses = 0;
+    *out = (profile){.stand_ins = (((voter_set)1 << sample.stand_ins) - 1) << sample.code_count,
+                     .handsets = fmaxf(1, (float)handset_set_estimate(&page->devices[index].handsets))};
+    uint16_t spoken[MOST_VOTERS] = {0};
+    for (size_t row = 0, agents = 0; row < row_count; row++) {
+        voter_set voters = electorate_voters(&sample, rows[row]);
+        if (!may_speak(voters, spoken))
+            continue;
+        reading_fill(&self->agent, page->agents[rows[row]->agent], self->known);
+        out->voters |= voters;
+        out->platforms[self->agent.words.platform] |= voters;
+        for (size_t each = 0; each < self->agent.count; each++)
+            count_phrase(self, &self->agent.phrases[each], voters, (uint64_t)1 << agents % 64);
+        agents += self->agent.count > 0;
+    }
+}
+
+/* Where few handsets ever name their model, a sample misses them: look for those that do. */
+static void find_witnesses(profiler *self, const evidence_page *page, size_t index, sketch *witnesses) {
+    for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
+        reading_fill(&self->agent, page->agents[page->sightings[row]->agent], self->known);
+        for (size_t each = 0; each < self->agent.count; each++)
+            if (self->agent.phrases[each].cue >= CUE_CODE)
+                sketch_merge(witnesses, &page->sightings[row]->handsets);
+    }
+}
+
+static int by_promise(const void *left_address, const void *right_address) {
+    const draft_candidate *left = left_address, *right = right_address;
+    if (left->promise != right->promise)
+        return left->promise > right->promise ? -1 : 1;
+    return (left->made.hash > right->made.hash) - (left->made.hash < right->made.hash);
+}
+
+/* Most mentions of a candidate share their texts. */
+static uint32_t share_text(buffer *text, slice added, uint32_t last) {
+    if (!added.size || text->failed)
+        return 0;
+    return slice_equal(slice_of(text->data + last), added) ? last : add_text(text, added);
+}
+
+static bool keep_candidate(profiler *self, const draft_candidate *draft, arena *storage, candidate *out) {
+    *out = draft->made;
+    out->key = add_text(&self->text, slice_of(self->keys.data + draft->made.key));
+    if (!(out->mentions = arena_alloc(storage, out->mention_count * sizeof *out->mentions)))
+        return false;
+    mention last = {0}, *next = out->mentions;
+    for (uint32_t id = draft->first_mention; id != NO_ID; id = self->mentions[id].next) {
+        const draft_mention *each = &self->mentions[id];
+        *next++ = last = (mention){.voters = each->voters,
+                                   .slot = each->slot,
+                                   .narrow_slot = each->narrow_slot,
+                                   .spelling = last.spelling,
+                                   .maker = last.maker,
+                                   .cue = each->cue};
+        next[-1].spelling = last.spelling = share_text(&self->text, each->spelling, last.spelling);
+        next[-1].maker = last.maker = share_text(&self->text, each->maker, last.maker);
+    }
+    return true;
+}
+
+bool profile_make(profiler *self, const evidence_page *page, size_t index, arena *storage, profile *out) {
+    sketch witnesses;
+    sketch_clear(&witnesses);
+    count_rows(self, page, index, &witnesses, out);
+    if (page->devices[index].handsets.size > SAMPLED_HANDSETS &&
+        voter_count(self->witnesses) < ENOUGH_WITNESSES) {
+        find_witnesses(self, page, index, &witnesses);
+        count_rows(self, page, index, &witnesses, out);
+    }
+    qsort(self->candidates, self->candidate_ids.count, sizeof *self->candidates, by_promise);
+    out->candidate_count = MIN(self->candidate_ids.count, self->kept);
+    out->candidates = arena_alloc(storage, (out->candidate_count + 1) * sizeof *out->candidates);
+    self->text.size = 0;
+    buffer_add_char(&self->text, '\0');
+    bool ok = out->candidates && !self->keys.failed;
+    for (size_t each = 0; ok && each < out->candidate_count; each++)
+        ok = keep_candidate(self, &self->candidates[each], storage, &out->candidates[each]);
+    return ok && !self->text.failed && (out->text = arena_copy(storage, buffer_text(&self->text)));
+}

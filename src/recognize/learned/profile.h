@@ -1,0 +1,48 @@
+/* All that the method keeps of one device: its candidate names, where they stood, and who showed them. */
+#pragma once
+
+#include "recognize/learned/phrases.h"
+#include "recognize/learned/voters.h"
+
+enum { MOST_CANDIDATES = 1000, MOST_MENTIONS_A_CANDIDATE = 48 };
+
+/* A candidate in one slot and one spelling. */
+typedef struct mention {
+    voter_set voters;
+    uint32_t slot, narrow_slot; /* hashes, until lore_bind makes them numbers */
+    uint32_t spelling, maker;   /* offsets in the profile's text; 0 is the empty text */
+    uint8_t cue;
+} mention;
+
+typedef struct candidate {
+    uint64_t hash; /* of its key */
+    voter_set voters;
+    uint64_t agents; /* one bit, not always its own, for each agent that has it */
+    mention *mentions;
+    uint32_t mention_count;
+    uint32_t key;  /* an offset in the text */
+    uint32_t name; /* its number in the lore */
+} candidate;
+
+typedef struct profile {
+    candidate *candidates;
+    size_t candidate_count;
+    const char *text;
+    voter_set voters, stand_ins;
+    voter_set platforms[PLATFORMS];
+    float handsets; /* of the whole device */
+} profile;
+
+static inline const char *profile_text(const profile *self, uint32_t offset) {
+    return self->text + offset;
+}
+
+/* One thread's scratch memory. */
+typedef struct profiler profiler;
+
+/* NULL when out of memory. */
+profiler *profiler_new(const vocabulary *known, size_t kept_candidates);
+void profiler_free(profiler *self);
+
+/* Profiles the page's device number `index` into `storage`. False when out of memory. */
+bool profile_make(profiler *self, const evidence_page *page, size_t index, arena *storage, profile *out);

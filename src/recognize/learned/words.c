@@ -1,0 +1,150 @@
+#include "recognize/learned/words.h"
+
+typedef struct scanner {
+    const char *text;
+    size_t size, at, depth;
+} scanner;
+
+static inline bool is_digit(char byte) {
+    return (unsigned char)(byte - '0') < 10;
+}
+
+static inline bool is_letter(char byte) {
+    return (unsigned char)((byte | 0x20) - 'a') < 26;
+}
+
+/* Punctuation that names contain: 5.1, 4+, 8", AT&T, GO!. */
+static inline bool is_name_sign(char byte) {
+    return byte == '.' || byte == '+' || byte == '"' || byte == '\'' || byte == '&' || byte == '!' ||
+           byte == '*' || (byte & 0x80);
+}
+
+static bool is_at(const scanner *in, slice text) {
+    return slice_starts((slice){in->text + in->at, in->size - in->at}, text);
+}
+
+/* The size of a bracket that belongs to a name, as in "moto g(7) power" or "Mi A2 (AOSP)"; or 0. */
+static size_t aside_size(const scanner *in) {
+    enum { LONGEST_ASIDE = 10, LONGEST_NUMBER = 4 };
+    const char *text = in->text + in->at;
+    size_t size = 1, letters = 0, left = in->size - in->at;
+    for (; size < left && size <= LONGEST_ASIDE; size++) {
+        if (!is_letter(text[size]) && !is_digit(text[size]) && text[size] != '-' && text[size] != ' ')
+            break;
+        letters += !is_digit(text[size]);
+    }
+    if (size == 1 || size == left || text[size] != (text[0] == '(' ? ')' : ']'))
+        return 0;
+    bool is_number = is_digit(text[1]) && letters <= 1 && size - 1 <= LONGEST_NUMBER;
+    return in->depth || is_number ? size + 1 : 0;
+}
+
+/* Moves to the next word, and notes what lay before it. */
+static void read_gap(scanner *in, word *next, bool is_first) {
+    *next = (word){.joint = is_first ? JOINT_FIELD : JOINT_TIGHT};
+    while (in->at < in->size) {
+        char byte = in->text[in->at];
+        if (is_letter(byte) || is_digit(byte) || (is_name_sign(byte) && !is_at(in, SLICE("..."))))
+            break;
+        if ((byte == '(' || byte == '[') && next->joint != JOINT_FIELD && aside_size(in))
+            break;
+        bool is_escaped_space = byte == '%' && is_at(in, SLICE("%20"));
+        in->at += is_escaped_space || byte == '.' ? 3 : 1;
+        if (byte == ' ' || is_escaped_space) {
+            next->joint = MAX(next->joint, JOINT_SPACE);
+        } else if (byte != '_' && byte != '-') {
+            next->joint = JOINT_FIELD;
+            next->mark = next->mark ? next->mark : byte;
+            next->gap = next->gap * 131 + byte;
+            in->depth += byte == '(' || byte == '[';
+            in->depth -= in->depth && (byte == ')' || byte == ']');
+        }
+    }
+    next->begin = next->end = in->at;
+    next->in_brackets = in->depth;
+}
+
+/* Whether a sign that follows a letter or digit goes on with the word. The comma is Apple's: iPhone14,2. */
+static bool goes_on(const scanner *in, char byte) {
+    if (byte == ',')
+        return is_digit(in->text[in->at - 1]) && in->at + 1 < in->size && is_digit(in->text[in->at + 1]);
+    return is_name_sign(byte) && !is_at(in, SLICE("..."));
+}
+
+/* Writes the word's key, and returns its size. */
+static size_t read_word(scanner *in, word *next, char *key) {
+    size_t size = 0;
+    bool is_plain = in->text[in->at] != '(' && in->text[in->at] != '[';
+    if (is_plain) {
+        for (; in->at < in->size; in->at++) {
+            char byte = in->text[in->at];
+            if (is_letter(byte) || is_digit(byte))
+                key[size++] = (char)(byte | 0x20);
+            else if (goes_on(in, byte))
+                is_plain &= byte == '.';
+            else
+                break;
+        }
+    } else {
+        in->at += aside_size(in);
+    }
+    next->end = in->at;
+    if (!is_plain)
+        size = name_fold((slice){in->text + next->begin, next->end - next->begin}, key);
+    size_t digits = 0;
+    for (size_t index = 0; index < size; index++)
+        digits += is_digit(key[index]);
+    next->has_digit = digits;
+    next->has_letter = digits < size;
+    return size;
+}
+
+/* Numbers, codes and language tags differ from phone to phone within one format. */
+static uint32_t shape_of(const word *self, uint64_t hash) {
+    enum { NUMBER = 1, CODE, TAG };
+    if (self->meaning.role >= ROLE_FILLER)
+        return (uint32_t)hash;
+    if (self->has_digit)
+        return self->has_letter ? CODE : NUMBER;
+    return self->key_end - self->key_begin == 2 ? TAG : (uint32_t)hash;
+}
+
+/* Some platforms take two words. */
+static platform platform_at(const sentence *self, size_t index) {
+    platform alone = self->words[index].meaning.platform;
+    if (alone == PLATFORM_COMPUTER && word_is(self, index, "windows") &&
+        (word_is(self, index + 1, "phone") || word_is(self, index + 1, "mobile") ||
+         word_is(self, index + 1, "ce")))
+        return PLATFORM_WINDOWS_PHONE;
+    if (alone == PLATFORM_IOS && (word_is(self, index + 2, "x86") || word_is(self, index + 1, "x86")))
+        return PLATFORM_COMPUTER;
+    return alone;
+}
+
+void sentence_read(sentence *self, slice text, const vocabulary *known) {
+    scanner in = {.text = text.data, .size = MIN(text.size, MOST_AGENT_BYTES)};
+    size_t count = 0, keys_size = 0;
+    for (;; count++) {
+        word *next = &self->words[count];
+        read_gap(&in, next, !count);
+        next->key_begin = next->key_end = keys_size;
+        if (in.at == in.size || count == MOST_WORDS)
+            break;
+        slice key = {self->keys + keys_size, read_word(&in, next, self->keys + keys_size)};
+        next->key_end = keys_size += key.size;
+        uint64_t hash = next->has_letter ? hash_key(key) : 0;
+        if (hash)
+            next->meaning = vocabulary_find(known, hash);
+        next->shape = shape_of(next, hash);
+    }
+    self->words[count].joint = JOINT_FIELD;
+    self->text = text;
+    self->count = count;
+    self->platform = PLATFORM_NONE;
+    self->has_ims = false;
+    for (size_t index = 0; index < count; index++) {
+        if (self->words[index].meaning.platform)
+            self->platform = MAX(self->platform, platform_at(self, index));
+        self->has_ims |= self->words[index].meaning.role == ROLE_IMS;
+    }
+}
