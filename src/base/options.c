@@ -12,6 +12,7 @@ struct tacit_options {
     tacit_message_handler *on_message;
     tacit_progress_handler *on_progress;
     void *message_context, *progress_context;
+    GMutex *speaking; /* a stream's feed and its task are on different threads */
     atomic_bool stop_requested;
 };
 
@@ -30,7 +31,7 @@ static const unit time_units[] = {{"", 1},     {"ms", 0.001}, {"s", 1},     {"m"
 
 static const option_spec *find_spec(const char *name) {
     const option_spec *const tables[] = {input_options,   method_options, repository_options, stream_options,
-                                         capture_options, engine_options, analysis_options};
+                                         capture_options, engine_options, analysis_options,   watch_options};
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         for (const option_spec *spec = tables[table]; spec->info.name; spec++)
             if (!strcmp(spec->info.name, name))
@@ -82,6 +83,7 @@ static bool check_number(const option_spec *spec, const char *value, tacit_error
 tacit_options *tacit_options_new(void) {
     tacit_options *options = g_new0(tacit_options, 1);
     options->values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_mutex_init(options->speaking = g_new(GMutex, 1));
     return options;
 }
 
@@ -106,8 +108,11 @@ bool tacit_options_set(tacit_options *options, const char *name, const char *val
 }
 
 void tacit_options_free(tacit_options *options) {
-    if (options)
-        g_hash_table_unref(options->values);
+    if (!options)
+        return;
+    g_hash_table_unref(options->values);
+    g_mutex_clear(options->speaking);
+    g_free(options->speaking);
     g_free(options);
 }
 
@@ -197,10 +202,15 @@ void say(const tacit_options *options, tacit_message_kind kind, const char *form
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    g_mutex_lock(options->speaking);
     options->on_message(options->message_context, kind, text);
+    g_mutex_unlock(options->speaking);
 }
 
 void say_progress(const tacit_options *options, uint64_t bytes, uint64_t total, uint64_t rows) {
-    if (options && options->on_progress)
-        options->on_progress(options->progress_context, bytes, total, rows);
+    if (!options || !options->on_progress)
+        return;
+    g_mutex_lock(options->speaking);
+    options->on_progress(options->progress_context, bytes, total, rows);
+    g_mutex_unlock(options->speaking);
 }

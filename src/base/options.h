@@ -25,7 +25,7 @@ typedef struct option_spec {
 
 /* The tables in options/, each ended by {0}. */
 extern const option_spec input_options[], method_options[], repository_options[], stream_options[],
-    capture_options[], engine_options[], analysis_options[];
+    capture_options[], engine_options[], watch_options[], analysis_options[];
 
 /* Whether the caller set it. */
 bool option_given(const tacit_options *options, const char *name);
@@ -46,6 +46,6 @@ unsigned options_threads(const tacit_options *options);
 simd_level options_simd(const tacit_options *options);
 bool options_stop_requested(const tacit_options *options);
 
-/* These reach the caller's handlers. Call them from one thread at a time. */
+/* These reach the caller's handlers, one call at a time. */
 void say(const tacit_options *options, tacit_message_kind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void say_progress(const tacit_options *options, uint64_t bytes, uint64_t total, uint64_t rows);

@@ -12,6 +12,7 @@
 #include <tacit/core.h>
 
 typedef struct feed feed;
+typedef struct feed_unpacker feed_unpacker;
 
 typedef enum { FEED_LINES, FEED_QUIET, FEED_ENDED, FEED_FAILED } feed_status;
 
@@ -42,6 +43,8 @@ typedef struct feed_kind {
     bool (*commit)(feed *self, const char *position, tacit_error **error);
     /* Frees the feed. */
     void (*close)(feed *self);
+    /* For a feed whose blocks carry only a short stand-in: see feed_position_to_save. May be NULL. */
+    char *(*expand)(feed *self, const char *position);
 } feed_kind;
 
 struct feed {
@@ -51,14 +54,35 @@ struct feed {
     atomic_bool cancelled; /* the job wants no more lines */
 };
 
-/* Picks the kind that `source` names. `position` is NULL to start at the beginning. */
-feed *feed_open(const char *source, const char *position, const tacit_options *options, tacit_error **error);
+typedef struct feed_request {
+    const char *source;   /* NULL with the option `interface` */
+    const char *position; /* NULL to start at the beginning */
+    const tacit_options *options;
+    bool resumable;                /* positions will be saved */
+    const feed_unpacker *unpacker; /* NULL when captures are no input for the job */
+} feed_request;
+
+/* Picks the kind that the source and the options name. */
+feed *feed_open(const feed_request *request, tacit_error **error);
+/* The same for every spelling of one source, and free of secrets. The caller frees it with g_free. */
+char *feed_identity(const char *source, const tacit_options *options);
 
 /* A file, a pipe, or standard input for "-", read once to its end and decompressed. A file resumes at
- * `position` if it still starts as it did, and otherwise is a new one; a pipe always is. */
-feed *feed_open_file(const char *path, const char *position, tacit_error **error);
+ * the position if it still starts as it did, and otherwise is a new one; a pipe always is. */
+feed *feed_open_file(const feed_request *request, tacit_error **error);
 /* The position of such a feed with the end of its last block still unread. It replaces the block's own. */
 const char *feed_file_position(feed *self, size_t unread);
+feed *feed_open_interface(const char *name, const feed_unpacker *unpacker, tacit_error **error);
+/* A spool folder or, with the option `follow`, a file that grows and rotates. */
+feed *feed_open_files(const feed_request *request, tacit_error **error);
+/* kafka://BROKERS/TOPIC */
+feed *feed_open_kafka(const feed_request *request, tacit_error **error);
+
+/* What to store for a block's position; the caller frees it with g_free. Positions must come in the order of
+ * their blocks. It may run during `next`. */
+static inline char *feed_position_to_save(feed *self, const char *position) {
+    return self->kind->expand ? self->kind->expand(self, position) : g_strdup(position);
+}
 
 static inline void feed_close(feed *self) {
     if (self)

@@ -61,7 +61,16 @@ static void take_frame(capture *self, const frame *next) {
     self->now = next->time;
     self->packet++;
     self->packets++;
+    size_t before = self->lines.size;
     decode_frame(self, next->link, next->bytes, next->is_cut);
+    if (self->cursor && self->packet <= self->cursor->packet)
+        self->lines.size = before;
+    else if (self->cursor)
+        self->cursor->packet = self->packet;
+}
+
+void capture_set_cursor(capture *self, packet_cursor *cursor) {
+    self->cursor = cursor;
 }
 
 static bool check_state(const capture *self, tacit_error **error) {
@@ -98,7 +107,8 @@ static ssize_t read_lines(source *base, char *into, size_t capacity, tacit_error
     buffer *lines = &self->owner->lines;
     if (self->delivered == lines->size)
         self->delivered = lines->size = 0;
-    while (!lines->size && !self->ended)
+    const packet_cursor *cursor = self->owner->cursor;
+    while (!lines->size && !self->ended && !(cursor && *cursor->cancelled))
         decode_batch(self);
     if (self->error && (!lines->size || lines->failed)) {
         error_move(error, g_steal_pointer(&self->error));

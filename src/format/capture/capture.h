@@ -2,7 +2,7 @@
  * that could be joined to its handset. */
 #pragma once
 
-#include "source/source.h"
+#include "source/unpacker.h"
 
 /* Whether the first four bytes, decompressed, start a pcap or pcapng file. */
 bool capture_matches(slice start);
@@ -17,6 +17,8 @@ capture *capture_new(const tacit_options *options);
 source *capture_open(capture *self, source *packets, const char *name, tacit_error **error);
 /* Live packets, until options_stop_requested. */
 source *capture_open_interface(capture *self, const char *interface, tacit_error **error);
+/* For the sources opened from now on. It is borrowed, and may be NULL. */
+void capture_set_cursor(capture *self, packet_cursor *cursor);
 /* Says the join rate, why the rest did not join, and what was malformed or evicted. Obeys --strict. */
 bool capture_finish(capture *self, tacit_error **error);
 void capture_free(capture *self);

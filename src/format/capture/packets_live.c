@@ -37,7 +37,8 @@ static bool should_end(live_reader *self) {
 
 static frame_status next_frame(packet_reader *base, bool may_wait, frame *out, tacit_error **error) {
     live_reader *self = (live_reader *)base;
-    while (!should_end(self)) {
+    /* It pauses after one wait, so that a silent link doesn't outlast a cancelled job. */
+    for (; !should_end(self); may_wait = false) {
         struct pcap_pkthdr *header;
         const unsigned char *bytes;
         int status = pcap_next_ex(self->pcap, &header, &bytes);

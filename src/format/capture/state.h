@@ -27,6 +27,7 @@ struct capture {
     waiting dialogues, fragments, flows, recent;
 
     buffer lines;
+    packet_cursor *cursor; /* or NULL */
     int64_t written_second;
     char second_text[TIME_TEXT_SIZE];
 

@@ -6,19 +6,21 @@ enum { PROGRAM_BYTES = 16 << 20, LARGEST_BLOCK = 1 << 20, LARGEST_QUEUE = 16 << 
 
 static bool check_task(const tacit_task *task, tacit_error **error) {
     if (task->version != TACIT_TASK_VERSION)
-        return fail_misuse(error, "the task is of version %u, but this library runs version %d", task->version,
-                           TACIT_TASK_VERSION);
+        return fail_misuse(error, "the task is of version %u, but this library runs version %d",
+                           task->version, TACIT_TASK_VERSION);
     return (task->read && task->bytes && task->slide && task->pass && task->publish) ||
            fail_misuse(error, "a task needs read, bytes, slide, pass and publish");
 }
 
 static bool open_source(running *self, tacit_error **error) {
     const stream_job *job = &self->job;
+    feed_request request = {job->source, self->position, job->options, job->store != NULL, job->unpacker};
     if (!self->replays)
-        return (self->source = feed_open(job->source, self->position, job->options, error));
-    if (g_file_test(job->source, G_FILE_TEST_IS_DIR) || strstr(job->source, "://"))
+        return (self->source = feed_open(&request, error));
+    if (!job->source || g_file_test(job->source, G_FILE_TEST_IS_DIR) || strstr(job->source, "://") ||
+        option_switch(job->options, "follow"))
         return fail_misuse(error, "--replay plays one file, or standard input");
-    return (self->source = feed_open_file(job->source, self->position, error));
+    return (self->source = feed_open_file(&request, error));
 }
 
 /* The cap is for the whole process where it is large enough for that. */

@@ -23,7 +23,8 @@ typedef struct stream_job {
     const tacit_task *task;
     void *state;
     const tacit_options *options;
-    const stream_store *store; /* or NULL */
+    const stream_store *store;            /* or NULL */
+    const struct feed_unpacker *unpacker; /* for packet captures, or NULL */
     tacit_writer *write;
     void *context;
 } stream_job;

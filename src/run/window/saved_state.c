@@ -52,9 +52,10 @@ static bool save_state(running *self, tacit_error **error) {
     memcpy(head.mark, MARK, sizeof head.mark);
     const stream_job *job = &self->job;
     self->state.size = 0;
+    g_autofree char *position = feed_position_to_save(self->source, self->position);
     return write_to_buffer(&self->state, (const char *)&head, sizeof head, error) &&
            (!job->task->save || job->task->save(job->state, write_to_buffer, &self->state, error)) &&
-           job->store->save(job->store->context, buffer_text(&self->state), self->position, error);
+           job->store->save(job->store->context, buffer_text(&self->state), position, error);
 }
 
 bool saved_state_write(running *self, tacit_error **error) {
