@@ -4,6 +4,7 @@
 #include "source/feed.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static bool is_topic(const char *source) {
     return slice_starts_nocase(slice_of(source), SLICE("kafka:"));
@@ -29,6 +30,14 @@ feed *feed_open(const feed_request *request, tacit_error **error) {
         return NULL;
     if (!source)
         return feed_open_interface(option_text(request->options, "interface"), request->unpacker, error);
+    if (is_topic(source))
+        return feed_open_kafka(request, error);
+    /* A pipe goes on by itself. */
+    struct stat status;
+    bool found = !stat(source, &status), follows = option_switch(request->options, "follow");
+    if (strcmp(source, "-") != 0 &&
+        ((found && S_ISDIR(status.st_mode)) || (follows && (!found || S_ISREG(status.st_mode)))))
+        return feed_open_files(request, error);
     return feed_open_file(request, error);
 }
 

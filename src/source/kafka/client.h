@@ -1,0 +1,30 @@
+/* A librdkafka consumer for one topic: its settings, its troubles, and what it asks the brokers. */
+#pragma once
+
+#include <glib.h>
+#include <librdkafka/rdkafka.h>
+#include <tacit/core.h>
+
+/* Starts as {0}, and must not move. */
+typedef struct kafka_client {
+    const tacit_options *options;
+    char *topic, *name; /* `name` is for messages */
+    rd_kafka_t *consumer;
+    rd_kafka_topic_t *handle;
+    bool starts_at_end, has_own_group;
+
+    char *trouble;   /* the last failure to reach a broker */
+    bool is_refused; /* by authentication or TLS, which waiting won't mend */
+    bool is_running, is_cut_off;
+} kafka_client;
+
+/* Obeys the options kafka and kafka-config. Close it whether or not this succeeds. */
+bool kafka_client_open(kafka_client *self, const char *source, const tacit_options *options,
+                       tacit_error **error);
+/* Waits for a broker. Errors don't name the topic. */
+bool kafka_client_count_partitions(kafka_client *self, double seconds, int *count, tacit_error **error);
+/* Where a job with no position starts in each of `count` partitions: appends int64_t offsets. */
+bool kafka_client_first_offsets(kafka_client *self, int count, GArray *offsets, tacit_error **error);
+/* Says so if the brokers had been out of reach. */
+void kafka_client_note_contact(kafka_client *self);
+void kafka_client_close(kafka_client *self);
