@@ -6,6 +6,7 @@
 #include <tacit/capture.h>
 #include <tacit/core.h>
 #include <tacit/learn.h>
+#include <tacit/partial.h>
 #include <tacit/repository.h>
 #include <tacit/stream.h>
 

@@ -130,6 +130,10 @@ static size_t before_header(const layout *shape, slice text) {
     return MAX(1, shape->format->next_header(with_feed)) - 1;
 }
 
+static bool any_line_starts_a_row(const input *self, const layout *shape) {
+    return !shape->format->next_header && !shape->multiline && !self->ends_lines_with_cr;
+}
+
 static bool open_section(input *self, tacit_error **error) {
     slice text;
     if (!read_sample(self, &text, error))
@@ -151,8 +155,7 @@ static bool open_section(input *self, tacit_error **error) {
     sample_free(&first_rows);
 
     struct stat status;
-    self->by_offset = !self->ended && !shape->format->next_header && !shape->multiline &&
-                      !self->ends_lines_with_cr && self->text->descriptor >= 0 &&
+    self->by_offset = !self->ended && any_line_starts_a_row(self, shape) && self->text->descriptor >= 0 &&
                       !fstat(self->text->descriptor, &status);
     self->size = self->by_offset ? (uint64_t)status.st_size : 0;
     self->body = shape->body;
@@ -160,6 +163,20 @@ static bool open_section(input *self, tacit_error **error) {
     self->carried.size -= shape->body;
     memmove(self->carried.data, self->carried.data + shape->body, self->carried.size);
     return bound;
+}
+
+bool input_borrow_head(input *self, const char *path, tacit_error **error) {
+    source *own = self->text, *file = source_open_file(path, error);
+    self->text = source_as_utf8(source_decompress(file, error), error);
+    bool ok = self->text && open_section(self, error) && (self->part || fail(error, "the file is empty")) &&
+              ((self->text == file && any_line_starts_a_row(self, self->part->shape)) ||
+               fail(error, "this log must be read whole: it is compressed or UTF-16, or its rows or headers "
+                           "don't follow line feeds"));
+    source_close(self->text);
+    self->text = own;
+    self->carried.size = 0;
+    self->ended = self->by_offset = self->opens_section = false;
+    return ok;
 }
 
 /* Keeps the first OVERLONG bytes of a longer line that starts at `start`, and reads on to its end. */

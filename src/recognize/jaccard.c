@@ -10,12 +10,6 @@
 
 #include <math.h>
 
-/* A device's most frequent keywords so far, in order. */
-typedef struct shortlist {
-    jaccard_candidate *items;
-    size_t count, capacity;
-} shortlist;
-
 /* One worker's sums, by keyword id. */
 typedef struct sums {
     uint64_t *together, *totals;
@@ -32,7 +26,7 @@ typedef struct job {
     const method_settings *settings;
     size_t kept;
     answers *out;
-    shortlist *lists;
+    jaccard_shortlist *lists;
 
     const evidence_page *page;
     keyword_index index;
@@ -45,8 +39,7 @@ typedef struct job {
     size_t share_count, share_capacity;
 } job;
 
-/* A shortlist owns copies of its words, as they outlive pages. */
-static bool offer(shortlist *list, size_t kept, jaccard_candidate candidate) {
+bool jaccard_offer(jaccard_shortlist *list, size_t kept, jaccard_candidate candidate) {
     if (list->count == kept && !jaccard_more_frequent(&candidate, &list->items[kept - 1]))
         return true;
     if (list->count == kept)
@@ -59,6 +52,13 @@ static bool offer(shortlist *list, size_t kept, jaccard_candidate candidate) {
         list->items[place] = list->items[place - 1];
     list->items[place] = candidate;
     return true;
+}
+
+void jaccard_shortlist_free(jaccard_shortlist *list) {
+    for (size_t index = 0; index < list->count; index++)
+        free((void *)list->items[index].word.data);
+    free(list->items);
+    *list = (jaccard_shortlist){0};
 }
 
 static bool count_device(void *context, size_t index, unsigned worker, tacit_error **error) {
@@ -81,14 +81,14 @@ static bool count_device(void *context, size_t index, unsigned worker, tacit_err
         own->together[*id] = 0;
         spill_row row = {candidate.word, {(const char *)&number, sizeof number}, candidate.together, {0}};
         if (self->counts ? !spill_add(self->counts, &row, error)
-                         : !offer(&self->lists[number], self->kept, candidate))
+                         : !jaccard_offer(&self->lists[number], self->kept, candidate))
             return fail_memory(error);
     }
     return true;
 }
 
 static void add_totals(job *self, unsigned threads) {
-    for (shortlist *list = self->lists; list < self->lists + self->out->count; list++)
+    for (jaccard_shortlist *list = self->lists; list < self->lists + self->out->count; list++)
         for (jaccard_candidate *each = list->items; each < list->items + list->count; each++) {
             uint32_t id = dictionary_find(&self->index.words, each->word);
             for (unsigned worker = 0; worker < threads; worker++)
@@ -130,8 +130,8 @@ static bool offer_shares(job *self, tacit_error **error) {
         total += self->shares[index].together;
     for (; self->share_count; self->share_count--) {
         share last = self->shares[self->share_count - 1];
-        if (!offer(&self->lists[last.device], self->kept,
-                   (jaccard_candidate){buffer_text(&self->word), last.together, total}))
+        if (!jaccard_offer(&self->lists[last.device], self->kept,
+                           (jaccard_candidate){buffer_text(&self->word), last.together, total}))
             return fail_memory(error);
     }
     return true;
@@ -159,7 +159,7 @@ static int by_coefficient(const void *left, const void *right, void *records) {
     return jaccard_wins(right, left, *(uint64_t *)records) - jaccard_wins(left, right, *(uint64_t *)records);
 }
 
-static bool explain(answers *out, const shortlist *list, uint64_t records) {
+static bool explain(answers *out, const jaccard_shortlist *list, uint64_t records) {
     out->reason = "Of its most frequent keywords, this one has the highest Jaccard coefficient.";
     if (!(out->contenders = arena_alloc(&out->text, list->count * sizeof *out->contenders)))
         return false;
@@ -176,7 +176,7 @@ static bool explain(answers *out, const shortlist *list, uint64_t records) {
 
 static bool choose(job *self, size_t number) {
     answers *out = self->out;
-    shortlist *list = &self->lists[number];
+    jaccard_shortlist *list = &self->lists[number];
     uint64_t records = out->devices[number].records;
     if (!list->count)
         return true;
@@ -193,7 +193,7 @@ bool recognize_jaccard(evidence *seen, const method_settings *settings, answers 
     job self = {.settings = settings,
                 .kept = settings->candidates ? settings->candidates : JACCARD_CANDIDATES,
                 .out = out,
-                .lists = calloc(out->count + 1, sizeof(shortlist))};
+                .lists = calloc(out->count + 1, sizeof(jaccard_shortlist))};
     if (!self.lists)
         return fail_memory(error);
     out->rounds = 1;
@@ -202,9 +202,7 @@ bool recognize_jaccard(evidence *seen, const method_settings *settings, answers 
         (!self.counts || (spill_read(self.counts, take_count, &self, error) && offer_shares(&self, error)));
     for (size_t number = 0; number < out->count; number++) {
         ok = ok && (choose(&self, number) || fail_memory(error));
-        for (size_t index = 0; index < self.lists[number].count; index++)
-            free((void *)self.lists[number].items[index].word.data);
-        free(self.lists[number].items);
+        jaccard_shortlist_free(&self.lists[number]);
     }
     free(self.lists);
     free(self.shares);

@@ -29,3 +29,13 @@ static inline bool jaccard_wins(const jaccard_candidate *left, const jaccard_can
     double lead = jaccard_coefficient(left, device_records) - jaccard_coefficient(right, device_records);
     return lead != 0 ? lead > 0 : jaccard_more_frequent(left, right);
 }
+
+/* A device's most frequent keywords so far, in order, with its own copies of the words. Starts as {0}. */
+typedef struct jaccard_shortlist {
+    jaccard_candidate *items;
+    size_t count, capacity;
+} jaccard_shortlist;
+
+/* Takes the candidate if it is among the `kept` most frequent. False when out of memory. */
+bool jaccard_offer(jaccard_shortlist *list, size_t kept, jaccard_candidate candidate);
+void jaccard_shortlist_free(jaccard_shortlist *list);

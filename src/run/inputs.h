@@ -14,6 +14,7 @@ typedef struct inputs {
     session_table *sessions;
 
     uint64_t bytes, rows, rows_with_agent, skipped;
+    skips skipped_by_reason;
     const skip_reason *first_problem;
     GPtrArray *readings; /* the distinct ways in which columns were taken */
 } inputs;

@@ -67,7 +67,8 @@ static bool open_next(scan *self, tacit_error **error) {
     if (!text)
         return error_prefix(error, inputs_name(self->all, opened->index));
     opened->blocks = input_new(text, self->all->options, bind_section, self);
-    return true;
+    const char *head = option_text(self->all->options, "head");
+    return !head || input_borrow_head(opened->blocks, head, error) || error_prefix(error, source_name(head));
 }
 
 /* Under the lock. A worker takes a file of its own while any is left, so that archives unpack side by side,
@@ -116,6 +117,7 @@ static void leave_input(scan *self, open_input *left) {
                 "%s: restored the leading zero that a spreadsheet dropped from %" PRIu64 " IMEI%s", name,
                 first->zeros_restored, first->zeros_restored == 1 ? "" : "s");
         all->skipped += skips_total(&first->counts.skipped);
+        skips_merge(&all->skipped_by_reason, &first->counts.skipped, 0);
         const skip_count *bad = skips_first_bad(&first->counts.skipped);
         if (bad && !all->first_problem)
             all->first_problem = bad->reason;
