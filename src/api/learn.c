@@ -1,3 +1,5 @@
+#include "run/partial/learn.h"
+#include "base/error.h"
 #include "base/options.h"
 #include "run/gather.h"
 #include "run/load.h"
@@ -35,6 +37,17 @@ static tacit_table *learn_into_repository(inputs *all, uint64_t *added, tacit_er
     return table;
 }
 
+static tacit_table *learn(inputs *all, uint64_t *added, tacit_error **error) {
+    if (!g_ascii_strcasecmp(option_text(all->options, "format"), "partial"))
+        return learn_from_partials(all, added, error);
+    if (option_given(all->options, "load-id")) {
+        fail_misuse(error, "--load-id goes with --format partial; a log is known by its content");
+        return NULL;
+    }
+    return option_given(all->options, "db") ? learn_into_repository(all, added, error)
+                                            : learn_in_memory(all, error);
+}
+
 tacit_table *tacit_learn(const char *const *paths, size_t path_count, const tacit_options *options,
                          tacit_error **error) {
     inputs all;
@@ -42,7 +55,7 @@ tacit_table *tacit_learn(const char *const *paths, size_t path_count, const taci
     const char *path = option_text(options, "db");
     tacit_table *table = NULL;
     if (inputs_open(&all, paths, path_count, options, error))
-        table = path ? learn_into_repository(&all, &added, error) : learn_in_memory(&all, error);
+        table = learn(&all, &added, error);
     if (table) {
         g_autofree char *read = inputs_summary(&all), *learned = answers_summary(table, options);
         if (path)

@@ -11,5 +11,10 @@ const option_spec engine_options[] = {
      OPTION_CHOICE,
      0,
      0},
+    {{"load-id", "NAME", NULL, "With --format partial and --db: count this batch once (default: by content)",
+      0},
+     OPTION_TEXT,
+     0,
+     0},
     {{0}, 0, 0, 0},
 };
