@@ -79,8 +79,12 @@ static bool describe(layout *self, slice sample, const tacit_options *options, t
     bool has_keys = self->width > 0;
     /* A key may first appear after the sample: Suricata's agent, among its other events, or one given by
      * name. */
-    if (layout_find(self, "event_type") != NO_COLUMN)
+    if (layout_find(self, "event_type") != NO_COLUMN) {
         add_key(self, &known, SLICE("http.http_user_agent"));
+        add_key(self, &known, SLICE("src_ip"));
+    }
+    if (layout_find(self, "id.orig_h") != NO_COLUMN && layout_find(self, "trans_depth") != NO_COLUMN)
+        add_key(self, &known, SLICE("user_agent"));
     const char *agent = option_text(options, "agent");
     if (agent && !g_ascii_isdigit(*agent) && !strchr(agent, ' ') && layout_find(self, agent) == NO_COLUMN)
         add_key(self, &known, slice_of(agent));

@@ -10,6 +10,8 @@ enum { BATCH_BYTES = 256 << 10, BATCH_PACKETS = 1 << 14 };
 /* Shares of --memory. */
 enum { SESSION_SHARE = 2, WAITING_SHARE = 16 };
 
+#define LONGEST_GAP SECONDS(3600)
+
 typedef struct capture_source {
     source base;
     capture *owner;
@@ -51,13 +53,21 @@ capture *capture_new(const tacit_options *options) {
     return self;
 }
 
+static void note_jump(capture *self, int64_t jump) {
+    if (self->jump_warning || (jump > -SECONDS(1) && jump < LONGEST_GAP))
+        return;
+    self->jump_warning = g_strdup_printf(
+        jump < 0 ? "%s starts %" PRId64 " s before the previous file ends; give rotated files in order, and "
+                   "join those of different taps with mergecap"
+                 : "%s starts %" PRId64
+                   " s after the previous file ends; an address that changed hands in between is joined to "
+                   "its old handset, so read unrelated captures apart",
+        self->file, imaxabs(jump) / SECONDS(1));
+}
+
 static void take_frame(capture *self, const frame *next) {
-    if (!self->packet && self->packets && next->time < self->now - SECONDS(1))
-        say(self->options, TACIT_WARNING,
-            "%s: time runs backwards by %" PRId64
-            " s from the file before; give rotated files in order, and join "
-            "those of different taps with mergecap",
-            self->file, (self->now - next->time) / SECONDS(1));
+    if (!self->packet && self->packets)
+        note_jump(self, next->time - self->now);
     self->now = next->time;
     self->packet++;
     self->packets++;
@@ -189,6 +199,8 @@ bool capture_finish(capture *self, tacit_error **error) {
     abandon_waiting(self);
     if (!check_state(self, error))
         return error_prefix(error, self->lost.first_bad ? self->lost.first_bad->file : self->file);
+    if (self->jump_warning)
+        say(self->options, TACIT_WARNING, "%s", self->jump_warning);
     losses_report(&self->lost, self->options);
     if (!self->sessions.opened && !self->joined && (self->requests || self->listing.sessions))
         say(self->options, TACIT_WARNING,
@@ -218,6 +230,7 @@ void capture_free(capture *self) {
     registry_free(&self->sessions.bindings);
     losses_free(&self->lost);
     buffer_free(&self->lines);
+    g_free(self->jump_warning);
     g_free(self->file);
     g_free(self);
 }

@@ -53,6 +53,9 @@ void claim_control(capture *self, session *owner, uint64_t key) {
         bool is_sibling =
             owner->bearer != holder->bearer && !other_handset(&owner->facts.handset, &holder->facts.handset);
         if (holder != owner && !is_sibling) {
+            /* A newcomer whose request was missed may have taken the holder's tunnel unseen. */
+            if (!owner->facts.handset.size && holder->ending == NO_TIME)
+                holder->ending = self->now;
             roster_unbind(self, holder, key);
             roster_displace(self, holder);
         }

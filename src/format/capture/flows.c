@@ -41,7 +41,8 @@ static void end_flow(capture *self, waiter *item, wait_end how) {
 const waiting_kind flow_kind = {sizeof(flow), SECONDS(60), end_flow};
 
 static bool may_be_header_text(const packet *around, slice bytes) {
-    if (!bytes.size || around->source_port < FIRST_CLIENT_PORT || slice_starts(bytes, SLICE("HTTP/1.")))
+    if (!bytes.size || around->source_port < FIRST_CLIENT_PORT || slice_starts(bytes, SLICE("HTTP/1.1 ")) ||
+        slice_starts(bytes, SLICE("HTTP/1.0 ")))
         return false;
     for (size_t index = 0; index < MIN(bytes.size, SNIFFED_BYTES); index++)
         if (byte_at(bytes, index) < ' ' && !g_ascii_isspace(bytes.data[index]))

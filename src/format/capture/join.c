@@ -30,27 +30,33 @@ static bool may_send_from(const session *sender, client_address from) {
     return (!held[0] && !held[1]) || (from && from == held[!client_is_ipv4(from)]);
 }
 
+/* For a tunnel that no signalling named, the holders of the address that may be using it. */
+static void choose_among_holders(const capture *self, tunnel used, const sharers *holders, sharers *chosen) {
+    bool is_known = gateway_is_known(self, used.gateway);
+    size_t tunnelless = 0;
+    for (size_t index = 0; index < holders->count; index++) {
+        session *each = holders->sessions[index];
+        tunnelless += !session_has_tunnel(each, ANY_TUNNEL);
+        /* Behind NAT a gateway's packets go to an address that it never announces. */
+        if (!is_known && session_has_tunnel(each, used.id))
+            chosen->sessions[chosen->count++] = each;
+    }
+    /* RADIUS knows no tunnels, which leaves the address, unless this gateway gave its holder another tunnel.
+     */
+    if (!chosen->count && tunnelless && (!is_known || tunnelless == holders->count))
+        *chosen = *holders;
+}
+
+/* Narrows the sessions that have the tunnel, in `chosen`, to those that may have sent the packet. */
 static const loss_reason *choose_by_tunnel(const capture *self, const packet *around, const sharers *holders,
                                            sharers *chosen) {
-    find_open(self, tunnel_key(self, around->tunnel), CLOCK_SLACK, chosen);
     size_t on_tunnel = chosen->count;
     chosen->count = 0;
     for (size_t index = 0; index < on_tunnel; index++)
         if (may_send_from(chosen->sessions[index], client_of(around->source)))
             chosen->sessions[chosen->count++] = chosen->sessions[index];
-    if (chosen->count)
-        return NULL;
-
-    /* Behind NAT a gateway's packets go to an address that it never announces. */
-    for (size_t index = 0; index < holders->count; index++)
-        if (session_has_tunnel(holders->sessions[index], around->tunnel.id) &&
-            !gateway_is_known(self, around->tunnel.gateway))
-            chosen->sessions[chosen->count++] = holders->sessions[index];
-
-    /* RADIUS knows no tunnels, which leaves the address. */
-    for (size_t index = 0; index < holders->count && !chosen->count; index++)
-        if (!session_has_tunnel(holders->sessions[index], ANY_TUNNEL))
-            *chosen = *holders;
+    if (!on_tunnel)
+        choose_among_holders(self, around->tunnel, holders, chosen);
     return chosen->count ? NULL : on_tunnel ? &foreign_address : &no_tunnel;
 }
 
@@ -79,7 +85,11 @@ static const session *best_placed(const session *best, const sharers *others) {
 const loss_reason *join_packet(capture *self, const packet *around, const session **found) {
     sharers holders, in_tunnel;
     const sharers *chosen = around->is_tunnelled ? &in_tunnel : &holders;
-    find_open(self, address_key(self, client_of(around->source)), 0, &holders);
+    uint64_t address = address_key(self, client_of(around->source));
+    registry_prefetch(&self->sessions.bindings, address);
+    if (around->is_tunnelled)
+        find_open(self, tunnel_key(self, around->tunnel), CLOCK_SLACK, &in_tunnel);
+    find_open(self, address, 0, &holders);
     const loss_reason *reason =
         around->is_tunnelled ? choose_by_tunnel(self, around, &holders, &in_tunnel) : NULL;
     if (reason)

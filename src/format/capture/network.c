@@ -58,10 +58,6 @@ static const link_layout *find_link(int link) {
     return NULL;
 }
 
-bool link_is_known(int link) {
-    return find_link(link) != NULL;
-}
-
 static void decode_link(capture *self, packet *around, const link_layout *layout, slice bytes) {
     slice header;
     if (!take_bytes(&bytes, layout->header_size, &header))

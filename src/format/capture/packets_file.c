@@ -11,6 +11,8 @@
 
 enum { INPUT_BYTES = 256 << 10, USUAL_PACKET_BYTES = 16 << 10, MOST_INTERFACES = 4096 };
 
+enum { PCAP_MAGIC_START = 0xA1 };
+
 /* pcapng */
 enum { BLOCK_START = 12, INTERFACE_START = 16 };
 enum { INTERFACE_BLOCK = 1, OLD_PACKET_BLOCK = 2, SIMPLE_PACKET_BLOCK = 3, PACKET_BLOCK = 6 };
@@ -23,10 +25,11 @@ typedef struct file_reader {
     packet_reader base;
     source *bytes;
     tacit_error *error; /* the source's */
-    bool at_end;
+    bool at_end, may_block;
     pcap_t *pcap; /* NULL when the file ends within its header */
     int link;
 
+    uint32_t magic;
     bool is_pcapng, is_big_endian;
     size_t block_left, interface_count;
     uint16_t links[MOST_INTERFACES];
@@ -36,7 +39,9 @@ typedef struct file_reader {
 } file_reader;
 
 frame frame_from_pcap(const struct pcap_pkthdr *header, const unsigned char *bytes, int link) {
-    int64_t second = CLAMP((int64_t)header->ts.tv_sec, 0, LAST_SECOND);
+    /* libpcap takes the format's unsigned seconds for signed, which shows from 2038 on. */
+    int64_t second =
+        header->ts.tv_sec < 0 ? (uint32_t)header->ts.tv_sec : MIN(header->ts.tv_sec, LAST_SECOND);
     int64_t fraction = CLAMP((int64_t)header->ts.tv_usec, 0, G_USEC_PER_SEC - 1);
     return (frame){{(const char *)bytes, header->caplen},
                    header->caplen < header->len,
@@ -115,15 +120,29 @@ static frame_status end_of_input(file_reader *self, frame_status status, tacit_e
     return FRAMES_FAILED;
 }
 
+/* Where pcap files were joined with cat, libpcap takes 16 bytes of the next header for an empty packet. */
+static bool skip_joined_header(file_reader *self, const struct pcap_pkthdr *header) {
+    char rest[8];
+    if (self->is_pcapng || (uint32_t)header->ts.tv_sec != self->magic || header->len || header->caplen ||
+        fread(rest, sizeof rest, 1, pcap_file(self->pcap)) != 1)
+        return false;
+    uint32_t link = be32((slice){rest, sizeof rest}, 4);
+    self->link = (uint16_t)(self->is_big_endian ? link : GUINT32_SWAP_LE_BE(link));
+    return true;
+}
+
 static frame_status next_frame(packet_reader *base, bool may_wait, frame *out, tacit_error **error) {
     file_reader *self = (file_reader *)base;
     if (!self->pcap)
         return end_of_input(self, FRAMES_CUT_SHORT, error);
-    if (!may_wait && self->end - self->start < USUAL_PACKET_BYTES)
+    if (!may_wait && self->may_block && self->end - self->start < USUAL_PACKET_BYTES)
         return FRAMES_PAUSED;
     struct pcap_pkthdr *header;
     const unsigned char *bytes;
-    int status = pcap_next_ex(self->pcap, &header, &bytes);
+    int status;
+    do
+        status = pcap_next_ex(self->pcap, &header, &bytes);
+    while (status == 1 && skip_joined_header(self, header));
     if (status == 1) {
         *out = frame_from_pcap(header, bytes, self->link);
         return FRAME_READ;
@@ -131,8 +150,8 @@ static frame_status next_frame(packet_reader *base, bool may_wait, frame *out, t
     if (feof(pcap_file(self->pcap)))
         return end_of_input(self, status == PCAP_ERROR_BREAK ? FRAMES_ENDED : FRAMES_CUT_SHORT, error);
     fail(error,
-         "the capture is damaged (%s); copy it again or, if it is several joined with cat, give them "
-         "one by one",
+         "the capture is damaged (%s); copy it again or, if it is several of different kinds joined with "
+         "cat, give them one by one",
          pcap_geterr(self->pcap));
     return FRAMES_FAILED;
 }
@@ -149,7 +168,12 @@ packet_reader *packets_open_file(source *bytes, tacit_error **error) {
     file_reader *self = g_new0(file_reader, 1);
     self->base = (packet_reader){next_frame, close_reader};
     self->bytes = bytes;
-    self->is_pcapng = fill(self, 4) && number_at(self, 0, 4) == SECTION_BLOCK;
+    while (bytes->inner)
+        bytes = bytes->inner;
+    self->may_block = bytes->descriptor < 0;
+    self->is_big_endian = fill(self, 4) && (uint8_t)self->input[0] == PCAP_MAGIC_START;
+    self->magic = number_at(self, 0, 4);
+    self->is_pcapng = self->magic == SECTION_BLOCK;
     char problem[PCAP_ERRBUF_SIZE] = "out of memory";
     FILE *file = fopencookie(self, "r", (cookie_io_functions_t){.read = read_for_pcap});
     if (file) {

@@ -12,6 +12,7 @@ enum {
     FRAMED_ADDRESS = 8,
     VENDOR_SPECIFIC = 26,
     CALLED_STATION = 30,
+    NAS_NAME = 32,
     STATUS_TYPE = 40,
     SESSION_ID = 44,
     NAS_IPV6_ADDRESS = 95,
@@ -97,12 +98,20 @@ bool radius_decode(slice *rest, message *out) {
         return true;
     if (body.size < HEADER_BYTES || be16(body, 2) < HEADER_BYTES || be16(body, 2) > body.size)
         return false;
+    out->sequence = (uint32_t)XXH3_64bits(body.data, be16(body, 2));
     body = slice_from(first_bytes(body, be16(body, 2)), HEADER_BYTES);
     out->protocol = RADIUS;
-    for (unsigned type; body.size;)
+    uint64_t server = 0;
+    for (unsigned type; body.size;) {
         if (!take_attribute(&body, &type, &value) || !read_attribute(out, type, value))
             return false;
+        if (type == NAS_NAME)
+            server = XXH3_64bits(value.data, value.size);
+    }
     if (!out->target)
         out->target = out->facts.addresses[!out->facts.addresses[0]];
+    /* Behind a proxy, only its name may tell one gateway's session ids from another's. */
+    if (!address_is_set(out->facts.gateway))
+        out->target += server;
     return true;
 }

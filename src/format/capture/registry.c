@@ -1,65 +1,65 @@
 #include "format/capture/registry.h"
 
-#include <stdlib.h>
+#include "base/memory.h"
 
-enum { FIRST_BUCKETS = 64 };
+enum { FIRST_SLOTS = 256 };
 
-static registry_entry **bucket_of(const registry *self, uint64_t key) {
-    return &self->buckets[key & (self->bucket_count - 1)];
+typedef struct registry_slot slot;
+
+static slot *slot_at(const registry *self, uint64_t place) {
+    return &self->slots[place & (self->slot_count - 1)];
 }
 
-static void push(registry *self, registry_entry *entry) {
-    registry_entry **bucket = bucket_of(self, entry->key);
-    entry->next = *bucket;
-    *bucket = entry;
+static void put(registry *self, slot added) {
+    uint64_t place = added.key;
+    while (slot_at(self, place)->item)
+        place++;
+    *slot_at(self, place) = added;
+    self->count++;
 }
 
 static bool grow(registry *self) {
-    registry grown = {NULL, self->count, self->bucket_count ? self->bucket_count * 2 : FIRST_BUCKETS};
-    grown.buckets = calloc(grown.bucket_count, sizeof *grown.buckets);
-    if (!grown.buckets)
+    registry grown = {.slot_count = self->slot_count ? self->slot_count * 2 : FIRST_SLOTS};
+    grown.slots = pages_new(grown.slot_count * sizeof(slot));
+    if (!grown.slots)
         return false;
-    for (size_t index = 0; index < self->bucket_count; index++)
-        for (registry_entry *entry = self->buckets[index], *next; entry; entry = next) {
-            next = entry->next;
-            push(&grown, entry);
-        }
-    free(self->buckets);
+    for (size_t index = 0; index < self->slot_count; index++)
+        if (self->slots[index].item)
+            put(&grown, self->slots[index]);
+    registry_free(self);
     *self = grown;
     return true;
 }
 
-bool registry_add(registry *self, registry_entry *entry) {
-    if (self->count >= self->bucket_count / 2 && !grow(self))
+bool registry_add(registry *self, uint64_t key, void *item) {
+    if (self->count >= self->slot_count / 2 && !grow(self))
         return false;
-    push(self, entry);
-    self->count++;
+    put(self, (slot){key, item});
     return true;
 }
 
-void registry_remove(registry *self, registry_entry *entry) {
-    registry_entry **link = bucket_of(self, entry->key);
-    while (*link != entry)
-        link = &(*link)->next;
-    *link = entry->next;
+void registry_remove(registry *self, uint64_t key, const void *item) {
+    uint64_t hole = key, mask = self->slot_count - 1;
+    while (slot_at(self, hole)->item != item || slot_at(self, hole)->key != key)
+        hole++;
+    /* Whatever had to pass the hole moves back into it, so that no marker is needed. */
+    for (uint64_t place = hole + 1; slot_at(self, place)->item; place++)
+        if (((place - slot_at(self, place)->key) & mask) >= place - hole) {
+            *slot_at(self, hole) = *slot_at(self, place);
+            hole = place;
+        }
+    slot_at(self, hole)->item = NULL;
     self->count--;
 }
 
-static void *first_with(registry_entry *entry, uint64_t key) {
-    while (entry && entry->key != key)
-        entry = entry->next;
-    return entry;
-}
-
-void *registry_find(const registry *self, uint64_t key) {
-    return self->count ? first_with(*bucket_of(self, key), key) : NULL;
-}
-
-void *registry_next(const registry_entry *entry) {
-    return first_with(entry->next, entry->key);
+void *registry_find(const registry *self, uint64_t key, size_t *cursor) {
+    for (const slot *each; self->count && (each = slot_at(self, key + (*cursor)++))->item;)
+        if (each->key == key)
+            return each->item;
+    return NULL;
 }
 
 void registry_free(registry *self) {
-    free(self->buckets);
+    pages_free(self->slots, self->slot_count * sizeof(slot));
     *self = (registry){0};
 }

@@ -52,9 +52,8 @@ static uint64_t request_key(const capture *self, const packet *around, uint32_t 
                   hash_of((slice){head->instance.digits, head->instance.size}));
 }
 
-static bool is_copy(capture *self, const packet *around, uint32_t position, const request_head *head,
+static bool is_copy(capture *self, const packet *around, uint64_t key, const request_head *head,
                     const imei *sender) {
-    uint64_t key = request_key(self, around, position, head);
     uint64_t content = head->is_sip ? 0 : hash_of(head->text);
     uint64_t handset = sender->size ? hash_of((slice){sender->digits, HANDSET_DIGITS}) | 1 : 0;
     recent *earlier = waiting_find(&self->recent, key);
@@ -74,6 +73,8 @@ static bool is_copy(capture *self, const packet *around, uint32_t position, cons
 void take_request(capture *self, const packet *around, uint32_t position, const request_head *head) {
     if (head->is_sip && !head->is_register)
         return;
+    uint64_t key = request_key(self, around, position, head);
+    registry_prefetch(&self->recent.keys, key);
     const session *sender = NULL;
     const loss_reason *reason = join_packet(self, around, &sender);
     imei handset = sender ? sender->facts.handset : (imei){0};
@@ -85,7 +86,7 @@ void take_request(capture *self, const packet *around, uint32_t position, const 
         handset = head->instance;
         reason = NULL;
     }
-    if (is_copy(self, around, position, head, &handset))
+    if (is_copy(self, around, key, head, &handset))
         return;
     if (!head->agent.size)
         reason = head->is_whole ? &no_agent : &cut_agent;

@@ -1,16 +1,14 @@
 #include "format/capture/state.h"
 
 typedef struct binding {
-    registry_entry entry;
-    session *owner;
-    struct binding *sibling;
-    binding_kind kind;
-    uint64_t detail;
+    uint64_t key, detail;
     int64_t since;
+    binding_kind kind;
 } binding;
 
-/* With the allocator's header and a share of the buckets. */
-enum { SESSION_BYTES = sizeof(session) + 16, BINDING_BYTES = sizeof(binding) + 32, MOST_TUNNELS_HELD = 48 };
+/* With the allocator's headers. */
+enum { SESSION_BYTES = sizeof(session) + 32, BINDING_BYTES = sizeof(binding) + REGISTRY_ENTRY_BYTES };
+enum { BINDINGS_AT_ONCE = 4, MOST_OF_A_KIND = 48, CACHE_LINE = 64 };
 
 static const loss_reason session_evicted = {
     "session", {"the session table is full; give it more with --memory", false}, true};
@@ -36,30 +34,38 @@ static void list_hold(capture *self, const session *owner, client_address addres
     list_session(self, &(session_row){address, since, end, owner->protocol, &owner->facts});
 }
 
-static void remove_binding(capture *self, binding **link, int64_t end) {
-    binding *removed = *link;
+static void remove_binding(capture *self, session *owner, size_t index, int64_t end) {
+    binding *removed = &owner->bindings[index];
     if (removed->kind == BY_ADDRESS)
-        list_hold(self, removed->owner, removed->detail, removed->since, end);
-    *link = removed->sibling;
-    registry_remove(&self->sessions.bindings, &removed->entry);
+        list_hold(self, owner, removed->detail, removed->since, end);
+    registry_remove(&self->sessions.bindings, removed->key, owner);
+    memmove(removed, removed + 1, (--owner->binding_count - index) * sizeof *removed);
     self->sessions.bytes -= BINDING_BYTES;
-    free(removed);
 }
 
 void roster_close(capture *self, session *closed, int64_t end) {
     if (!closed->facts.addresses[0] && !closed->facts.addresses[1] && closed->facts.handset.size)
         list_hold(self, closed, 0, closed->start, end);
-    while (closed->bindings)
-        remove_binding(self, &closed->bindings, end);
+    for (size_t index = 0; index < closed->binding_count; index++)
+        registry_prefetch(&self->sessions.bindings, closed->bindings[index].key);
+    while (closed->binding_count)
+        remove_binding(self, closed, 0, end);
     g_queue_unlink(&self->sessions.ages, &closed->age);
     self->sessions.bytes -= SESSION_BYTES;
+    free(closed->bindings);
     free(closed);
 }
 
 static void make_room(capture *self) {
     roster *all = &self->sessions;
     for (session *oldest; all->bytes > all->most_bytes && (oldest = g_queue_peek_head(&all->ages));) {
-        if (!oldest->is_displaced && oldest->ending == NO_TIME)
+        bool is_open = !oldest->is_displaced && oldest->ending == NO_TIME;
+        if (is_open && oldest->is_active) {
+            oldest->is_active = false;
+            g_queue_push_tail_link(&all->ages, g_queue_pop_head_link(&all->ages));
+            continue;
+        }
+        if (is_open)
             capture_lose(self, &session_evicted);
         roster_close(self, oldest, self->now);
     }
@@ -82,79 +88,80 @@ session *roster_open(capture *self, protocol spoken) {
 
 void roster_find(const capture *self, uint64_t key, sharers *found) {
     found->count = 0;
-    for (binding *each = registry_find(&self->sessions.bindings, key); each;
-         each = registry_next(&each->entry))
-        found->sessions[found->count++] = each->owner;
+    size_t cursor = 0;
+    for (session *each; (each = registry_find(&self->sessions.bindings, key, &cursor));) {
+        for (size_t offset = 0; offset < sizeof *each; offset += CACHE_LINE)
+            __builtin_prefetch((const char *)each + offset);
+        found->sessions[found->count++] = each;
+    }
 }
 
 void roster_unbind(capture *self, session *owner, uint64_t key) {
-    binding **link = &owner->bindings;
-    while (*link && (*link)->entry.key != key)
-        link = &(*link)->sibling;
-    if (*link)
-        remove_binding(self, link, self->now);
+    for (size_t index = owner->binding_count; index--;)
+        if (owner->bindings[index].key == key)
+            remove_binding(self, owner, index, self->now);
 }
 
 /* False when the owner has the key already. */
 static bool make_room_under_key(capture *self, const session *owner, uint64_t key) {
-    size_t count = 0;
-    binding *oldest = registry_find(&self->sessions.bindings, key);
-    for (binding *each = oldest; each; each = registry_next(&each->entry), count++) {
-        if (each->owner == owner)
+    sharers found;
+    roster_find(self, key, &found);
+    session *oldest = NULL;
+    for (size_t index = 0; index < found.count; index++) {
+        session *each = found.sessions[index];
+        if (each == owner)
             return false;
-        if (each->since < oldest->since)
+        if (!oldest || each->start < oldest->start)
             oldest = each;
     }
-    if (count == MOST_SHARERS) {
+    if (oldest && found.count == MOST_SHARERS) {
         capture_lose(self, &key_crowded);
-        roster_unbind(self, oldest->owner, key);
+        roster_unbind(self, oldest, key);
     }
     return true;
 }
 
 /* A long session gathers the ids of bearers that have come and gone. The first is its default, and stays. */
-static void make_room_in_session(capture *self, session *owner, binding_kind kind) {
-    size_t count = 0;
-    binding **oldest = NULL, **second_oldest = NULL;
-    for (binding **link = &owner->bindings; *link; link = &(*link)->sibling)
-        if ((*link)->kind == kind) {
-            second_oldest = oldest;
-            oldest = link;
-            count++;
-        }
-    if (count >= MOST_TUNNELS_HELD && second_oldest)
-        remove_binding(self, second_oldest, self->now);
+static bool make_room_in_session(capture *self, session *owner, binding_kind kind) {
+    size_t count = 0, second = 0;
+    for (size_t index = 0; index < owner->binding_count; index++)
+        if (owner->bindings[index].kind == kind && ++count == 2)
+            second = index;
+    if (count == MOST_OF_A_KIND)
+        remove_binding(self, owner, second, self->now);
+    if (owner->binding_count < owner->binding_capacity)
+        return true;
+    binding *grown = realloc(owner->bindings, (owner->binding_capacity + BINDINGS_AT_ONCE) * sizeof *grown);
+    if (!grown)
+        return false;
+    owner->bindings = grown;
+    owner->binding_capacity += BINDINGS_AT_ONCE;
+    return true;
 }
 
 void roster_bind(capture *self, session *owner, binding_kind kind, uint64_t key, uint64_t detail) {
     if (!make_room_under_key(self, owner, key))
         return;
-    make_room_in_session(self, owner, kind);
-    binding *added = malloc(sizeof *added);
-    if (added)
-        *added = (binding){{key, NULL}, owner, owner->bindings, kind, detail, self->now};
-    if (!added || !registry_add(&self->sessions.bindings, &added->entry)) {
-        free(added);
+    if (!make_room_in_session(self, owner, kind) || !registry_add(&self->sessions.bindings, key, owner)) {
         self->out_of_memory = true;
         return;
     }
-    owner->bindings = added;
+    owner->bindings[owner->binding_count++] = (binding){key, detail, self->now, kind};
     self->sessions.bytes += BINDING_BYTES;
 }
 
 bool session_has_tunnel(const session *self, uint64_t id) {
-    for (const binding *each = self->bindings; each; each = each->sibling)
-        if (each->kind == BY_TUNNEL && (id == ANY_TUNNEL || each->detail == id))
+    for (size_t index = 0; index < self->binding_count; index++)
+        if (self->bindings[index].kind == BY_TUNNEL &&
+            (id == ANY_TUNNEL || self->bindings[index].detail == id))
             return true;
     return false;
 }
 
 void roster_displace(capture *self, session *loser) {
-    for (binding **link = &loser->bindings; *link;)
-        if ((*link)->kind == BY_ADDRESS)
-            remove_binding(self, link, self->now);
-        else
-            link = &(*link)->sibling;
+    for (size_t index = loser->binding_count; index--;)
+        if (loser->bindings[index].kind == BY_ADDRESS)
+            remove_binding(self, loser, index, self->now);
     loser->is_displaced = true;
     g_queue_unlink(&self->sessions.ages, &loser->age);
     g_queue_push_head_link(&self->sessions.ages, &loser->age);
@@ -167,6 +174,5 @@ void roster_touch(capture *self, session *alive) {
             roster_bind(self, alive, BY_ADDRESS, address_key(self, address), address);
     }
     alive->is_displaced = false;
-    g_queue_unlink(&self->sessions.ages, &alive->age);
-    g_queue_push_tail_link(&self->sessions.ages, &alive->age);
+    alive->is_active = true;
 }

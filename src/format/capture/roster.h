@@ -12,7 +12,8 @@ enum { MOST_SHARERS = 64, GATEWAY_MARKS = 1 << 16 };
 
 typedef struct session {
     GList age;
-    struct binding *bindings;
+    struct binding *bindings; /* the oldest first */
+    uint8_t binding_count, binding_capacity;
     session_facts facts;
     int64_t start, cell_time;
     int64_t ending; /* when its deletion was asked for, or NO_TIME */
@@ -23,6 +24,7 @@ typedef struct session {
      * it shows life again. */
     bool is_displaced;
     bool has_sent;
+    bool is_active; /* since eviction last passed over it */
 } session;
 
 typedef struct sharers {
@@ -32,7 +34,7 @@ typedef struct sharers {
 
 typedef struct roster {
     registry bindings;
-    GQueue ages; /* the first is the next to be evicted */
+    GQueue ages; /* eviction starts at the head, and gives an active session a second chance */
     size_t bytes, most_bytes;
     uint64_t opened;
     uint8_t gateway_marks[GATEWAY_MARKS / 8];
@@ -54,7 +56,8 @@ void roster_unbind(capture *self, session *owner, uint64_t key);
 bool session_has_tunnel(const session *self, uint64_t id);
 #define ANY_TUNNEL UINT64_MAX
 void roster_displace(capture *self, session *loser);
-/* Notes that it is alive: it is evicted last, and holds its addresses again, beside whoever took them. */
+/* Notes that it is alive: it is spared from eviction, and holds its addresses again, beside whoever took
+ * them. */
 void roster_touch(capture *self, session *alive);
 /* Lists it and frees it. */
 void roster_close(capture *self, session *closed, int64_t end);

@@ -1,7 +1,7 @@
 /* What the parts of the packet decoder share.
  *
- *     packets -> network -> transport -+-> gtpv1, gtpv2, pfcp, radius -> dialogue -> roster
- *                (fragments)           +-> flows -> head -> requests -> join ----------^
+ *     packets -> network -> transport -+-> gtpv1, gtpv2, pfcp, radius -> dialogue -> exchange -> roster
+ *                (fragments)           +-> flows -> head -> requests -> join ------------------------^
  */
 #pragma once
 
@@ -33,6 +33,7 @@ struct capture {
 
     uint64_t packets, requests, joined;
     losses lost;
+    char *jump_warning; /* about the first file whose time does not follow on */
     bool out_of_memory;
 };
 
@@ -60,7 +61,6 @@ static inline void capture_lose(capture *self, const loss_reason *reason) {
 }
 
 /* network.c. `link` is a LINKTYPE or DLT number. */
-bool link_is_known(int link);
 void decode_frame(capture *self, int link, slice bytes, bool is_cut);
 void decode_ethernet(capture *self, packet *around, slice bytes);
 void decode_ethertype(capture *self, packet *around, unsigned type, slice bytes);

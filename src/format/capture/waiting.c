@@ -1,7 +1,7 @@
 #include "format/capture/state.h"
 
-/* The allocator's header and a share of the buckets. */
-enum { OVERHEAD_BYTES = 40 };
+/* With the allocator's header. */
+enum { OVERHEAD_BYTES = 16 + REGISTRY_ENTRY_BYTES };
 
 /* Either way, since time runs backwards when files come out of order. */
 static bool is_stale(const waiting *self, const waiter *item) {
@@ -9,7 +9,7 @@ static bool is_stale(const waiting *self, const waiter *item) {
 }
 
 void waiting_end(waiting *self, waiter *item, wait_end how) {
-    registry_remove(&self->keys, &item->entry);
+    registry_remove(&self->keys, item->key, item);
     g_queue_unlink(&self->ages, &item->age);
     self->bytes -= item->bytes;
     self->kind->end(self->owner, item, how);
@@ -17,7 +17,7 @@ void waiting_end(waiting *self, waiter *item, wait_end how) {
 }
 
 void *waiting_find(waiting *self, uint64_t key) {
-    waiter *item = registry_find(&self->keys, key);
+    waiter *item = registry_find(&self->keys, key, &(size_t){0});
     if (!item || !is_stale(self, item))
         return item;
     waiting_end(self, item, WAIT_ABANDONED);
@@ -40,8 +40,8 @@ static void enqueue(waiting *self, waiter *item, size_t extra_bytes) {
 void *waiting_add(waiting *self, uint64_t key) {
     waiter *item = calloc(1, self->kind->size);
     if (item)
-        *item = (waiter){.entry.key = key, .age.data = item};
-    if (!item || !registry_add(&self->keys, &item->entry)) {
+        *item = (waiter){.key = key, .age.data = item};
+    if (!item || !registry_add(&self->keys, key, item)) {
         free(item);
         self->owner->out_of_memory = true;
         return NULL;

@@ -6,7 +6,7 @@
 
 /* The first member of what waits. */
 typedef struct waiter {
-    registry_entry entry;
+    uint64_t key;
     GList age;
     int64_t time;
     size_t bytes;

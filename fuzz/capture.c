@@ -1,0 +1,29 @@
+/* Whole pcap and pcapng files: links, IP, tunnels, reassembly and the join. Every line has five cells. */
+#include "format/capture/listing.h"
+
+static void check_cells(slice lines) {
+    while (lines.size) {
+        slice line = slice_take(&lines, '\n');
+        size_t tabs = 0;
+        for (size_t index = 0; index < line.size; index++)
+            tabs += line.data[index] == '\t';
+        if (tabs != 4)
+            abort();
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    capture *self = capture_new(NULL);
+    capture_list(self, (capture_listing){.all = true});
+    source *lines = capture_open(self, source_open_memory((slice){(const char *)data, size}), "input", NULL);
+    buffer text = {0};
+    char chunk[4096];
+    for (ssize_t got; lines && (got = source_read(lines, chunk, sizeof chunk, NULL)) > 0;)
+        buffer_add(&text, (slice){chunk, (size_t)got});
+    check_cells(buffer_text(&text));
+    buffer_free(&text);
+    source_close(lines);
+    capture_finish(self, NULL);
+    capture_free(self);
+    return 0;
+}
