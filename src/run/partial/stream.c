@@ -55,7 +55,7 @@ static bool take_block(line_stream *self, const feed_block *block, tacit_error *
 }
 
 static bool read_file(line_stream *self, const char *path, tacit_error **error) {
-    feed *file = feed_open_file(path, NULL, error);
+    feed *file = feed_open_file(&(feed_request){.source = path}, error);
     feed_status status = file ? FEED_QUIET : FEED_FAILED;
     for (feed_block block; status == FEED_LINES || status == FEED_QUIET;) {
         status = file->kind->next(file, BLOCK_BYTES, 1, &block, error);
