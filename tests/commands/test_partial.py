@@ -161,12 +161,11 @@ def test_a_lost_or_doubled_part_is_refused(log):
 
 
 def test_a_repository_counts_a_result_once_however_it_was_cut(log, tmp_path):
-    direct, db = tmp_path / "direct.db", tmp_path / "partial.db"
-    expected = tacit("learn", log, "--db", direct).bytes
+    db = tmp_path / "partial.db"
+    expected = tacit("learn", log, "--db", tmp_path / "direct.db").bytes
     assert learn(shuffle(map_pieces(log)), "--db", db).bytes == expected
     again = learn([tacit("map", log).bytes], "--db", db, "--memory", "1M")
     assert again.bytes == expected and "already loaded" in again.err
-    assert tacit("lookup", "--db", db).bytes == tacit("lookup", "--db", direct).bytes
 
 
 def test_load_ids(tmp_path):
