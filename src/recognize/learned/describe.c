@@ -2,59 +2,87 @@
 
 #include <math.h>
 
-const char *commonest_spelling(const profile *traffic, const lore *known, const candidate *name,
-                               const verdict *before) {
+const char *commonest_spelling(const judged *self, const candidate *name) {
+    const profile *traffic = self->traffic;
     float votes[MOST_MENTIONS_A_CANDIDATE] = {0};
     size_t best = 0;
-    for (size_t index = 0; index < name->mention_count; index++) {
-        const mention *each = &name->mentions[index];
+    for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
         size_t first = 0;
         while (strcmp(profile_text(traffic, name->mentions[first].spelling),
-                      profile_text(traffic, each->spelling)))
+                      profile_text(traffic, each->spelling)) != 0)
             first++;
-        votes[first] += (float)voter_count(each->voters) * lore_trust(known, each, name, before) *
-                        (each->cue >= CUE_ANDROID ? 3.0F : 1.0F);
+        /* Apps respell a name; the system's own slots do not. */
+        float weight = each->cue >= CUE_ANDROID ? 3 : 1;
+        votes[first] +=
+            weight * (float)voter_count(each->voters) * lore_trust(self->known, each, name, self->before);
         best = votes[first] > votes[best] ? first : best;
     }
     return profile_text(traffic, name->mentions[best].spelling);
 }
 
-double pooled_jaccard(const profile *traffic, const lore *known, const candidate *name,
-                      const verdict *before) {
-    name_lore others = lore_of_name(known, traffic, name, before);
-    double here = (double)traffic->handsets * voter_count(name->voters) / voter_count(traffic->voters);
-    double both = here + others.shown_at_home;
-    return fmin(1,
-                both / (traffic->handsets + others.handsets + fmax(0, others.shown - others.shown_at_home)));
+double pooled_jaccard(const judged *self, const candidate *name) {
+    name_lore others = lore_of_name(self->known, self->traffic, name, self->before);
+    double both = profile_handsets(self->traffic, name->voters) + others.shown_at_home;
+    return fmin(
+        1, both / (self->traffic->handsets + others.handsets + fmax(0, others.shown - others.shown_at_home)));
 }
 
+/* A plain "iOS" gives way to "iPhone" or "iPad". */
 static platform commonest_platform(const profile *traffic, voter_set voters) {
     platform best = PLATFORM_NONE;
     unsigned most = 0;
     for (platform each = PLATFORM_NONE; each < PLATFORMS; each++) {
         unsigned count = voter_count(traffic->platforms[each] & voters);
-        if (platform_family(each) && count && (count >= most || best == PLATFORM_IOS)) {
+        bool refines = best == PLATFORM_IOS && (each == PLATFORM_IPHONE || each == PLATFORM_IPAD);
+        if (platform_family(each) && count && (count >= most || refines)) {
             best = each;
-            most = count;
+            most = MAX(most, count);
         }
     }
     return best;
 }
 
-bool describe(const profile *traffic, const lore *known, const verdict *found, const verdict *before,
-              arena *text, answer *out) {
-    if (found->finding == FINDING_GUESTS || found->finding == FINDING_CLONES) {
+/* That of the agents which named the model, where they show one. */
+static platform platform_of_model(const profile *traffic, const candidate *model, voter_set alone) {
+    unsigned counts[PLATFORMS] = {0};
+    platform best = PLATFORM_NONE;
+    for (const mention *each = model->mentions; each < model->mentions + model->mention_count; each++) {
+        counts[each->platform] += platform_family(each->platform) ? voter_count(each->voters) : 0;
+        best = counts[each->platform] > counts[best] ? each->platform : best;
+    }
+    return best ? best : commonest_platform(traffic, alone);
+}
+
+/* With no model to go by, a device whose handsets mostly carry computers' or several systems' traffic. */
+static bool is_gateway(const judged *self, voter_set alone) {
+    const profile *traffic = self->traffic;
+    voter_set phones = 0;
+    for (platform each = PLATFORM_NONE; each < PLATFORMS; each++)
+        phones |= platform_family(each) ? traffic->platforms[each] & alone : 0;
+    return voter_count(self->found.shared) > voter_count(phones);
+}
+
+bool describe(const judged *self, const makers *brands, arena *text, answer *out) {
+    const profile *traffic = self->traffic;
+    voter_set alone = traffic->voters & ~self->found.shared;
+    finding found = self->found.finding;
+    if (found == FINDING_GUESTS || found == FINDING_CLONES ||
+        (found != FINDING_MODEL && is_gateway(self, alone))) {
         out->status = STATUS_MIXED;
         return true;
     }
-    voter_set alone = traffic->voters & ~found->shared;
-    out->family = platform_family(commonest_platform(traffic, alone ? alone : traffic->voters));
-    if (found->finding != FINDING_MODEL) {
+    if (found != FINDING_MODEL) {
+        out->family = platform_family(commonest_platform(traffic, alone));
         out->status = out->family ? STATUS_FAMILY : STATUS_UNKNOWN;
         return true;
     }
-    out->status = STATUS_MODEL;
-    out->confidence = found->confidence;
-    out->jaccard = pooled_jaccard(traffic, known, found->best, before);
-    return (out->model = arena_copy(text, slice_of(commonest_spelling(traffic, known, found->best, before))));
+    const candidate *model = self->found.best;
+    slice brand = makers_brand(brands, self->known, traffic, model, self->before);
+    *out = (answer){.model = arena_copy(text, slice_of(commonest_spelling(self, model))),
+                    .brand = brand.size ? arena_copy(text, brand) : NULL,
+                    .family = platform_family(platform_of_model(traffic, model, alone)),
+                    .status = STATUS_MODEL,
+                    .confidence = self->found.confidence,
+                    .jaccard = pooled_jaccard(self, model)};
+    return out->model && (out->brand || !brand.size);
 }

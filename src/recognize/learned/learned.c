@@ -1,7 +1,8 @@
 /* The default method: profile each device, then judge them all and learn from the clear ones, in rounds. */
 #include "base/error.h"
 #include "base/parallel.h"
-#include "recognize/learned/describe.h"
+#include "recognize/learned/explain.h"
+#include "recognize/learned/unify.h"
 #include "recognize/method.h"
 
 enum {
@@ -31,6 +32,7 @@ typedef struct job {
     profile *profiles; /* by teacher, as are the verdicts of the last round and of this one */
     verdict *before, *verdicts;
     lore known;
+    makers brands;
 } job;
 
 static int busiest_first(const void *left_address, const void *right_address, void *context) {
@@ -87,6 +89,7 @@ static void finish(job *self) {
     free(self->before);
     free(self->verdicts);
     lore_free(&self->known);
+    makers_free(&self->brands);
     vocabulary_free(&self->words);
     g_mutex_clear(&self->out_lock);
 }
@@ -137,37 +140,50 @@ static void run_rounds(job *self) {
 }
 
 static bool answer_teachers(job *self) {
-    for (size_t number = 0; number < self->out->count; number++) {
+    bool ok = makers_learn(&self->brands, &self->known, self->profiles, self->verdicts, self->before,
+                           self->teachers);
+    for (size_t number = 0; ok && number < self->out->count; number++) {
         uint32_t seat = self->seats[number];
-        if (seat != NO_ID && !describe(&self->profiles[seat], &self->known, &self->verdicts[seat],
-                                       &self->before[seat], &self->out->text, &self->out->items[number]))
-            return false;
+        ok = seat == NO_ID || describe(&(judged){&self->profiles[seat], &self->known, &self->before[seat],
+                                                 self->verdicts[seat]},
+                                       &self->brands, &self->out->text, &self->out->items[number]);
     }
-    return true;
+    return ok;
 }
 
-static bool answer_pupil(void *context, size_t index, unsigned worker_index, tacit_error **error) {
+/* Answers a device that did not teach, and explains the one that was asked about. */
+static bool revisit_device(void *context, size_t index, unsigned worker_index, tacit_error **error) {
     job *self = context;
     worker *own = &self->workers[worker_index];
     size_t number = self->page->first_device + index;
-    if (self->seats[number] != NO_ID)
+    uint32_t seat = self->seats[number];
+    bool is_asked =
+        self->settings->explain.size && slice_equal(self->page->devices[index].key, self->settings->explain);
+    if (seat != NO_ID && !is_asked)
         return true;
     profile pupil;
-    arena_clear(&own->passing);
-    if (!profile_make(own->profiler, self->page, index, &own->passing, &pupil))
-        return fail_memory(error);
-    lore_bind(&self->known, &pupil);
-    verdict found = judge(&pupil, &self->known, NULL, own->standings);
+    judged this = {&pupil, &self->known, NULL, {0}};
+    if (seat == NO_ID) {
+        arena_clear(&own->passing);
+        if (!profile_make(own->profiler, self->page, index, &own->passing, &pupil))
+            return fail_memory(error);
+        lore_bind(&self->known, &pupil);
+    } else {
+        this = (judged){&self->profiles[seat], &self->known, &self->before[seat], {0}};
+    }
+    this.found = judge(this.traffic, this.known, this.before, own->standings);
     g_mutex_lock(&self->out_lock);
-    bool ok = describe(&pupil, &self->known, &found, NULL, &self->out->text, &self->out->items[number]);
+    bool ok =
+        describe(&this, &self->brands, &self->out->text, &self->out->items[number]) &&
+        (!is_asked || explain_verdict(&this, own->standings, &self->words, self->page, index, self->out));
     g_mutex_unlock(&self->out_lock);
     return ok || fail_memory(error);
 }
 
-static bool answer_pupils(void *context, const evidence_page *page, tacit_error **error) {
+static bool revisit_page(void *context, const evidence_page *page, tacit_error **error) {
     job *self = context;
     self->page = page;
-    return parallel_for(self->settings->threads, page->device_count, answer_pupil, self, error);
+    return parallel_for(self->settings->threads, page->device_count, revisit_device, self, error);
 }
 
 bool recognize_learned(evidence *seen, const method_settings *settings, answers *out, tacit_error **error) {
@@ -179,8 +195,8 @@ bool recognize_learned(evidence *seen, const method_settings *settings, answers 
     if (ok)
         run_rounds(&self);
     ok = ok && (answer_teachers(&self) || fail_memory(error));
-    if (ok && self.teachers == MOST_TEACHERS)
-        ok = evidence_read(seen, MOST_AGENTS, settings->threads, answer_pupils, &self, error);
+    if (ok && (self.teachers == MOST_TEACHERS || settings->explain.size))
+        ok = evidence_read(seen, MOST_AGENTS, settings->threads, revisit_page, &self, error);
     finish(&self);
-    return ok;
+    return ok && (unify_answers(out) || fail_memory(error));
 }

@@ -52,8 +52,7 @@ void lore_free(lore *self) {
 }
 
 static name_lore lesson_on_name(const profile *traffic, const candidate *name, const verdict *found) {
-    float share = (float)voter_count(name->voters) / (float)voter_count(traffic->voters);
-    name_lore lesson = {.shown = share * traffic->handsets, .spread = 1};
+    name_lore lesson = {.shown = profile_handsets(traffic, name->voters), .spread = 1};
     if (!verdict_is_clear(found))
         return lesson;
     if (name == found->best) {

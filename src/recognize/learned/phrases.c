@@ -34,7 +34,7 @@ static slice without_brands(slice key) {
 static void take_brand(const sentence *agent, phrase *self) {
     span words = self->words;
     for (const known_brand *brand; (brand = leading_brand(agent, words));) {
-        self->maker = slice_of(brand->name);
+        self->maker = slice_of(brand->key);
         size_t end = agent->words[words.first].key_begin + strlen(brand->key), next = words.first;
         while (next < words.end && agent->words[next].key_end <= end)
             next++;

@@ -15,7 +15,7 @@ typedef struct draft_mention {
     voter_set voters;
     slice spelling, maker;
     uint32_t slot, narrow_slot, next;
-    uint8_t cue;
+    uint8_t cue, platform;
 } draft_mention;
 
 typedef struct draft_candidate {
@@ -91,7 +91,8 @@ static void count_phrase(profiler *self, const phrase *found, voter_set voters, 
                                              (uint32_t)found->slot,
                                              (uint32_t)found->narrow_slot,
                                              owner->first_mention,
-                                             found->cue};
+                                             found->cue,
+                                             self->agent.words.platform};
         owner->first_mention = id;
         owner->made.mention_count++;
     }
@@ -171,7 +172,8 @@ static bool keep_candidate(profiler *self, const draft_candidate *draft, arena *
                                    .narrow_slot = each->narrow_slot,
                                    .spelling = last.spelling,
                                    .maker = last.maker,
-                                   .cue = each->cue};
+                                   .cue = each->cue,
+                                   .platform = each->platform};
         next[-1].spelling = last.spelling = share_text(&self->text, each->spelling, last.spelling);
         next[-1].maker = last.maker = share_text(&self->text, each->maker, last.maker);
     }

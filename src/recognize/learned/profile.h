@@ -11,7 +11,7 @@ typedef struct mention {
     voter_set voters;
     uint32_t slot, narrow_slot; /* hashes, until lore_bind makes them numbers */
     uint32_t spelling, maker;   /* offsets in the profile's text; 0 is the empty text */
-    uint8_t cue;
+    uint8_t cue, platform;
 } mention;
 
 typedef struct candidate {
@@ -35,6 +35,11 @@ typedef struct profile {
 
 static inline const char *profile_text(const profile *self, uint32_t offset) {
     return self->text + offset;
+}
+
+/* How many of the device's handsets these voters stand for. */
+static inline float profile_handsets(const profile *self, voter_set voters) {
+    return self->handsets * (float)voter_count(voters) / (float)voter_count(self->voters);
 }
 
 /* One thread's scratch memory. */
