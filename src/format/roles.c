@@ -85,7 +85,7 @@ static imei_census count_imeis(const sample *first_rows, int column) {
 /* Higher is surer; 0 is not an IMEI column. An IMSI, a long phone number or a time in microseconds has the
  * length of an IMEI, and a column named TAC is often the tracking area code. */
 static int rate_imei(const layout *shape, const sample *first_rows, int column) {
-    if (column_is_named(shape, column, "*imsi *supi *msisdn *iccid *phonenumber *timestamp time ts"))
+    if (column_is_named(shape, column, "*imsi *supi *msisdn *iccid *phonenumber *timestamp time ts flowid"))
         return 0;
     imei_census census = count_imeis(first_rows, column);
     size_t valid = census.full + census.tacs;

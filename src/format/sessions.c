@@ -11,6 +11,9 @@
     "start start_time started begin from session_start acct_start_time start_ts time ts timestamp"
 #define END_NAMES "end end_time ended stop stop_time until to session_end session_stop acct_stop_time end_ts"
 
+#define YEAR_2000 946684800000000
+#define YEAR_2060 2840140800000000
+
 typedef struct session_columns {
     int addresses[2], start, end, handset, pool[3];
     lost_zeros lost;
@@ -24,6 +27,7 @@ static const skip_reason backwards = {"the session ends before it starts", false
 
 static bool is_unset(slice cell) {
     return !cell.size || slice_equal(cell, SLICE("-")) || slice_equal(cell, SLICE("\\N")) ||
+           slice_starts(cell, SLICE("0000-00-00")) ||
            (cell.size == 4 && slice_starts_nocase(cell, SLICE("null")));
 }
 
@@ -37,8 +41,10 @@ static bool is_address(slice cell) {
     return address_parse(cell, &address);
 }
 
+/* Other numbers, such as counts of bytes, are times too, but not recent ones. */
 static bool is_time(slice cell) {
-    return time_read(&(time_reader){0}, cell) != NO_TIME;
+    int64_t time = time_read(&(time_reader){0}, cell);
+    return time >= YEAR_2000 && time < YEAR_2060;
 }
 
 /* The only column that fits among those that have no role yet, and in `second` the next, if it is wanted. */
@@ -65,12 +71,12 @@ static bool find_times(session_columns *out, const layout *shape, const sample *
     out->end = layout_find(shape, END_NAMES);
     if (out->start != NO_COLUMN && out->end != NO_COLUMN)
         return true;
-    int second, first = find_by_content(first_rows, is_time, out->handset, &second);
+    int second;
     if (out->start != NO_COLUMN)
-        return !first_rows->count || (first == out->start && second == NO_COLUMN);
-    out->start = first;
-    out->end = second;
-    return !shape->named && first != NO_COLUMN;
+        return find_by_content(first_rows, is_time, out->start, &second) == NO_COLUMN &&
+               second == NO_COLUMN && layout_find(shape, "duration acct_session_time") == NO_COLUMN;
+    out->start = find_by_content(first_rows, is_time, out->handset, &out->end);
+    return !shape->named && out->start != NO_COLUMN;
 }
 
 static bool find_columns(session_columns *out, const table_reader *table, tacit_error **error) {
@@ -97,17 +103,28 @@ static bool find_columns(session_columns *out, const table_reader *table, tacit_
     return true;
 }
 
-static const skip_reason *add_row(session_table *self, session_columns *columns, const slice *cells) {
+/* What a faulty row leaves is a hold by nobody, which still ends the one before it. */
+static const skip_reason *read_hold(session_columns *columns, const slice *cells, hold *out) {
     slice end = cell_at(cells, columns->end), handset = cell_at(cells, columns->handset);
-    hold added = {.start = time_read(&columns->starts, cell_at(cells, columns->start)),
-                  .end = end.size ? time_read(&columns->ends, end) : STILL_OPEN};
-    if (added.start == NO_TIME || added.end == NO_TIME)
+    int64_t stop = end.size && !slice_equal(end, SLICE("0")) ? time_read(&columns->ends, end) : STILL_OPEN;
+    *out = (hold){.start = time_read(&columns->starts, cell_at(cells, columns->start)), .end = STILL_OPEN};
+    if (out->start == NO_TIME || stop == NO_TIME)
         return &bad_time;
-    if (added.end < added.start)
+    if (stop < out->start)
         return &backwards;
-    const skip_reason *reason = imei_parse(handset, columns->lost, &added.handset);
-    if (reason)
-        added.handset = (imei){0};
+    out->end = stop;
+    imei id = {0};
+    const skip_reason *reason = handset.size ? imei_parse(handset, columns->lost, &id) : NULL;
+    if (!reason)
+        out->handset = id;
+    return reason;
+}
+
+static const skip_reason *add_row(session_table *self, session_columns *columns, const slice *cells) {
+    hold added;
+    const skip_reason *reason = read_hold(columns, cells, &added);
+    if (added.start == NO_TIME)
+        return reason;
     for (size_t part = 0; part < G_N_ELEMENTS(columns->pool); part++) {
         slice name = cell_at(cells, columns->pool[part]);
         added.pool = XXH3_64bits_withSeed(name.data, name.size, added.pool) | 1;
@@ -122,7 +139,7 @@ static const skip_reason *add_row(session_table *self, session_columns *columns,
             holds_add(self, &added);
         }
     }
-    return !added.address ? &no_address : handset.size ? reason : NULL;
+    return !added.address ? &no_address : reason;
 }
 
 static bool add_table(session_table *self, source *text, const char *name, const tacit_options *options,

@@ -226,7 +226,9 @@ bool scan_finish(inputs *all, const scan_job *job, tacit_error **error) {
     const char *cause = all->rows            ? "every agent is empty; name the right column with --agent"
                         : all->first_problem ? all->first_problem->text
                         : all->packets       ? "no request could be joined to a handset"
-                                             : "the input is empty, or only a header";
+                        : all->skipped && all->sessions
+                            ? "none could be joined to --sessions; are both in the same time zone?"
+                            : "the input is empty, or only a header";
     return fail(error, "%s: no usable row: %s", all->count == 1 ? inputs_name(all, 0) : "all inputs", cause);
 }
 

@@ -103,6 +103,13 @@ def test_learn_reads_captures_as_it_reads_their_extract(tmp_path):
     assert learned.out == tacit("learn", "-", stdin=tacit("extract", tmp_path).bytes).out
 
 
+@pytest.mark.parametrize("agent", ['"A/1', 'A/1 (8" B)', "A/1, B/2; C|D", "#A/1", '{"a": 1}'])
+def test_an_agent_never_changes_how_learn_reads_the_lines(agent):
+    sent = [*SENT[:2], *(get(f"h{number}", agent=agent) for number in range(3))]
+    result = tacit("learn", "-", "--key", "user_agent", "--strict", stdin=capture(sent))
+    assert [(row["tac"], row["records"]) for row in result.rows] == [(agent, "3")]
+
+
 def read_line(process):
     assert select.select([process.stdout], [], [], 30)[0], "no line came"
     return process.stdout.readline().decode()

@@ -192,7 +192,8 @@ SPELLINGS = {
         ]
     ),
     "json": "".join(json.dumps(dict(zip(TABLE[0], row, strict=True))) + "\n" for row in TABLE[1:]),
-    "no ends": table((row[0], row[1], row[3]) for row in TABLE),
+    "no ends": table((row[0], row[1], row[3], 512 if row[1] != "start" else "bytes") for row in TABLE),
+    "zero for no end": table((*row[:2], row[2] or 0, row[3]) for row in TABLE),
 }
 
 
@@ -209,6 +210,8 @@ def test_session_tables_as_people_save_them(sessions, join):
         (table([("address", "start", "released", "imei"), *TABLE[1:]]), "each session's start and end"),
         (table([TABLE[0], (CLIENT, "01/02/2026 12:00", "", ONE)]), "neither year-first nor seconds"),
         (table([TABLE[0], (CLIENT, NOON, "", "3.51234E+14")]), "spreadsheet"),
+        (table([("address", "start", "duration", "imei"), (CLIENT, NOON, 5, ONE)]), "start and end"),
+        (table([TABLE[0], (CLIENT, NOON + 3600, "", ONE)]), "same time zone"),
         ("", "empty"),
     ],
 )
@@ -230,6 +233,18 @@ def test_overlapping_pools_are_ambiguous(join):
     for sessions in (packets, tacit("extract", "--sessions", "-", stdin=packets).bytes):
         result = join(zeek(ROWS), sessions)
         assert records(result) == {A: 1} and "skipped 1 row: the address is ambiguous" in result.err
+
+
+@pytest.mark.parametrize(
+    "faulty", [(NOON + 60, "soon", TWO), (NOON + 60, NOON, TWO), (NOON + 60, "", "unknown")]
+)
+def test_a_faulty_session_still_ends_the_one_before(faulty, join):
+    assert records(join(zeek(ROWS), table([TABLE[0], (CLIENT, NOON, "", ONE), (CLIENT, *faulty)]))) == {A: 1}
+
+
+def test_a_flow_id_is_no_imei():
+    log = suricata(ROWS).replace('"src_ip"', f'"flow_id": {ONE}, "src_ip"')
+    assert "no IMEI" in tacit("learn", "-", stdin=log, status=1).err
 
 
 def test_a_whole_second_in_which_the_address_changed_hands_is_ambiguous(join):
