@@ -39,9 +39,7 @@ bool is_apple_identifier(const sentence *agent, size_t index) {
     if (!self->has_digit || !self->has_letter)
         return false;
     slice text = sentence_text(agent, index, index + 1);
-    return (slice_starts_nocase(text, SLICE("iPhone")) || slice_starts_nocase(text, SLICE("iPad")) ||
-            slice_starts_nocase(text, SLICE("iPod")) || slice_starts(text, SLICE("Watch"))) &&
-           memchr(text.data, ',', text.size);
+    return is_apple_product(slice_take(&text, ',')) && text.size;
 }
 
 const known_brand *leading_brand(const sentence *agent, span words) {
@@ -150,7 +148,7 @@ static bool follows_brand(const sentence *agent, size_t first) {
     size_t before =
         first - (first > 1 && !agent->words[first - 1].has_letter && agent->words[first - 1].mark == '/');
     return before && role_at(agent, before - 1) == ROLE_BRAND &&
-           agent->words[before - 1].joint == JOINT_FIELD && agent->words[first].mark != ')';
+           agent->words[before - 1].joint != JOINT_TIGHT && agent->words[first].mark != ')';
 }
 
 cue field_cue(const sentence *agent, span field, span *name) {

@@ -53,26 +53,16 @@ static platform platform_of_model(const profile *traffic, const candidate *model
     return best ? best : commonest_platform(traffic, alone);
 }
 
-/* With no model to go by, a device whose handsets mostly carry computers' or several systems' traffic. */
-static bool is_gateway(const judged *self, voter_set alone) {
-    const profile *traffic = self->traffic;
-    voter_set phones = 0;
-    for (platform each = PLATFORM_NONE; each < PLATFORMS; each++)
-        phones |= platform_family(each) ? traffic->platforms[each] & alone : 0;
-    return voter_count(self->found.shared) > voter_count(phones);
-}
-
 bool describe(const judged *self, const makers *brands, arena *text, answer *out) {
     const profile *traffic = self->traffic;
     voter_set alone = traffic->voters & ~self->found.shared;
     finding found = self->found.finding;
-    if (found == FINDING_GUESTS || found == FINDING_CLONES ||
-        (found != FINDING_MODEL && is_gateway(self, alone))) {
+    if (found == FINDING_GUESTS || found == FINDING_CLONES) {
         out->status = STATUS_MIXED;
         return true;
     }
     if (found != FINDING_MODEL) {
-        out->family = platform_family(commonest_platform(traffic, alone));
+        out->family = platform_family(commonest_platform(traffic, alone ? alone : traffic->voters));
         out->status = out->family ? STATUS_FAMILY : STATUS_UNKNOWN;
         return true;
     }

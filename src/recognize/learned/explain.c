@@ -45,7 +45,7 @@ static char *slot_text(const sentence *agent, const phrase *found) {
 static void count_slot(census *self, const sentence *agent, const phrase *found, uint64_t records) {
     struct seen_slot *least = self->slots;
     for (struct seen_slot *each = self->slots; each < self->slots + MOST_SLOTS; each++) {
-        if (each->text && each->slot == found->slot) {
+        if (each->text && each->slot == found->slots[0]) {
             each->records += records;
             return;
         }
@@ -53,7 +53,7 @@ static void count_slot(census *self, const sentence *agent, const phrase *found,
     }
     if (records > least->records) {
         g_free(least->text);
-        *least = (struct seen_slot){found->slot, records, slot_text(agent, found)};
+        *least = (struct seen_slot){found->slots[0], records, slot_text(agent, found)};
     }
 }
 
@@ -126,6 +126,9 @@ static char *reason_for(const judged *self, const char *name) {
         return g_strdup(
             "Its handsets carry the traffic of computers or of several phones, as routers and hotspots "
             "do, and no name stands out as their own.");
+    case FINDING_BORROWED:
+        return g_strdup_printf("Too few of its handsets showed \"%s\" to tell it from a guest on a hotspot.",
+                               name);
     case FINDING_CLONES:
         return g_strdup(
             "Its handsets name different models, and none has a majority: the TAC is cloned, or belongs "

@@ -16,8 +16,9 @@ static void bind(const lore *self, lore *grown, profile *traffic) {
          name++) {
         name->name = number_of(&self->name_ids, grown ? &grown->name_ids : NULL, name->hash);
         for (mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
-            each->slot = number_of(&self->slot_ids, slots, each->slot);
-            each->narrow_slot = number_of(&self->slot_ids, slots, each->narrow_slot);
+            for (size_t level = 0; level < SLOT_LEVELS; level++)
+                each->slots[level] =
+                    each->slots[level] ? number_of(&self->slot_ids, slots, each->slots[level]) : 0;
         }
     }
 }
@@ -82,15 +83,38 @@ name_lore lore_of_name(const lore *self, const profile *traffic, const candidate
     return others;
 }
 
+renown lore_renown(const lore *self, const profile *traffic, const candidate *name, const verdict *before) {
+    const float fewest_models = 30;
+    name_lore others = lore_of_name(self, traffic, name, before);
+    bool is_known = others.devices > 0.5F;
+    float rest = fmaxf(others.handsets, self->usual.all_phone_handsets - traffic->handsets);
+    return (renown){(is_known ? others.handsets + 1 : 1) / (rest + fewest_models),
+                    is_known ? others.handsets / others.devices : 0};
+}
+
+/* Only a device with several handsets is surely a phone, or surely a router. */
+static void learn_habits(lore *self, const profile *traffic, const verdict *found) {
+    enum { FEWEST_VOTERS = 4 };
+    if (traffic->stand_ins)
+        return;
+    if (verdict_is_clear(found))
+        habits_add_phone(&self->usual, traffic->handsets,
+                         lore_renown(self, traffic, found->best, found).usual);
+    bool is_router = found->finding == FINDING_GUESTS;
+    if (voter_count(traffic->voters) >= FEWEST_VOTERS && (is_router || verdict_is_clear(found)))
+        for (voter_set rest = traffic->voters; rest; rest &= rest - 1)
+            habits_add_scene(&self->usual, is_router, found->scenes[first_voter(rest)]);
+}
+
 /* A device speaks once of a slot: its model first, so that a slot that ever held it is a hit. */
 static void learn_slots(lore *self, const candidate *name, const verdict *found, uint32_t number) {
     float weight = 1 / fmaxf(1, self->names[found->best->name].devices);
     for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
-        slot_lore *slots[] = {&self->slots[each->slot], &self->slots[each->narrow_slot]};
-        for (size_t level = 0; level < 2 && each->voters & ~found->shared; level++) {
-            if (slots[level]->last_device != number)
-                *(name == found->best ? &slots[level]->hits : &slots[level]->misses) += weight;
-            slots[level]->last_device = number;
+        for (size_t level = 0; level < SLOT_LEVELS && each->voters & ~found->shared; level++) {
+            slot_lore *slot = &self->slots[each->slots[level]];
+            if (slot->last_device != number)
+                *(name == found->best ? &slot->hits : &slot->misses) += weight;
+            slot->last_device = number;
         }
     }
 }
@@ -104,8 +128,10 @@ void lore_learn(lore *self, const profile *profiles, const verdict *verdicts, si
             add_lesson(&self->names[name->name], lesson_on_name(&profiles[index], name, &verdicts[index]), 1);
         }
     self->names[0] = (name_lore){0};
+    self->usual = (habits){0};
     for (uint32_t index = 0; index < count; index++) {
         const verdict *found = &verdicts[index];
+        learn_habits(self, &profiles[index], found);
         if (!verdict_is_clear(found))
             continue;
         learn_slots(self, found->best, found, index + 1);
@@ -123,10 +149,9 @@ float lore_trust(const lore *self, const mention *where, const candidate *name, 
     bool taught = verdict_is_clear(before) && where->voters & ~before->shared;
     float own_hit = (float)(taught && name == before->best),
           own_miss = (float)(taught && name != before->best);
-    const slot_lore *slots[] = {&self->slots[where->slot], &self->slots[where->narrow_slot]};
-    for (size_t level = 0; level < 2; level++) {
-        float hits = fmaxf(0, slots[level]->hits - own_hit),
-              misses = fmaxf(0, slots[level]->misses - own_miss);
+    for (size_t level = 0; level < SLOT_LEVELS; level++) {
+        const slot_lore *slot = &self->slots[where->slots[level]];
+        float hits = fmaxf(0, slot->hits - own_hit), misses = fmaxf(0, slot->misses - own_miss);
         trust = (hits + prior_weight * trust) / (hits + misses + prior_weight);
     }
     return fminf(trust, 0.995F);

@@ -20,6 +20,7 @@ struct lore {
     hash_index slot_ids, name_ids;
     slot_lore *slots; /* number 0 of each is for those never seen */
     name_lore *names;
+    habits usual;
     float devices; /* that have candidates */
 };
 
@@ -36,6 +37,7 @@ void lore_learn(lore *self, const profile *profiles, const verdict *verdicts, si
 /* What the other devices say of a name; `before` is as for judge. */
 name_lore lore_of_name(const lore *self, const profile *traffic, const candidate *name,
                        const verdict *before);
+renown lore_renown(const lore *self, const profile *traffic, const candidate *name, const verdict *before);
 /* The chance that a mention's slot holds the model, going by other models. */
 float lore_trust(const lore *self, const mention *where, const candidate *name, const verdict *before);
 

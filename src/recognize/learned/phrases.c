@@ -66,11 +66,16 @@ static void add_phrase(reading *self, const field *in, span words, cue why) {
         lead << 16 | trail << 8 | (uint64_t)first->joint << 6 | agent->words[words.end].joint << 4 | why;
     uint64_t next =
         (uint64_t)(after->meaning.role >= ROLE_GRAMMAR ? after->shape : 0) << 8 | (uint8_t)after->mark;
-    added->slot = hash_join(hash_join(in->path, next), cut);
     uint64_t app = in->words.first ? agent->words[0].shape : 0;
     uint64_t beside =
         (uint64_t)(words.first ? first[-1].shape : 0) << 32 | (trail ? agent->words[words.end].shape : 0);
-    added->narrow_slot = hash_join(hash_join(added->slot, app), beside);
+    uint64_t slot = hash_join(hash_join(in->path, next), cut),
+             narrow = hash_join(hash_join(slot, app), beside);
+    added->slots[0] = (uint32_t)slot;
+    added->slots[1] = (uint32_t)narrow;
+    if (why > CUE_PART && words.end - words.first > 1 && !first->has_digit)
+        added->slots[2] =
+            (uint32_t)hash_join(narrow, hash_key(sentence_key(agent, words.first, words.first + 1)));
 }
 
 /* The field, and what is left when a few words are cut from its ends. */
@@ -162,8 +167,8 @@ static void add_hint(reading *self, slice hint, const vocabulary *known) {
     slice key = {self->hint_key, hint.size <= MOST_NAME_BYTES ? name_fold(hint, self->hint_key) : 0};
     meaning sense = vocabulary_find(known, hash_key(key));
     if (key.size && sense.role < ROLE_FILLER && !sense.is_stop_word)
-        self->phrases[self->count++] = (phrase){
-            .key = without_brands(key), .spelling = hint, .slot = 1, .narrow_slot = 2, .cue = CUE_HINT};
+        self->phrases[self->count++] =
+            (phrase){.key = without_brands(key), .spelling = hint, .cue = CUE_HINT};
 }
 
 void reading_fill(reading *self, slice agent, const vocabulary *known) {

@@ -4,7 +4,7 @@
 #include "recognize/learned/brands.h"
 #include "recognize/learned/words.h"
 
-enum { MOST_PHRASES = 96, MOST_NAME_WORDS = 8, MOST_NAME_BYTES = 80 };
+enum { MOST_PHRASES = 96, MOST_NAME_WORDS = 8, MOST_NAME_BYTES = 80, SLOT_LEVELS = 3 };
 
 /* What suggests, before any statistics, that a phrase is a model. Weakest first. */
 typedef enum {
@@ -30,9 +30,9 @@ typedef struct phrase {
     slice key;      /* less well-known brands */
     slice spelling; /* as the agent has it */
     slice maker;    /* what stands where a brand might; or empty */
-    /* A slot is the last platform word, the punctuation since, and the words cut from the field. The
-     * narrow one is the same in one app, after one word. */
-    uint64_t slot, narrow_slot;
+    /* Hashes of its slot, ever narrower. First the last platform word, the punctuation since and the words
+     * cut from the field; then in this app, beside these words; then starting with this word, or 0. */
+    uint32_t slots[SLOT_LEVELS];
     cue cue;
 } phrase;
 

@@ -10,17 +10,18 @@ enum {
     ENOUGH_WITNESSES = 6,
 };
 
+static const float PROMISE_OF_ANY_SLOT = 0.08F;
+
 /* These point into the page. */
 typedef struct draft_mention {
-    voter_set voters;
+    mention made;
     slice spelling, maker;
-    uint32_t slot, narrow_slot, next;
-    uint8_t cue, platform;
+    uint32_t next;
 } draft_mention;
 
 typedef struct draft_candidate {
     candidate made;
-    uint32_t first_mention;
+    uint32_t first_mention, last_agent;
     float promise;
 } draft_candidate;
 
@@ -64,7 +65,35 @@ static uint32_t add_text(buffer *text, slice added) {
     return offset;
 }
 
-static void count_phrase(profiler *self, const phrase *found, voter_set voters, uint64_t agent_bit) {
+/* One agent of the device. */
+typedef struct utterance {
+    voter_set voters;
+    uint32_t number; /* among those with phrases, from 1 */
+    float weight;
+} utterance;
+
+static void count_mention(profiler *self, draft_candidate *owner, const phrase *found, voter_set voters) {
+    uint64_t identity = hash_join(found->slots[1], hash_key(found->spelling));
+    if (owner->made.mention_count == MOST_MENTIONS_A_CANDIDATE &&
+        hash_index_find(&self->mention_ids, identity) == NO_ID)
+        return;
+    uint32_t known = self->mention_ids.count, id = hash_index_add(&self->mention_ids, identity);
+    mention *made = &self->mentions[id].made;
+    if (id == known) {
+        self->mentions[id] = (draft_mention){{.cue = found->cue, .platform = self->agent.words.platform},
+                                             found->spelling,
+                                             found->maker,
+                                             owner->first_mention};
+        memcpy(made->slots, found->slots, sizeof made->slots);
+        owner->first_mention = id;
+        owner->made.mention_count++;
+    }
+    owner->promise +=
+        (float)voter_count(voters & ~made->voters) * (cue_prior(found->cue) + PROMISE_OF_ANY_SLOT);
+    made->voters |= voters;
+}
+
+static void count_phrase(profiler *self, const phrase *found, utterance said) {
     /* Unlikely phrases leave room for likely ones. */
     size_t room = found->cue > CUE_CODE ? MOST_DRAFTS : MOST_DRAFTS * 3 / 4;
     if (MAX(self->candidate_ids.count, self->mention_ids.count) >= room)
@@ -73,33 +102,26 @@ static void count_phrase(profiler *self, const phrase *found, voter_set voters, 
     uint32_t known = self->candidate_ids.count, id = hash_index_add(&self->candidate_ids, hash);
     draft_candidate *owner = &self->candidates[id];
     if (id == known)
-        *owner = (draft_candidate){{.hash = hash, .key = add_text(&self->keys, found->key)}, NO_ID, 0};
-    owner->promise += (float)voter_count(voters & ~owner->made.voters) * 0.05F;
-    owner->made.voters |= voters;
-    owner->made.agents |= agent_bit;
+        *owner = (draft_candidate){{.hash = hash, .key = add_text(&self->keys, found->key)}, NO_ID, 0, 0};
+    owner->made.voters |= said.voters;
+    owner->made.agents |= (uint64_t)1 << said.number % 64;
+    owner->made.weight += owner->last_agent == said.number ? 0 : said.weight;
+    owner->last_agent = said.number;
+    count_mention(self, owner, found, said.voters);
+}
 
-    uint64_t identity = hash_join(found->narrow_slot, hash_key(found->spelling));
-    if (owner->made.mention_count == MOST_MENTIONS_A_CANDIDATE &&
-        hash_index_find(&self->mention_ids, identity) == NO_ID)
-        return;
-    known = self->mention_ids.count;
-    id = hash_index_add(&self->mention_ids, identity);
-    if (id == known) {
-        self->mentions[id] = (draft_mention){0,
-                                             found->spelling,
-                                             found->maker,
-                                             (uint32_t)found->slot,
-                                             (uint32_t)found->narrow_slot,
-                                             owner->first_mention,
-                                             found->cue,
-                                             self->agent.words.platform};
-        owner->first_mention = id;
-        owner->made.mention_count++;
+static void count_agent(profiler *self, utterance said, profile *out) {
+    const reading *agent = &self->agent;
+    bool is_naming = false;
+    for (const phrase *each = agent->phrases; each < agent->phrases + agent->count; each++) {
+        count_phrase(self, each, said);
+        is_naming |= each->cue > CUE_CODE;
     }
-    owner->promise +=
-        (float)voter_count(voters & ~self->mentions[id].voters) * (cue_prior(found->cue) + 0.05F);
-    self->mentions[id].voters |= voters;
-    self->witnesses |= found->cue > CUE_CODE ? voters : 0;
+    self->witnesses |= is_naming ? said.voters : 0;
+    out->voters |= said.voters;
+    out->platforms[agent->words.platform] |= said.voters;
+    out->naming_weight += is_naming ? said.weight : 0;
+    out->computer_weight += agent->words.platform == PLATFORM_COMPUTER ? said.weight : 0;
 }
 
 /* Whether any of the voters has not yet had its say: a chatty handset must not crowd out the others. */
@@ -122,17 +144,22 @@ static void count_rows(profiler *self, const evidence_page *page, size_t index, 
     *out = (profile){.stand_ins = (((voter_set)1 << sample.stand_ins) - 1) << sample.code_count,
                      .handsets = fmaxf(1, (float)handset_set_estimate(&page->devices[index].handsets))};
     uint16_t spoken[MOST_VOTERS] = {0};
-    for (size_t row = 0, agents = 0; row < row_count; row++) {
-        voter_set voters = electorate_voters(&sample, rows[row]);
+    float records[MOST_VOTERS] = {0};
+    uint32_t agents = 1;
+    for (const sighting *const *row = rows; row < rows + row_count; row++) {
+        voter_set voters = electorate_voters(&sample, *row);
         if (!may_speak(voters, spoken))
             continue;
-        reading_fill(&self->agent, page->agents[rows[row]->agent], self->known);
-        out->voters |= voters;
-        out->platforms[self->agent.words.platform] |= voters;
-        for (size_t each = 0; each < self->agent.count; each++)
-            count_phrase(self, &self->agent.phrases[each], voters, (uint64_t)1 << agents % 64);
+        float share = (float)((double)(*row)->records / fmax(1, sketch_estimate(&(*row)->handsets)));
+        for (voter_set rest = voters; rest; rest &= rest - 1)
+            records[first_voter(rest)] += share;
+        reading_fill(&self->agent, page->agents[(*row)->agent], self->known);
+        count_agent(self, (utterance){voters, agents, agent_weight(*row)}, out);
         agents += self->agent.count > 0;
     }
+    for (size_t voter = 0; voter < MOST_VOTERS; voter++)
+        out->activities[voter] =
+            (uint8_t)((records[voter] > 1.5F) + (records[voter] > 5) + (records[voter] > 20));
 }
 
 /* Where few handsets ever name their model, a sample misses them: look for those that do. */
@@ -167,15 +194,10 @@ static bool keep_candidate(profiler *self, const draft_candidate *draft, arena *
     mention last = {0}, *next = out->mentions;
     for (uint32_t id = draft->first_mention; id != NO_ID; id = self->mentions[id].next) {
         const draft_mention *each = &self->mentions[id];
-        *next++ = last = (mention){.voters = each->voters,
-                                   .slot = each->slot,
-                                   .narrow_slot = each->narrow_slot,
-                                   .spelling = last.spelling,
-                                   .maker = last.maker,
-                                   .cue = each->cue,
-                                   .platform = each->platform};
-        next[-1].spelling = last.spelling = share_text(&self->text, each->spelling, last.spelling);
-        next[-1].maker = last.maker = share_text(&self->text, each->maker, last.maker);
+        *next = each->made;
+        next->spelling = share_text(&self->text, each->spelling, last.spelling);
+        next->maker = share_text(&self->text, each->maker, last.maker);
+        last = *next++;
     }
     return true;
 }

@@ -4,13 +4,13 @@
 #include "recognize/learned/phrases.h"
 #include "recognize/learned/voters.h"
 
-enum { MOST_CANDIDATES = 1000, MOST_MENTIONS_A_CANDIDATE = 48 };
+enum { MOST_CANDIDATES = 1000, MOST_MENTIONS_A_CANDIDATE = 48, ACTIVITIES = 4 };
 
 /* A candidate in one slot and one spelling. */
 typedef struct mention {
     voter_set voters;
-    uint32_t slot, narrow_slot; /* hashes, until lore_bind makes them numbers */
-    uint32_t spelling, maker;   /* offsets in the profile's text; 0 is the empty text */
+    uint32_t slots[SLOT_LEVELS]; /* hashes, until lore_bind makes them numbers */
+    uint32_t spelling, maker;    /* offsets in the profile's text; 0 is the empty text */
     uint8_t cue, platform;
 } mention;
 
@@ -19,6 +19,7 @@ typedef struct candidate {
     voter_set voters;
     uint64_t agents; /* one bit, not always its own, for each agent that has it */
     mention *mentions;
+    float weight; /* of the agents that have it; see agent_weight */
     uint32_t mention_count;
     uint32_t key;  /* an offset in the text */
     uint32_t name; /* its number in the lore */
@@ -30,7 +31,9 @@ typedef struct profile {
     const char *text;
     voter_set voters, stand_ins;
     voter_set platforms[PLATFORMS];
-    float handsets; /* of the whole device */
+    uint8_t activities[MOST_VOTERS];      /* by its records: 1, a few, a dozen, more */
+    float handsets;                       /* of the whole device */
+    float naming_weight, computer_weight; /* of agents with a likely name, and of computers' */
 } profile;
 
 static inline const char *profile_text(const profile *self, uint32_t offset) {

@@ -8,9 +8,8 @@ static bool is_masked(const sighting *row) {
     return row->handsets.codes[0] == NO_HANDSET;
 }
 
-/* Grows slowly, since one chatty handset may be behind all of an agent's records. */
-static double weight_of(const sighting *row) {
-    return log2(1 + (double)row->records);
+float agent_weight(const sighting *row) {
+    return sqrtf((float)row->records);
 }
 
 void electorate_init(electorate *self, const device *of, const sighting *const *rows, size_t row_count,
@@ -27,7 +26,7 @@ void electorate_init(electorate *self, const device *of, const sighting *const *
     double masked = 0, known = 0, weight = 0;
     for (const sighting *const *row = rows; row < rows + row_count; row++) {
         *(is_masked(*row) ? &masked : &known) += (double)(*row)->records;
-        weight += is_masked(*row) ? weight_of(*row) : 0;
+        weight += is_masked(*row) ? agent_weight(*row) : 0;
     }
     if (weight > 0) {
         double fair = known > 0 ? self->code_count * masked / known : MOST_STAND_INS;
@@ -40,7 +39,7 @@ voter_set electorate_voters(electorate *self, const sighting *row) {
     voter_set voters = 0;
     if (is_masked(row)) {
         double from = self->next_stand_in;
-        self->next_stand_in += weight_of(row) * self->stand_ins_a_weight;
+        self->next_stand_in += agent_weight(row) * self->stand_ins_a_weight;
         unsigned first = (unsigned)lround(from), end = (unsigned)lround(self->next_stand_in);
         for (unsigned place = first; self->stand_ins && place < MAX(end, first + 1); place++)
             voters |= (voter_set)1 << (self->code_count + MIN(place, self->stand_ins - 1));

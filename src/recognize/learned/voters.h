@@ -22,6 +22,10 @@ void electorate_init(electorate *self, const device *of, const sighting *const *
 /* Call it once for each row, in order. */
 voter_set electorate_voters(electorate *self, const sighting *row);
 
+/* An agent's say where handsets are not known. It grows slowly, as one chatty handset may be behind it all.
+ */
+float agent_weight(const sighting *row);
+
 static inline unsigned voter_count(voter_set voters) {
     return (unsigned)__builtin_popcountll(voters);
 }

@@ -64,10 +64,21 @@ static void read_gap(scanner *in, word *next, bool is_first) {
     next->in_brackets = in->depth;
 }
 
+bool is_apple_product(slice text) {
+    static const char *const products[] = {"iPhone", "iPad", "iPod", "Watch"};
+    for (size_t index = 0; index < G_N_ELEMENTS(products); index++) {
+        slice product = slice_of(products[index]);
+        if (text.size > product.size && text.size <= product.size + 2 && slice_starts_nocase(text, product))
+            return is_digit(text.data[product.size]) && is_digit(text.data[text.size - 1]);
+    }
+    return false;
+}
+
 /* Whether a sign that follows a letter or digit goes on with the word. The comma is Apple's: iPhone14,2. */
-static bool goes_on(const scanner *in, char byte) {
+static bool goes_on(const scanner *in, size_t begin, char byte) {
     if (byte == ',')
-        return is_digit(in->text[in->at - 1]) && in->at + 1 < in->size && is_digit(in->text[in->at + 1]);
+        return is_apple_product(slice_between(in->text + begin, in->text + in->at)) &&
+               in->at + 1 < in->size && is_digit(in->text[in->at + 1]);
     return is_name_sign(byte) && !is_at(in, SLICE("..."));
 }
 
@@ -80,7 +91,7 @@ static size_t read_word(scanner *in, word *next, char *key) {
             char byte = in->text[in->at];
             if (is_letter(byte) || is_digit(byte))
                 key[size++] = (char)(byte | 0x20);
-            else if (goes_on(in, byte))
+            else if (goes_on(in, next->begin, byte))
                 is_plain &= byte == '.';
             else
                 break;

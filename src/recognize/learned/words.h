@@ -31,6 +31,9 @@ typedef struct sentence {
 
 void sentence_read(sentence *self, slice text, const vocabulary *known);
 
+/* The half of an Apple identifier before its comma: iPhone14. */
+bool is_apple_product(slice text);
+
 /* The key and the text of the words from `first` up to `end`. */
 static inline slice sentence_key(const sentence *self, size_t first, size_t end) {
     return slice_between(self->keys + self->words[first].key_begin,
