@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/timestamp.h"
 
-static bool matches_name(const char *name, const char *pattern) {
+bool name_matches(const char *name, const char *pattern) {
     g_autofree char *folded = column_name_fold(name);
     for (slice rest = slice_of(pattern); rest.size;) {
         slice word = slice_take(&rest, ' ');
@@ -16,7 +16,7 @@ static bool matches_name(const char *name, const char *pattern) {
 }
 
 bool column_is_named(const layout *shape, int column, const char *pattern) {
-    return shape->named && matches_name(shape->names[column], pattern);
+    return shape->named && name_matches(shape->names[column], pattern);
 }
 
 static const char imei_names[] = "*imei pei mei";
@@ -25,7 +25,7 @@ bool names_imei_column(slice text) {
     if (!text.size || text.size > 40 || g_ascii_isdigit(slice_end(text)[-1]))
         return false;
     g_autofree char *name = g_utf8_make_valid(text.data, (gssize)text.size);
-    return matches_name(name, "imei imeisv bearer3gppimei");
+    return name_matches(name, "imei imeisv bearer3gppimei");
 }
 
 static bool is_digits(slice text) {

@@ -19,6 +19,7 @@ lost_zeros find_lost_zeros(const sample *first_rows, int column);
 bool names_imei_column(slice text);
 
 /* `pattern` is folded names; one that starts with * may be any part of the column's. */
+bool name_matches(const char *name, const char *pattern);
 bool column_is_named(const layout *shape, int column, const char *pattern);
 /* Unless `named` as a time, only one in this century or so counts: a count of bytes is a time in 1970. */
 bool holds_times(const sample *first_rows, int column, bool named);

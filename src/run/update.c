@@ -5,6 +5,7 @@
 #include "run/gather.h"
 #include "run/stored.h"
 #include "source/source.h"
+#include "store/catalogs.h"
 #include "store/conclusions.h"
 #include "store/sightings.h"
 #include "store/sql.h"
@@ -139,7 +140,8 @@ bool update_add_repository(update *self, const char *path, tacit_error **error) 
               repository_keys_are_tacs(other, &keys_are_tacs, error) && update_begin(self, error) &&
               add_evidence(self, seen, 0, 0, keys_are_tacs, error) &&
               contents_merge(self->store, other, note_outcome, self, error) &&
-              conclusions_merge_manual(self->store, other, error);
+              conclusions_merge_manual(self->store, other, error) &&
+              catalogs_merge(self->store, other, error);
     evidence_free(g_steal_pointer(&self->whole));
     evidence_free(seen);
     repository_close(other);

@@ -140,7 +140,7 @@ def test_inputs_of_different_layouts_make_one_table_and_bad_rows_are_dropped(key
     assert "skipped 1 row" in result.err and "ann@" not in result.out + result.err
 
 
-@pytest.mark.parametrize("method", ["jaccard"])
+@pytest.mark.parametrize("method", ["learned", "jaccard"])
 def test_learning_from_the_output_gives_the_same_models(key, method):
     log = tacit("simulate", "--rows", 30_000).bytes
     scrubbed = tacit("scrub", "-", "--key-file", key, "--threads", 3, stdin=log).bytes

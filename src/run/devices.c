@@ -1,0 +1,93 @@
+#include "run/devices.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "format/layout.h"
+#include "recognize/answers.h"
+#include "run/conclude.h"
+
+tacit_devices *devices_new(void) {
+    tacit_devices *self = g_new0(tacit_devices, 1);
+    self->names = g_ptr_array_new_with_free_func(g_free);
+    for (slice rest = SLICE(ANSWER_COLUMNS); rest.size;) {
+        slice name = slice_take(&rest, ' ');
+        name = slice_from(name, name.data[0] == '#');
+        g_ptr_array_add(self->names, g_strndup(name.data, name.size));
+    }
+    return self;
+}
+
+static bool add_row(tacit_devices *self, const char *key, const char *status) {
+    size_t width = self->names->len;
+    if (!RESERVE(self->cells, self->cell_capacity, (self->rows + 1) * width))
+        return false;
+    const char **cells = devices_row(self, self->rows++);
+    for (size_t column = 0; column < width; column++)
+        cells[column] = *status && (column == CELL_HANDSETS || column == CELL_RECORDS) ? "0" : "";
+    cells[CELL_TAC] = key;
+    cells[CELL_STATUS] = status;
+    return true;
+}
+
+bool devices_add_placeholders(tacit_devices *self) {
+    return add_row(self, "", "") && add_row(self, "", answer_status_name(STATUS_UNKNOWN)) &&
+           add_row(self, "", answer_status_name(STATUS_BOGUS));
+}
+
+uint32_t devices_add(tacit_devices *self, slice key) {
+    size_t row = devices_find(self, key);
+    if (row >= FIRST_DEVICE_ROW)
+        return (uint32_t)row;
+    uint32_t id = dictionary_add(&self->keys, key);
+    bool added = id != NO_ID && add_row(self, self->keys.texts[id].data, devices_row(self, row)[CELL_STATUS]);
+    return added ? id + FIRST_DEVICE_ROW : NO_ID;
+}
+
+bool devices_set(tacit_devices *self, size_t row, size_t column, slice text) {
+    g_autofree char *repaired = NULL;
+    if (text.size && !g_utf8_validate_len(text.data, text.size, NULL))
+        text = slice_of(repaired = g_utf8_make_valid(text.data, (gssize)text.size));
+    uint32_t id = dictionary_add(&self->texts, text.size ? text : SLICE(""));
+    if (id != NO_ID)
+        devices_row(self, row)[column] = self->texts.texts[id].data;
+    return id != NO_ID;
+}
+
+int devices_column(const tacit_devices *self, const char *name) {
+    g_autofree char *valid = g_utf8_make_valid(name, -1), *wanted = column_name_fold(valid);
+    for (guint column = 0; column < self->names->len; column++) {
+        g_autofree char *folded = column_name_fold(self->names->pdata[column]);
+        if (!strcmp(folded, wanted))
+            return (int)column;
+    }
+    return NO_COLUMN;
+}
+
+bool devices_resolve(const tacit_devices *self, const char *flag, const char *name, int *column,
+                     tacit_error **error) {
+    if ((*column = devices_column(self, name)) != NO_COLUMN)
+        return true;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint each = 0; each < self->names->len; each++)
+        g_string_append_printf(list, "%s%s", each ? ", " : "", (char *)self->names->pdata[each]);
+    return fail_misuse(error,
+                       "--%s %s: the repository has no such column, only %s; `tacit catalog` adds more", flag,
+                       name, list->str);
+}
+
+bool devices_check_key(const tacit_devices *self, const tacit_options *options, tacit_error **error) {
+    return self->keys_are_tacs != option_given(options, "key") ||
+           fail_misuse(error, self->keys_are_tacs
+                                  ? "this repository holds TACs, so leave out --key"
+                                  : "this repository was learned with --key, so name that column with --key");
+}
+
+void tacit_devices_free(tacit_devices *devices) {
+    if (!devices)
+        return;
+    g_ptr_array_unref(devices->names);
+    dictionary_free(&devices->keys);
+    dictionary_free(&devices->texts);
+    free((void *)devices->cells);
+    g_free(devices);
+}
