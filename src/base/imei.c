@@ -1,17 +1,13 @@
 #include "base/imei.h"
 
+#include "base/digits.h"
+
 const skip_reason imei_in_scientific_notation = {
     "a spreadsheet rounded the IMEI to scientific notation; export the column as text", false};
 static const skip_reason no_imei = {"the IMEI is empty", false};
 static const skip_reason other_identity = {"a MAC or EUI address in place of an IMEI", false};
 static const skip_reason not_an_imei = {"the IMEI is not a number", false};
 static const skip_reason wrong_length = {"the IMEI has neither 8 nor 14 to 16 digits", false};
-
-static bool eight_digits(const char *text) {
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    return !(((word + 0x4646464646464646) | (word - 0x3030303030303030)) & 0x8080808080808080);
-}
 
 static bool is_one_of(char byte, const char *bytes) {
     return byte && strchr(bytes, byte);
@@ -104,7 +100,7 @@ static const skip_reason *parse_spelling(slice text, lost_zeros lost, imei *out)
 const skip_reason *imei_parse(slice text, lost_zeros lost, imei *out) {
     out->zero_restored = false;
     if (text.size < HANDSET_DIGITS || text.size > sizeof out->digits || text.data[0] == '1' ||
-        !eight_digits(text.data) || !eight_digits(slice_end(text) - 8))
+        !are_eight_digits(text.data) || !are_eight_digits(slice_end(text) - 8))
         return parse_spelling(text, lost, out);
     memcpy(out->digits, text.data, 8);
     memcpy(out->digits + text.size - 8, slice_end(text) - 8, 8);

@@ -100,11 +100,13 @@ static digit_groups read_groups(span text, const char *at, const char *joints, i
     return found;
 }
 
-/* Four numbers after a product's name or slash are its version. */
+/* Four numbers after a product's name or slash, or Gecko's rv:, are its version. */
 static bool is_ipv4(span text, const char *at, digit_groups found) {
     char before = peek(text, at, -1), after = peek(text, found.end, 0);
     if (found.count != 4 || !found.all_octets || g_ascii_isalpha(after) ||
         (after == '.' && g_ascii_isalnum(peek(text, found.end, 1))))
+        return false;
+    if (before == ':' && peek(text, at, -2) == 'v' && peek(text, at, -3) == 'r')
         return false;
     if (!g_ascii_isalpha(before) && !is_one_of(before, "/._-"))
         return true;
@@ -216,6 +218,26 @@ bool mask_ids(slice text, buffer *out) {
     return rest.begin != text.data;
 }
 
+slice mask_long_hex(slice text, buffer *scratch) {
+    span rest = {text.data, slice_end(text)};
+    /* A long run cannot fit between two bytes that are not hex and 14 apart. */
+    for (size_t place = ID_DIGITS - 1; place < text.size; place += ID_DIGITS) {
+        if (!is_hex(text.data[place]))
+            continue;
+        span run = widen(rest, text.data + place, is_hex);
+        place = (size_t)(run.end - text.data);
+        if (size_of(run) < ID_DIGITS)
+            continue;
+        buffer_add(scratch, slice_between(rest.begin, run.begin));
+        buffer_add(scratch, SLICE(ID_MASK));
+        rest.begin = run.end;
+    }
+    if (rest.begin == text.data)
+        return text;
+    buffer_add(scratch, slice_between(rest.begin, rest.end));
+    return buffer_text(scratch);
+}
+
 static bool is_version_byte(char byte) {
     return is_digit(byte) || byte == '.';
 }
@@ -248,7 +270,9 @@ static bool is_printable_ascii(slice text) {
     return largest <= '~' - ' ';
 }
 
-bool scrub_agent(slice agent, buffer *out) {
+void scrub_agent(slice agent, buffer *out) {
+    buffer shortened = {0};
+    agent = mask_long_hex(agent, &shortened);
     g_autofree char *repaired = NULL;
     if (!is_printable_ascii(agent)) {
         repaired = g_utf8_make_valid(agent.data, (gssize)agent.size);
@@ -258,8 +282,9 @@ bool scrub_agent(slice agent, buffer *out) {
         agent = slice_of(repaired);
     }
     size_t start = out->size;
-    bool masked = mask_ids(slice_trim(agent), out);
+    mask_ids(slice_trim(agent), out);
     if (out->size > start)
         out->size = start + fold_versions(out->data + start, out->size - start);
-    return masked;
+    out->failed = out->failed || shortened.failed;
+    buffer_free(&shortened);
 }

@@ -10,6 +10,11 @@
  * base64; UUIDs; phone numbers; e-mail, IP and MAC addresses. True if it masked any. */
 bool mask_ids(slice text, buffer *out);
 
+/* The quick first step of scrub_agent, which gives the same for its result as for `text`: runs of 14 or more
+ * hex digits are masked. Returns `text` itself if it has none, and otherwise the text of `scratch`, which
+ * starts empty. */
+slice mask_long_hex(slice text, buffer *scratch);
+
 /* Appends an agent as evidence keeps it: valid UTF-8, no control characters, no space around it, ids masked,
- * and versions of three or more numbers cut to their first. True if it masked an id. */
-bool scrub_agent(slice agent, buffer *out);
+ * and versions of three or more numbers cut to their first. */
+void scrub_agent(slice agent, buffer *out);

@@ -4,7 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { BITMAP_BYTES = HANDSET_CODES / 8, LARGEST_ARRAY = 256, SMALLEST_ARRAY = 4 };
+enum { BITMAP_BYTES = HANDSET_CODES / 8, SMALLEST_ARRAY = 4 };
 
 handset_code handset_code_of(const char digits[14]) {
     return (handset_code)(XXH3_64bits(digits, 14) >> 49);
@@ -75,15 +75,7 @@ bool sketch_decode(sketch *self, slice bytes) {
 }
 
 static bool is_bitmap(const handset_set *self) {
-    return self->size > LARGEST_ARRAY;
-}
-
-/* The place of the first code in the array that is not below `code`. */
-static size_t lower_bound(const handset_set *self, unsigned code) {
-    size_t low = 0;
-    for (size_t left = self->size; left > 1; left -= left / 2)
-        low += self->words[low + left / 2 - 1] < code ? left / 2 : 0;
-    return low + (self->size && self->words[low] < code);
+    return self->size > LARGEST_HANDSET_ARRAY;
 }
 
 static bool set_bit(uint16_t *bitmap, handset_code code) {
@@ -111,10 +103,10 @@ bool handset_set_add(handset_set *self, handset_code code) {
         self->size += set_bit(self->words, code);
         return true;
     }
-    size_t place = lower_bound(self, code);
+    size_t place = handset_array_place(self, code);
     if (place < self->size && self->words[place] == code)
         return true;
-    if (self->size == LARGEST_ARRAY)
+    if (self->size == LARGEST_HANDSET_ARRAY)
         return add_as_bitmap(self, code);
     /* The array's capacity is the next power of two. */
     if (!self->size || (self->size >= SMALLEST_ARRAY && !(self->size & (self->size - 1)))) {
@@ -130,7 +122,7 @@ bool handset_set_add(handset_set *self, handset_code code) {
 
 handset_code handset_set_next(const handset_set *self, unsigned from) {
     if (!is_bitmap(self)) {
-        size_t place = lower_bound(self, from);
+        size_t place = handset_array_place(self, from);
         return place < self->size ? self->words[place] : NO_HANDSET;
     }
     for (; from < HANDSET_CODES; from = (from | 15) + 1) {

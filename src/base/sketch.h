@@ -50,6 +50,26 @@ typedef struct handset_set {
     uint32_t size; /* codes held */
 } handset_set;
 
+enum { LARGEST_HANDSET_ARRAY = 256 };
+
+/* The place of the first code in the array that is not below `code`. */
+static inline size_t handset_array_place(const handset_set *self, unsigned code) {
+    size_t low = 0;
+    for (size_t left = self->size; left > 1; left -= left / 2)
+        low += self->words[low + left / 2 - 1] < code ? left / 2 : 0;
+    return low + (self->size && self->words[low] < code);
+}
+
+/* True for NO_HANDSET, which there is no need to add. */
+static inline bool handset_set_has(const handset_set *self, handset_code code) {
+    if (code == NO_HANDSET)
+        return true;
+    if (self->size > LARGEST_HANDSET_ARRAY)
+        return self->words[code / 16] >> code % 16 & 1;
+    size_t place = handset_array_place(self, code);
+    return place < self->size && self->words[place] == code;
+}
+
 /* These two are false when out of memory. */
 bool handset_set_add(handset_set *self, handset_code code);
 bool handset_set_merge(handset_set *self, const handset_set *other);

@@ -145,7 +145,6 @@ static const skip_reason *read_identity(const log_columns *self, const slice *ce
             : session_table_find(self->sessions, cell_of(self, cells, ROLE_ADDRESS), out->time, &out->id);
     if (reason)
         out->id = (imei){0};
-    out->handset = out->id.size >= HANDSET_DIGITS ? handset_code_of(out->id.digits) : NO_HANDSET;
     out->key = imei_tac(&out->id);
     if (self->cells[ROLE_KEY] == NO_COLUMN)
         return reason;
@@ -208,5 +207,8 @@ bool log_read(const log_columns *self, rows *batch, record_batch *out, tacit_err
         }
         skips_add(&batch->skipped, reason, batch->lines[row]);
     }
+    /* Read straight after they were stored in two pieces, the digits would stall the processor. */
+    for (record *each = out->items; each < out->items + out->count; each++)
+        each->handset = each->id.size >= HANDSET_DIGITS ? handset_code_of(each->id.digits) : NO_HANDSET;
     return true;
 }

@@ -1,14 +1,10 @@
 #include "base/error.h"
 #include "recognize/evidence_table.h"
 
-#include <sodium.h>
-
-enum { FEWEST_SLOTS = 1024, PREFETCH_DISTANCE = 16 };
+enum { PREFETCH_DISTANCE = 16 };
 
 evidence *evidence_new(size_t memory) {
     evidence *self = g_new0(evidence, 1);
-    randombytes_buf(&self->multiplier, sizeof self->multiplier);
-    self->multiplier |= 1;
     self->memory = memory;
     return self;
 }
@@ -20,8 +16,9 @@ static void forget_order(evidence *self) {
 
 static void forget_sightings(evidence *self) {
     dictionary_free(&self->agents);
-    pages_free(g_steal_pointer(&self->slots), self->slot_count * sizeof(sighting));
-    self->slot_count = self->sighting_count = 0;
+    numbering_free(&self->pairs);
+    free(g_steal_pointer(&self->sightings));
+    self->sighting_capacity = self->sighting_count = 0;
 }
 
 static void forget_all(evidence *self) {
@@ -32,7 +29,7 @@ static void forget_all(evidence *self) {
     free(self->devices);
     dictionary_free(&self->keys);
     spill_free(self->spilled);
-    *self = (evidence){.multiplier = self->multiplier, .memory = self->memory};
+    *self = (evidence){.memory = self->memory};
 }
 
 void evidence_free(evidence *self) {
@@ -42,7 +39,8 @@ void evidence_free(evidence *self) {
 }
 
 static size_t spillable_bytes(const evidence *self) {
-    return dictionary_bytes(&self->agents) + self->slot_count * sizeof(sighting);
+    return dictionary_bytes(&self->agents) + numbering_bytes(&self->pairs) +
+           self->sighting_capacity * sizeof(sighting);
 }
 
 size_t evidence_bytes(const evidence *self) {
@@ -50,33 +48,9 @@ size_t evidence_bytes(const evidence *self) {
            self->handset_bytes;
 }
 
-bool evidence_reserve(evidence *self, size_t more_sightings, tacit_error **error) {
-    if (self->sorted)
-        forget_order(self);
-    size_t slot_count = MAX(self->slot_count, FEWEST_SLOTS);
-    while (self->sighting_count + more_sightings > slot_count / 8 * 5)
-        slot_count *= 2;
-    if (slot_count == self->slot_count)
-        return true;
-    sighting *old = self->slots, *slots = pages_new(slot_count * sizeof *slots);
-    if (!slots)
-        return fail_memory(error);
-    size_t old_count = self->slot_count;
-    self->slots = slots;
-    self->slot_count = slot_count;
-    self->sighting_count = 0;
-    for (size_t index = 0; index < old_count; index++) {
-        const sighting *each = &old[index];
-        if (each->records)
-            *evidence_claim(self, evidence_home_slot(self, each->device, each->agent), each->device,
-                            each->agent) = *each;
-    }
-    pages_free(old, old_count * sizeof *old);
-    return true;
-}
-
 uint32_t evidence_device_id(evidence *self, slice key, tacit_error **error) {
     size_t known = self->keys.count;
+    forget_order(self);
     if (known == MOST_DEVICES && dictionary_find(&self->keys, key) == NO_ID) {
         fail(error, "more than %d distinct TACs or keys, which is the limit; is it the right column?",
              MOST_DEVICES);
@@ -95,10 +69,8 @@ uint32_t evidence_device_id(evidence *self, slice key, tacit_error **error) {
 bool evidence_spill(evidence *self, tacit_error **error) {
     if (!self->spilled && !(self->spilled = spill_new(error)))
         return false;
-    for (size_t index = 0; index < self->slot_count; index++) {
-        const sighting *each = &self->slots[index];
-        if (!each->records)
-            continue;
+    for (size_t index = 0; index < self->sighting_count; index++) {
+        const sighting *each = &self->sightings[index];
         slice codes = {(const char *)each->handsets.codes,
                        sketch_size(&each->handsets) * sizeof(handset_code)};
         spill_row row = {self->keys.texts[each->device], self->agents.texts[each->agent], each->records,
@@ -114,33 +86,50 @@ static bool spill_if_full(evidence *self, tacit_error **error) {
     return !self->memory || spillable_bytes(self) <= self->memory || evidence_spill(self, error);
 }
 
-static void add_sighting(evidence *self, uint32_t device_id, uint32_t agent_id, uint64_t records,
-                         const sketch *handsets) {
-    sighting *slot = evidence_claim(self, evidence_home_slot(self, device_id, agent_id), device_id, agent_id);
-    if (slot->records)
-        sketch_merge(&slot->handsets, handsets);
-    else
-        slot->handsets = *handsets;
-    slot->records += records;
-    self->devices[device_id].records += records;
+static uint64_t pair_key(uint32_t device_id, uint32_t agent_id) {
+    return (uint64_t)device_id << 32 | agent_id;
+}
+
+static uint32_t number_pair(evidence *self, uint32_t device_id, uint32_t agent_id) {
+    uint64_t key = pair_key(device_id, agent_id);
+    return numbering_add(&self->pairs, numbering_home(&self->pairs, key), key);
+}
+
+static bool add_sighting(evidence *self, sighting added, tacit_error **error) {
+    size_t count = self->sighting_count;
+    if (!RESERVE(self->sightings, self->sighting_capacity, count + 1) ||
+        !numbering_reserve(&self->pairs, count + 1 - self->pairs.count))
+        return fail_memory(error);
+    for (size_t index = self->pairs.count; index < count; index++)
+        number_pair(self, self->sightings[index].device, self->sightings[index].agent);
+    sighting *known = &self->sightings[number_pair(self, added.device, added.agent)];
+    if (self->pairs.count > count) {
+        *known = added;
+        self->sighting_count++;
+    } else {
+        sketch_merge(&known->handsets, &added.handsets);
+        known->records += added.records;
+    }
+    self->devices[added.device].records += added.records;
+    return true;
 }
 
 bool evidence_add(evidence *self, slice key, slice agent, uint64_t records, const sketch *handsets,
                   tacit_error **error) {
     if (!records)
         return true;
-    uint32_t device_id = evidence_reserve(self, 1, error) ? evidence_device_id(self, key, error) : NO_ID;
+    uint32_t device_id = evidence_device_id(self, key, error);
     if (device_id == NO_ID)
         return false;
     uint32_t agent_id = dictionary_add(&self->agents, agent);
     if (agent_id == NO_ID)
         return fail_memory(error);
-    add_sighting(self, device_id, agent_id, records, handsets);
-    return spill_if_full(self, error);
+    return add_sighting(self, (sighting){device_id, agent_id, records, *handsets}, error) &&
+           spill_if_full(self, error);
 }
 
 bool evidence_add_device(evidence *self, const device *added, tacit_error **error) {
-    uint32_t id = evidence_reserve(self, 0, error) ? evidence_device_id(self, added->key, error) : NO_ID;
+    uint32_t id = evidence_device_id(self, added->key, error);
     if (id == NO_ID)
         return false;
     device *known = &self->devices[id];
@@ -176,15 +165,15 @@ static bool merge_in_memory(evidence *self, const evidence *other, tacit_error *
     uint32_t *device_ids = translate(&self->keys, &other->keys),
              *agent_ids = translate(&self->agents, &other->agents);
     bool ok = (device_ids && agent_ids) || fail_memory(error);
-    for (size_t index = 0; ok && index < other->slot_count; index++) {
-        const sighting *each = &other->slots[index];
-        const sighting *coming = &other->slots[MIN(index + PREFETCH_DISTANCE, other->slot_count - 1)];
-        if (coming->records)
+    for (size_t index = 0; ok && index < other->sighting_count; index++) {
+        const sighting *each = &other->sightings[index],
+                       *coming = &other->sightings[MIN(index + PREFETCH_DISTANCE, other->sighting_count - 1)];
+        if (index)
             __builtin_prefetch(
-                evidence_home_slot(self, device_ids[coming->device], agent_ids[coming->agent]));
-        if (each->records && (ok = evidence_reserve(self, 1, error)))
-            add_sighting(self, device_ids[each->device], agent_ids[each->agent], each->records,
-                         &each->handsets);
+                numbering_home(&self->pairs, pair_key(device_ids[coming->device], agent_ids[coming->agent])));
+        ok = add_sighting(
+            self, (sighting){device_ids[each->device], agent_ids[each->agent], each->records, each->handsets},
+            error);
     }
     free(device_ids);
     free(agent_ids);

@@ -76,18 +76,15 @@ static bool sort_devices(void *context, size_t step, unsigned worker G_GNUC_UNUS
     return true;
 }
 
-static void group_by_device(draft *self, const sighting *slots, size_t slot_count, const uint32_t *ranks) {
+static void group_by_device(draft *self, const sighting *rows, size_t count, const uint32_t *ranks) {
     /* A counting sort: starts[i + 2] counts, then starts[i + 1] is where device i is filled from. */
     size_t *starts = self->starts;
-    for (size_t index = 0; index < slot_count; index++)
-        if (slots[index].records)
-            starts[ranks[slots[index].device] - self->page.first_device + 2]++;
+    for (size_t index = 0; index < count; index++)
+        starts[ranks[rows[index].device] - self->page.first_device + 2]++;
     for (size_t index = 0; index < self->page.device_count; index++)
         starts[index + 2] += starts[index + 1];
-    for (size_t index = 0; index < slot_count; index++)
-        if (slots[index].records)
-            self->sightings[starts[ranks[slots[index].device] - self->page.first_device + 1]++] =
-                &slots[index];
+    for (size_t index = 0; index < count; index++)
+        self->sightings[starts[ranks[rows[index].device] - self->page.first_device + 1]++] = &rows[index];
 }
 
 static void drop_hidden(draft *self) {
@@ -103,16 +100,15 @@ static void drop_hidden(draft *self) {
     self->starts[self->page.device_count] = kept;
 }
 
-/* Completes a page whose devices and agents are set, from `count` sightings among the slots, and visits it.
- */
-static bool visit_page(const reader *self, evidence_page page, const sighting *slots, size_t slot_count,
-                       size_t count, tacit_error **error) {
+/* Completes a page whose devices and agents are set, and visits it. */
+static bool visit_page(const reader *self, evidence_page page, const sighting *rows, size_t count,
+                       tacit_error **error) {
     draft made = {page, (const sighting **)malloc((count + 1) * sizeof *made.sightings),
                   calloc(page.device_count + 2, sizeof *made.starts),
                   malloc((page.agent_count + 1) * sizeof *made.orders), self->most_agents};
     bool ok = (made.sightings && made.starts && made.orders) || fail_memory(error);
     if (ok) {
-        group_by_device(&made, slots, slot_count, self->seen->ranks);
+        group_by_device(&made, rows, count, self->seen->ranks);
         parallel_for(self->threads, page.agent_count / AGENTS_A_STEP + 1, hash_agents, &made, NULL);
         parallel_for(self->threads, page.device_count / DEVICES_A_STEP + 1, sort_devices, &made, NULL);
         drop_hidden(&made);
@@ -175,7 +171,7 @@ static bool turn_page(spill_pager *self, size_t end, size_t next, tacit_error **
                           .device_count = end - self->first_device,
                           .agents = self->agents.texts,
                           .agent_count = self->agents.count};
-    bool ok = visit_page(self->from, page, self->rows, self->row_count, self->row_count, error);
+    bool ok = visit_page(self->from, page, self->rows, self->row_count, error);
     dictionary_free(&self->agents);
     self->row_count = 0;
     self->first_device = next;
@@ -231,7 +227,7 @@ bool evidence_read(evidence *self, size_t most_agents, unsigned threads, page_vi
                               .agents = self->agents.texts,
                               .agent_count = self->agents.count,
                               .is_whole = true};
-        return visit_page(&from, page, self->slots, self->slot_count, self->sighting_count, error);
+        return visit_page(&from, page, self->sightings, self->sighting_count, error);
     }
     spill_pager pager = {.from = &from};
     bool ok = evidence_spill(self, error) && spill_read(self->spilled, take_spilled, &pager, error) &&

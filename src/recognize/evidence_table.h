@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/dictionary.h"
+#include "base/numbering.h"
 #include "base/spill.h"
 #include "recognize/evidence.h"
 
@@ -12,9 +13,9 @@ struct evidence {
     size_t handset_bytes;
 
     dictionary agents;
-    sighting *slots; /* open addressing; a free slot has no records */
-    size_t slot_count, sighting_count;
-    uint64_t multiplier; /* random and odd */
+    sighting *sightings;
+    size_t sighting_count, sighting_capacity;
+    numbering pairs; /* finds sightings; it catches up with those appended in bulk only when it is needed */
 
     size_t memory;
     spill *spilled; /* sightings that left memory; devices never do */
@@ -23,28 +24,6 @@ struct evidence {
     uint32_t *ranks; /* by key id: the place in `sorted` */
 };
 
-static inline sighting *evidence_home_slot(const evidence *self, uint32_t device_id, uint32_t agent_id) {
-    uint64_t hash = ((uint64_t)device_id << 32 | agent_id) * self->multiplier;
-    hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
-    return &self->slots[hash >> 32 & (self->slot_count - 1)];
-}
-
-/* The pair's sighting, to which the caller must add a record. evidence_reserve must have made room. */
-static inline sighting *evidence_claim(evidence *self, sighting *home, uint32_t device_id,
-                                       uint32_t agent_id) {
-    for (sighting *slot = home;; slot = slot + 1 < self->slots + self->slot_count ? slot + 1 : self->slots) {
-        if (!slot->records) {
-            slot->device = device_id;
-            slot->agent = agent_id;
-            sketch_clear(&slot->handsets);
-            self->sighting_count++;
-            return slot;
-        }
-        if (slot->device == device_id && slot->agent == agent_id)
-            return slot;
-    }
-}
-
 static inline void device_seen_at(device *self, int64_t time) {
     if (time == NO_TIME)
         return;
@@ -52,8 +31,6 @@ static inline void device_seen_at(device *self, int64_t time) {
     self->last_seen = MAX(self->last_seen, time);
 }
 
-/* Call it before every change. */
-bool evidence_reserve(evidence *self, size_t more_sightings, tacit_error **error);
 /* NO_ID on failure. */
 uint32_t evidence_device_id(evidence *self, slice key, tacit_error **error);
 /* Moves the sightings in memory to the spill. */

@@ -1,196 +1,219 @@
 #include "recognize/tally.h"
 
+#include "base/digits.h"
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/scrub.h"
 #include "recognize/evidence_table.h"
+#include "recognize/shard.h"
+#include "recognize/text_ids.h"
 
-#include <sodium.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+enum { SHARD_BITS = 7, SHARDS = 1 << SHARD_BITS, STRIDE = 64, LONGEST_QUEUE = 8192, LARGEST_CACHE = 8 << 20 };
 
-enum { WAYS = 4, FEWEST_BUCKETS = 256, MOST_BUCKETS = 1 << 17, DEVICE_CACHE_BITS = 15, STRIDE = 64 };
+/* A key of eight digits is its own number. Others are numbered from here. */
+enum { FIRST_OTHER_KEY = 100000000 };
 
-/* Raw agents are told apart by size and a 64-bit hash under a random secret, without reading the stored
- * text: that would be a second cache miss for every row. */
-typedef struct cached_agent {
-    uint64_t hash;
-    uint32_t size_plus_one, id;
-} cached_agent;
-
-typedef struct bucket {
-    cached_agent ways[WAYS];
-} bucket;
-
-typedef struct cached_device {
-    uint64_t key; /* of exactly eight bytes, as a TAC is */
-    uint32_t id_plus_one;
-} cached_device;
+typedef struct worker_queues {
+    packed_row *rows; /* SHARDS queues, one after another */
+    int64_t *times;   /* likewise; NULL until a record has a time */
+    uint32_t counts[SHARDS];
+    buffer shortened, scrubbed;
+} worker_queues;
 
 struct tally {
-    evidence *counted;
-    size_t memory;
-    bucket *buckets;
-    size_t bucket_count, misses;
-    cached_device *devices;
-    buffer scrubbed;
-    unsigned char secret[XXH3_SECRET_DEFAULT_SIZE];
+    size_t memory, queue_size;
+    unsigned worker_count;
+    worker_queues *workers;
+    bool has_caches;
+    text_ids agents, keys;
+    atomic_size_t shard_bytes;
+    pthread_mutex_t locks[SHARDS];
+    shard shards[SHARDS];
 };
 
-#define DEVICE_CACHE_BYTES (sizeof(cached_device) << DEVICE_CACHE_BITS)
-
-tally *tally_new(size_t memory) {
+tally *tally_new(size_t memory, unsigned workers) {
     tally *self = g_new0(tally, 1);
-    self->counted = evidence_new(0);
     self->memory = memory;
-    randombytes_buf(self->secret, sizeof self->secret);
+    /* An odd number of cache lines, so that the queues' ends don't compete for the same few. */
+    self->queue_size =
+        CLAMP(memory / 8 / workers / SHARDS / sizeof(packed_row), 16, LONGEST_QUEUE) / 16 * 16 + 8;
+    self->worker_count = workers;
+    self->workers = g_new0(worker_queues, workers);
+    self->has_caches = text_ids_init(&self->agents, MIN(memory / 16, LARGEST_CACHE));
+    self->has_caches = text_ids_init(&self->keys, MIN(memory / 64, LARGEST_CACHE)) && self->has_caches;
+    for (size_t index = 0; index < SHARDS; index++)
+        pthread_mutex_init(&self->locks[index], NULL);
     return self;
 }
 
-static void drop_caches(tally *self) {
-    pages_free(g_steal_pointer(&self->buckets), self->bucket_count * sizeof(bucket));
-    pages_free(g_steal_pointer(&self->devices), DEVICE_CACHE_BYTES);
-    self->bucket_count = self->misses = 0;
+static size_t queue_bytes(const tally *self) {
+    return SHARDS * self->queue_size * sizeof(packed_row);
 }
 
-/* The agent cache starts small, so that a small input stays quick, and grows as it misses. */
-static bool size_caches(tally *self, tacit_error **error) {
-    if (!self->devices && !(self->devices = pages_new(DEVICE_CACHE_BYTES)))
-        return fail_memory(error);
-    size_t old_count = self->bucket_count, count = MAX(FEWEST_BUCKETS, old_count * 8);
-    if (old_count &&
-        (self->misses < old_count || count > MOST_BUCKETS || count * sizeof(bucket) > self->memory / 4))
-        return true;
-    bucket *buckets = pages_new(count * sizeof *buckets);
-    if (!buckets)
-        return fail_memory(error);
-    for (size_t index = 0; index < old_count; index++)
-        for (size_t way = 0; way < WAYS; way++) {
-            const cached_agent *each = &self->buckets[index].ways[way];
-            if (each->size_plus_one)
-                buckets[each->hash & (count - 1)].ways[way] = *each;
-        }
-    pages_free(self->buckets, old_count * sizeof *buckets);
-    self->buckets = buckets;
-    self->bucket_count = count;
-    return true;
+static uint64_t hash_agent(const tally *self, slice agent, slice hint) {
+    uint64_t hash = text_ids_hash(&self->agents, agent);
+    return G_UNLIKELY(hint.size) ? hash * 3 + text_ids_hash(&self->agents, hint) : hash;
 }
 
-static uint64_t hash_agent(const tally *self, const record *row) {
-    uint64_t hash =
-        XXH3_64bits_withSecret(row->agent.data, row->agent.size, self->secret, sizeof self->secret);
-    if (row->hint.size)
-        hash = hash * 3 +
-               XXH3_64bits_withSecret(row->hint.data, row->hint.size, self->secret, sizeof self->secret);
-    return hash;
-}
-
-G_GNUC_NO_INLINE static uint32_t learn_agent(tally *self, const record *row, bucket *home, uint64_t hash) {
-    self->misses++;
-    self->scrubbed.size = 0;
-    bool had_id = scrub_agent(row->agent, &self->scrubbed);
+G_GNUC_NO_INLINE static uint32_t learn_agent(tally *self, worker_queues *own, const record *row,
+                                             uint64_t hash) {
+    /* An agent with a request id never comes again, but what is left without the id does. */
+    own->shortened.size = own->scrubbed.size = 0;
+    slice agent = mask_long_hex(row->agent, &own->shortened);
+    if (agent.data != row->agent.data)
+        hash = hash_agent(self, agent, row->hint);
+    uint32_t id = text_ids_find(&self->agents, hash);
+    if (id != NO_ID)
+        return id;
+    scrub_agent(agent, &own->scrubbed);
     if (row->hint.size) {
-        buffer_add(&self->scrubbed, SLICE(MODEL_HINT_MARK));
-        scrub_agent(row->hint, &self->scrubbed);
+        buffer_add(&own->scrubbed, SLICE(MODEL_HINT_MARK));
+        scrub_agent(row->hint, &own->scrubbed);
     }
-    uint32_t id =
-        self->scrubbed.failed ? NO_ID : dictionary_add(&self->counted->agents, buffer_text(&self->scrubbed));
-    /* An agent with an id may never come again, so it takes the last way and pushes no others along. */
-    if (!had_id)
-        memmove(home->ways + 1, home->ways, (WAYS - 1) * sizeof *home->ways);
-    home->ways[had_id ? WAYS - 1 : 0] = (cached_agent){hash, (uint32_t)row->agent.size + 1, id};
-    return id;
+    bool failed = own->shortened.failed || own->scrubbed.failed;
+    return failed ? NO_ID : text_ids_add(&self->agents, hash, buffer_text(&own->scrubbed));
 }
 
-static uint32_t find_agent(tally *self, const record *row, uint64_t hash) {
-    bucket *home = &self->buckets[hash & (self->bucket_count - 1)];
-    /* Which way holds it is a coin toss, so pick without a branch. */
-    size_t way =
-        (home->ways[1].hash == hash) | (home->ways[2].hash == hash) * 2U | (home->ways[3].hash == hash) * 3U;
-    const cached_agent *found = &home->ways[way];
-    if (found->hash == hash && found->size_plus_one == row->agent.size + 1)
-        return found->id;
-    return learn_agent(self, row, home, hash);
+static uint32_t number_key(tally *self, slice key) {
+    if (G_LIKELY(key.size == TAC_DIGITS && are_eight_digits(key.data)))
+        return eight_digits_value(key.data);
+    uint64_t hash = text_ids_hash(&self->keys, key);
+    uint32_t id = text_ids_find(&self->keys, hash);
+    return id != NO_ID || (id = text_ids_add(&self->keys, hash, key)) != NO_ID ? FIRST_OTHER_KEY + id : NO_ID;
 }
 
-static uint32_t find_device(tally *self, slice key, tacit_error **error) {
-    uint64_t word;
-    if (key.size != sizeof word)
-        return evidence_device_id(self->counted, key, error);
-    memcpy(&word, key.data, sizeof word);
-    cached_device *pair =
-        &self->devices[word * 0x9E3779B97F4A7C15 >> (64 - DEVICE_CACHE_BITS) & ~(uint64_t)1];
-    cached_device *found = pair + (pair[1].key == word);
-    if (found->key != word || !found->id_plus_one) {
-        pair[1] = pair[0];
-        *(found = pair) = (cached_device){word, evidence_device_id(self->counted, key, error) + 1};
-    }
-    return found->id_plus_one - 1;
+G_GNUC_NO_INLINE static bool count_queue(tally *self, worker_queues *own, size_t index) {
+    size_t start = index * self->queue_size;
+    shard *counts = &self->shards[index];
+    pthread_mutex_lock(&self->locks[index]);
+    size_t before = shard_bytes(counts);
+    bool ok =
+        shard_add(counts, own->rows + start, own->times ? own->times + start : NULL, own->counts[index]);
+    self->shard_bytes += shard_bytes(counts) - before;
+    pthread_mutex_unlock(&self->locks[index]);
+    own->counts[index] = 0;
+    return ok;
 }
 
-static bool add_handset(evidence *counted, device *owner, sighting *pair, handset_code code) {
-    sketch_add(&pair->handsets, code);
-    size_t before = handset_set_bytes(&owner->handsets);
-    bool added = handset_set_add(&owner->handsets, code);
-    counted->handset_bytes += handset_set_bytes(&owner->handsets) - before;
-    return added;
-}
-
-/* Three loops, so that each one's memory is on its way before the next needs it. */
-static bool add_stride(tally *self, const record *rows, size_t count, tacit_error **error) {
-    evidence *counted = self->counted;
-    uint64_t hashes[STRIDE];
-    uint32_t device_ids[STRIDE], agent_ids[STRIDE];
-    sighting *homes[STRIDE];
-    for (size_t row = 0; row < count; row++) {
-        hashes[row] = hash_agent(self, &rows[row]);
-        __builtin_prefetch(&self->buckets[hashes[row] & (self->bucket_count - 1)]);
-        if ((device_ids[row] = find_device(self, rows[row].key, error)) == NO_ID)
-            return false;
-    }
-    for (size_t row = 0; row < count; row++) {
-        if ((agent_ids[row] = find_agent(self, &rows[row], hashes[row])) == NO_ID)
-            return fail_memory(error);
-        homes[row] = evidence_home_slot(counted, device_ids[row], agent_ids[row]);
-        __builtin_prefetch(homes[row], 1);
-        __builtin_prefetch(&counted->devices[device_ids[row]], 1);
-    }
-    for (size_t row = 0; row < count; row++) {
-        device *owner = &counted->devices[device_ids[row]];
-        sighting *pair = evidence_claim(counted, homes[row], device_ids[row], agent_ids[row]);
-        pair->records++;
-        owner->records++;
-        device_seen_at(owner, rows[row].time);
-        /* A handset in the pair's sketch is already in the device's set. */
-        if (!sketch_has(&pair->handsets, rows[row].handset) &&
-            !add_handset(counted, owner, pair, rows[row].handset))
-            return fail_memory(error);
-    }
-    return true;
-}
-
-bool tally_add(tally *self, const record *records, size_t count, tacit_error **error) {
-    if (!size_caches(self, error) || !evidence_reserve(self->counted, count, error))
+static bool start_times(tally *self, worker_queues *own) {
+    if (!(own->times = pages_new(queue_bytes(self))))
         return false;
-    for (size_t done = 0; done < count; done += STRIDE)
-        if (!add_stride(self, records + done, MIN(STRIDE, count - done), error))
-            return false;
+    for (size_t index = 0; index < SHARDS; index++)
+        for (size_t place = 0; place < own->counts[index]; place++)
+            own->times[index * self->queue_size + place] = NO_TIME;
     return true;
+}
+
+static bool add_stride(tally *self, worker_queues *own, const record *rows, size_t count) {
+    uint64_t hashes[STRIDE];
+    for (size_t row = 0; row < count; row++) {
+        hashes[row] = hash_agent(self, rows[row].agent, rows[row].hint);
+        __builtin_prefetch(text_ids_bucket(&self->agents, hashes[row]));
+    }
+    for (const record *row = rows; row < rows + count; row++) {
+        uint64_t hash = hashes[row - rows];
+        uint32_t agent = text_ids_find(&self->agents, hash), number = number_key(self, row->key);
+        if (G_UNLIKELY(agent == NO_ID))
+            agent = learn_agent(self, own, row, hash);
+        if (agent == NO_ID || number == NO_ID ||
+            (!own->times && row->time != NO_TIME && !start_times(self, own)))
+            return false;
+        size_t index = number * 0x9E3779B1U >> (32 - SHARD_BITS);
+        size_t place = index * self->queue_size + own->counts[index]++;
+        own->rows[place] = row_pack(number, agent, row->handset);
+        __builtin_prefetch(own->rows + place + 8, 1);
+        if (own->times) {
+            own->times[place] = row->time;
+            __builtin_prefetch(own->times + place + 8, 1);
+        }
+        if (G_UNLIKELY(own->counts[index] == self->queue_size - 8) && !count_queue(self, own, index))
+            return false;
+    }
+    return true;
+}
+
+bool tally_add(tally *self, unsigned worker, const record *records, size_t count, tacit_error **error) {
+    worker_queues *own = &self->workers[worker];
+    bool ok = self->has_caches && (own->rows || (own->rows = pages_new(queue_bytes(self))));
+    for (size_t done = 0; ok && done < count; done += STRIDE)
+        ok = add_stride(self, own, records + done, MIN(STRIDE, count - done));
+    return ok || fail_memory(error);
 }
 
 bool tally_is_full(const tally *self) {
-    return evidence_bytes(self->counted) + self->bucket_count * sizeof(bucket) > self->memory;
+    return self->agents.is_full || self->keys.is_full ||
+           self->agents.bytes + self->keys.bytes + self->shard_bytes > self->memory;
+}
+
+static bool count_leftovers(void *context, size_t index, unsigned worker G_GNUC_UNUSED, tacit_error **error) {
+    tally *self = context;
+    for (worker_queues *own = self->workers; own < self->workers + self->worker_count; own++)
+        if (own->counts[index] && !count_queue(self, own, index))
+            return fail_memory(error);
+    return true;
+}
+
+/* No device is in two shards, so all that it holds is new to `into`. */
+static bool move_shard(shard *from, const dictionary *other_keys, evidence *into, tacit_error **error) {
+    size_t first = into->keys.count;
+    for (size_t index = 0; index < from->device_ids.count; index++) {
+        shard_device *each = &from->devices[index];
+        char digits[16];
+        g_snprintf(digits, sizeof digits, "%08u", each->number);
+        slice key = each->number < FIRST_OTHER_KEY ? slice_of(digits)
+                                                   : other_keys->texts[each->number - FIRST_OTHER_KEY];
+        uint32_t id = evidence_device_id(into, key, error);
+        if (id == NO_ID)
+            return false;
+        each->seen.key = into->devices[id].key;
+        into->devices[id] = each->seen;
+        each->seen.handsets = (handset_set){0};
+    }
+    into->handset_bytes += from->handset_bytes;
+    for (size_t index = 0; index < from->pair_ids.count; index++) {
+        sighting *moved = &into->sightings[into->sighting_count++];
+        *moved = from->sightings[index];
+        moved->device += (uint32_t)first;
+        into->devices[moved->device].records += moved->records;
+    }
+    shard_free(from);
+    return true;
 }
 
 bool tally_flush(tally *self, evidence *total, tacit_error **error) {
-    drop_caches(self);
-    return evidence_absorb(total, self->counted, error);
+    if (!parallel_for(self->worker_count, SHARDS, count_leftovers, self, error))
+        return false;
+    size_t pairs = 0;
+    for (size_t index = 0; index < SHARDS; index++)
+        pairs += self->shards[index].pair_ids.count;
+    evidence *counted = evidence_new(0);
+    counted->agents = text_ids_take(&self->agents);
+    dictionary other_keys = text_ids_take(&self->keys);
+    bool ok = RESERVE(counted->sightings, counted->sighting_capacity, pairs) || fail_memory(error);
+    for (size_t index = 0; ok && index < SHARDS; index++)
+        ok = move_shard(&self->shards[index], &other_keys, counted, error);
+    self->shard_bytes = 0;
+    dictionary_free(&other_keys);
+    ok = ok && evidence_absorb(total, counted, error);
+    evidence_free(counted);
+    return ok;
 }
 
 void tally_free(tally *self) {
     if (!self)
         return;
-    drop_caches(self);
-    evidence_free(self->counted);
-    buffer_free(&self->scrubbed);
+    for (worker_queues *own = self->workers; own < self->workers + self->worker_count; own++) {
+        pages_free(own->rows, queue_bytes(self));
+        pages_free(own->times, queue_bytes(self));
+        buffer_free(&own->shortened);
+        buffer_free(&own->scrubbed);
+    }
+    for (size_t index = 0; index < SHARDS; index++) {
+        shard_free(&self->shards[index]);
+        pthread_mutex_destroy(&self->locks[index]);
+    }
+    text_ids_free(&self->agents);
+    text_ids_free(&self->keys);
+    g_free(self->workers);
     g_free(self);
 }

@@ -4,50 +4,48 @@
 
 #include <pthread.h>
 
-/* Past this, a worker's own tables gain nothing over the shared ones. */
-#define LARGEST_TALLY ((size_t)192 << 20)
-
 struct gather {
     const tacit_options *options;
-    pthread_mutex_t lock;
+    pthread_rwlock_t flushing; /* adding takes it to read */
     evidence *total;
-    tally **tallies;
-    unsigned threads;
+    tally *counts;
 };
 
 /* A table doubles as it grows, and a method needs room of its own. */
+static size_t memory_share(const tacit_options *options) {
+    return (size_t)option_number(options, "memory") / 4;
+}
+
 evidence *evidence_for(const tacit_options *options) {
-    return evidence_new((size_t)option_number(options, "memory") / 4);
+    return evidence_new(memory_share(options));
 }
 
 gather *gather_new(const tacit_options *options) {
     gather *self = g_new(gather, 1);
-    unsigned threads = options_threads(options);
-    *self =
-        (gather){options, PTHREAD_MUTEX_INITIALIZER, evidence_for(options), g_new(tally *, threads), threads};
-    size_t share = (size_t)option_number(options, "memory") / 4 / threads;
-    for (unsigned worker = 0; worker < threads; worker++)
-        self->tallies[worker] = tally_new(CLAMP(share, 256 << 10, LARGEST_TALLY));
+    *self = (gather){options, PTHREAD_RWLOCK_INITIALIZER, evidence_for(options),
+                     tally_new(memory_share(options), options_threads(options))};
     return self;
 }
 
+bool gather_add(gather *self, unsigned worker, const record *records, size_t count, tacit_error **error) {
+    pthread_rwlock_rdlock(&self->flushing);
+    bool ok = tally_add(self->counts, worker, records, count, error);
+    pthread_rwlock_unlock(&self->flushing);
+    if (!ok || !tally_is_full(self->counts))
+        return ok;
+    pthread_rwlock_wrlock(&self->flushing);
+    ok = !tally_is_full(self->counts) || tally_flush(self->counts, self->total, error);
+    pthread_rwlock_unlock(&self->flushing);
+    return ok;
+}
+
 bool gather_take(void *context, const scan_step *step, tacit_error **error) {
-    gather *self = context;
-    tally *own = self->tallies[step->worker];
-    if (!tally_add(own, step->records->items, step->records->count, error))
-        return false;
-    if (!tally_is_full(own))
-        return true;
-    pthread_mutex_lock(&self->lock);
-    bool flushed = tally_flush(own, self->total, error);
-    pthread_mutex_unlock(&self->lock);
-    return flushed;
+    return gather_add(context, step->worker, step->records->items, step->records->count, error);
 }
 
 evidence *gather_finish(gather *self, tacit_error **error) {
-    for (unsigned worker = 0; worker < self->threads; worker++)
-        if (!tally_flush(self->tallies[worker], self->total, error))
-            return NULL;
+    if (!tally_flush(self->counts, self->total, error))
+        return NULL;
     evidence *total = self->total;
     self->total = evidence_for(self->options);
     return total;
@@ -56,9 +54,8 @@ evidence *gather_finish(gather *self, tacit_error **error) {
 void gather_free(gather *self) {
     if (!self)
         return;
-    for (unsigned worker = 0; worker < self->threads; worker++)
-        tally_free(self->tallies[worker]);
-    g_free((void *)self->tallies);
+    tally_free(self->counts);
     evidence_free(self->total);
+    pthread_rwlock_destroy(&self->flushing);
     g_free(self);
 }

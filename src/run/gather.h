@@ -1,4 +1,5 @@
-/* Counts the records of a scan into evidence: a tally for each worker, emptied into one total. */
+/* Counts the records of a scan into evidence: a tally that all workers share, emptied into a total when full.
+ */
 #pragma once
 
 #include "recognize/tally.h"
@@ -8,6 +9,8 @@ typedef struct gather gather;
 
 /* Keeps within the `memory` option, with the total spilling past its share. */
 gather *gather_new(const tacit_options *options);
+/* As tally_add. */
+bool gather_add(gather *self, unsigned worker, const record *records, size_t count, tacit_error **error);
 /* A scan_job's `take`, with the gather as its context. */
 bool gather_take(void *context, const scan_step *step, tacit_error **error);
 /* Everything counted since the last call, for the caller to free. */

@@ -1,5 +1,7 @@
 #include "format/delimited/marks.h"
 
+#include "base/digits.h"
+
 #if HAVE_X86_KERNELS
 #include <immintrin.h>
 #endif
@@ -10,6 +12,10 @@ typedef struct chunk_bits {
 } chunk_bits;
 
 typedef chunk_bits chunk_kernel(const char *chunk, char delimiter);
+
+/* Stores the offsets of the set bits, and a few more, since a mispredicted loop costs more than spare stores.
+ */
+typedef void list_kernel(uint32_t *place, uint64_t bits, uint32_t offset);
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
@@ -23,9 +29,7 @@ static ALWAYS_INLINE uint64_t equal_bytes(uint64_t word, char byte) {
 static ALWAYS_INLINE chunk_bits compare_portable(const char *chunk, char delimiter) {
     chunk_bits bits = {0};
     for (int offset = 0; offset < CHUNK_BYTES; offset += 8) {
-        guint64 word;
-        memcpy(&word, chunk + offset, sizeof word);
-        word = GUINT64_FROM_LE(word);
+        uint64_t word = word_at(chunk + offset);
         bits.delimiters |= equal_bytes(word, delimiter) << offset;
         bits.line_feeds |= equal_bytes(word, '\n') << offset;
         bits.quotes |= equal_bytes(word, '"') << offset;
@@ -33,14 +37,19 @@ static ALWAYS_INLINE chunk_bits compare_portable(const char *chunk, char delimit
     return bits;
 }
 
-static ALWAYS_INLINE uint32_t lowest_bit(uint64_t bits) {
-    return bits ? (uint32_t)__builtin_ctzll(bits) : CHUNK_BYTES;
+/* The top bit stands in when none is left. Volatile keeps the stores from being slowly packed into vectors.
+ */
+static ALWAYS_INLINE void list_portable(uint32_t *place, uint64_t bits, uint32_t offset) {
+    do {
+#pragma GCC unroll 8
+        for (int index = 0; index < 8; index++, bits &= bits - 1)
+            *(volatile uint32_t *)place++ = offset + (uint32_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
+    } while (bits);
 }
 
-/* The same loop around each kernel. It writes a few places whether or not the chunk has as many, since a
- * mispredicted loop costs more than the spare stores. */
-static ALWAYS_INLINE void find_with(chunk_kernel *compare, marks *out, slice text, char delimiter,
-                                    size_t most_lines) {
+/* The same loop around each pair of kernels. */
+static ALWAYS_INLINE void find_with(chunk_kernel *compare, list_kernel *list, marks *out, slice text,
+                                    char delimiter, size_t most_lines) {
     uint32_t count = 1, lines = 0;
     uint64_t quotes = 0;
     char last[CHUNK_BYTES];
@@ -60,13 +69,8 @@ static ALWAYS_INLINE void find_with(chunk_kernel *compare, marks *out, slice tex
             feeds &= feeds - 1;
         } while (G_UNLIKELY(feeds));
 
-        uint32_t *place = out->places + count;
+        list(out->places + count, all, offset);
         count += (uint32_t)__builtin_popcountll(all);
-        do {
-#pragma GCC unroll 8
-            for (int index = 0; index < 8; index++, all &= all - 1)
-                *place++ = offset + lowest_bit(all);
-        } while (all);
     }
     out->line_count = lines;
     out->has_quote = quotes != 0;
@@ -87,7 +91,7 @@ TARGET_AVX2 static ALWAYS_INLINE chunk_bits compare_avx2(const char *chunk, char
 }
 
 TARGET_AVX2 static void find_avx2(marks *out, slice text, char delimiter, size_t most_lines) {
-    find_with(compare_avx2, out, text, delimiter, most_lines);
+    find_with(compare_avx2, list_portable, out, text, delimiter, most_lines);
 }
 
 TARGET_AVX512 static ALWAYS_INLINE chunk_bits compare_avx512(const char *chunk, char delimiter) {
@@ -97,8 +101,22 @@ TARGET_AVX512 static ALWAYS_INLINE chunk_bits compare_avx512(const char *chunk, 
                         _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('"'))};
 }
 
+TARGET_AVX512 static ALWAYS_INLINE void list_avx512(uint32_t *place, uint64_t bits, uint32_t offset) {
+    const __m512i byte_numbers =
+        _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
+                         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    __m512i numbers = _mm512_maskz_compress_epi8(bits, byte_numbers);
+    int left = __builtin_popcountll(bits);
+    do {
+        __m512i widened = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(numbers));
+        _mm512_storeu_si512(place, _mm512_add_epi32(widened, _mm512_set1_epi32((int)offset)));
+        numbers = _mm512_alignr_epi32(numbers, numbers, 4);
+        place += 16;
+    } while ((left -= 16) > 0);
+}
+
 TARGET_AVX512 static void find_avx512(marks *out, slice text, char delimiter, size_t most_lines) {
-    find_with(compare_avx512, out, text, delimiter, most_lines);
+    find_with(compare_avx512, list_avx512, out, text, delimiter, most_lines);
 }
 #endif
 
@@ -114,6 +132,6 @@ void marks_find(marks *out, slice text, char delimiter, size_t most_lines, simd_
         break;
 #endif
     default:
-        find_with(compare_portable, out, text, delimiter, most_lines);
+        find_with(compare_portable, list_portable, out, text, delimiter, most_lines);
     }
 }
