@@ -1,7 +1,5 @@
 #include "base/imei.h"
 
-#include "base/digits.h"
-
 const skip_reason imei_in_scientific_notation = {
     "a spreadsheet rounded the IMEI to scientific notation; export the column as text", false};
 static const skip_reason no_imei = {"the IMEI is empty", false};
@@ -99,13 +97,7 @@ static const skip_reason *parse_spelling(slice text, lost_zeros lost, imei *out)
 
 const skip_reason *imei_parse(slice text, lost_zeros lost, imei *out) {
     out->zero_restored = false;
-    if (text.size < HANDSET_DIGITS || text.size > sizeof out->digits || text.data[0] == '1' ||
-        !are_eight_digits(text.data) || !are_eight_digits(slice_end(text) - 8))
-        return parse_spelling(text, lost, out);
-    memcpy(out->digits, text.data, 8);
-    memcpy(out->digits + text.size - 8, slice_end(text) - 8, 8);
-    out->size = (uint8_t)text.size;
-    return NULL;
+    return imei_parse_plain(text, out) ? NULL : parse_spelling(text, lost, out);
 }
 
 bool tac_is_bogus(slice tac) {

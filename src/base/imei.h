@@ -1,6 +1,7 @@
 /* IMEIs and TACs as logs and spreadsheets spell them. */
 #pragma once
 
+#include "base/digits.h"
 #include "base/skips.h"
 #include "base/slice.h"
 
@@ -17,6 +18,18 @@ typedef uint32_t lost_zeros;
 
 /* For a column of TACs or a typed argument, where 7 digits can be nothing else. */
 #define TAC_LOST_ZERO ((lost_zeros)1 << 7)
+
+/* The usual spelling: 14 to 16 digits, and not one that may have lost a zero. */
+static inline bool imei_parse_plain(slice text, imei *out) {
+    if (text.size < HANDSET_DIGITS || text.size > sizeof out->digits || text.data[0] == '1' ||
+        !are_eight_digits(text.data) || !are_eight_digits(slice_end(text) - 8))
+        return false;
+    memcpy(out->digits, text.data, 8);
+    memcpy(out->digits + text.size - 8, slice_end(text) - 8, 8);
+    out->size = (uint8_t)text.size;
+    out->zero_restored = false;
+    return true;
+}
 
 /* Returns NULL, or why the text is no IMEI or TAC. */
 const skip_reason *imei_parse(slice text, lost_zeros lost, imei *out);

@@ -1,6 +1,6 @@
 #include "base/scrub.h"
 
-#include <stdint.h>
+#include "base/digits.h"
 
 enum {
     ID_DIGITS = 14,
@@ -220,12 +220,12 @@ bool mask_ids(slice text, buffer *out) {
 
 slice mask_long_hex(slice text, buffer *scratch) {
     span rest = {text.data, slice_end(text)};
-    /* A long run cannot fit between two bytes that are not hex and 14 apart. */
-    for (size_t place = ID_DIGITS - 1; place < text.size; place += ID_DIGITS) {
-        if (!is_hex(text.data[place]))
+    /* A long run covers one of these groups of eight bytes, which start seven apart. */
+    for (size_t place = 0; place + 8 <= text.size; place += ID_DIGITS - 7) {
+        if (!are_eight_hex_digits(text.data + place))
             continue;
         span run = widen(rest, text.data + place, is_hex);
-        place = (size_t)(run.end - text.data);
+        place = (size_t)(run.end - text.data) - 1; /* the next run starts past its end */
         if (size_of(run) < ID_DIGITS)
             continue;
         buffer_add(scratch, slice_between(rest.begin, run.begin));

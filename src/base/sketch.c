@@ -1,14 +1,8 @@
 #include "base/sketch.h"
 
 #include <math.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum { BITMAP_BYTES = HANDSET_CODES / 8, SMALLEST_ARRAY = 4 };
-
-handset_code handset_code_of(const char digits[14]) {
-    return (handset_code)(XXH3_64bits(digits, 14) >> 49);
-}
 
 /* How many handsets it takes, on average, to show this many distinct codes. */
 static double handsets_behind(double codes) {

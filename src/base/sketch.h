@@ -8,13 +8,17 @@
 #include "base/memory.h"
 
 #include <stdint.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 typedef uint16_t handset_code;
 
 enum { HANDSET_CODES = 1 << 15, NO_HANDSET = 0xFFFF, SKETCH_SIZE = 24 };
 
 /* From the first 14 digits of an IMEI. */
-handset_code handset_code_of(const char digits[14]);
+static inline handset_code handset_code_of(const char digits[14]) {
+    return (handset_code)(XXH3_64bits(digits, 14) >> 49);
+}
 
 /* The smallest codes seen, ascending, then NO_HANDSET. Until it is full it holds all of them. */
 typedef struct sketch {

@@ -1,5 +1,7 @@
 #include "base/timestamp.h"
 
+#include "base/digits.h"
+
 #include <time.h>
 
 enum { MICROSECONDS = 1000000 };
@@ -102,7 +104,7 @@ static size_t minute_end(slice text) {
     return MIN(text.size, place + (after_year ? 6 : 3));
 }
 
-int64_t time_read(time_reader *self, slice text) {
+G_GNUC_NO_INLINE static int64_t read_any(time_reader *self, slice text) {
     text = slice_trim(text);
     if (text.size > 2 && text.data[0] == '[' && slice_end(text)[-1] == ']')
         text = (slice){text.data + 1, text.size - 2};
@@ -124,6 +126,15 @@ int64_t time_read(time_reader *self, slice text) {
         time += take_fraction(&text);
     }
     return read_zone(text, &offset) ? time - offset * MICROSECONDS : NO_TIME;
+}
+
+int64_t time_read(time_reader *self, slice text) {
+    /* The commonest spelling: ten digits of seconds. */
+    if (text.size == 10 && are_eight_digits(text.data) && are_eight_digits(text.data + 2))
+        return ((int64_t)eight_digits_value(text.data) * 100 + (int64_t)(text.data[8] - '0') * 10 +
+                text.data[9] - '0') *
+               MICROSECONDS;
+    return read_any(self, text);
 }
 
 const char *time_write(int64_t time, char text[TIME_TEXT_SIZE]) {

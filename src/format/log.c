@@ -145,6 +145,7 @@ static const skip_reason *read_identity(const log_columns *self, const slice *ce
             : session_table_find(self->sessions, cell_of(self, cells, ROLE_ADDRESS), out->time, &out->id);
     if (reason)
         out->id = (imei){0};
+    out->handset = out->id.size >= HANDSET_DIGITS ? handset_code_of(out->id.digits) : NO_HANDSET;
     out->key = imei_tac(&out->id);
     if (self->cells[ROLE_KEY] == NO_COLUMN)
         return reason;
@@ -164,6 +165,34 @@ static const skip_reason *read_row(const log_columns *self, const slice *cells, 
         out->hint.size = 0;
     const skip_reason *reason = read_identity(self, cells, out);
     return reason ? reason : out->agent.size + out->hint.size > LONGEST_AGENT ? &agent_too_long : NULL;
+}
+
+/* What read_row makes of the usual rows of the usual log, faster. Returns the first row that is not one. */
+static size_t read_plain_rows(const log_columns *self, const rows *batch, size_t row, record_batch *out) {
+    const int imei_cell = self->cells[ROLE_IMEI], agent_cell = self->cells[ROLE_AGENT],
+              time_cell = self->cells[ROLE_TIME];
+    if (imei_cell == NO_COLUMN || self->cells[ROLE_KEY] != NO_COLUMN || self->cells[ROLE_HINT] != NO_COLUMN ||
+        self->cells[ROLE_EVENT] != NO_COLUMN)
+        return row;
+    const size_t count = batch->count, width = batch->width;
+    record *made = out->items + out->count;
+    size_t with_agent = 0;
+    for (const slice *cells = rows_cells(batch, row); row < count; row++, cells += width, made++) {
+        slice id = cells[imei_cell], agent = agent_cell == NO_COLUMN ? SLICE("") : cells[agent_cell];
+        if (G_UNLIKELY(agent.size > LONGEST_AGENT || (agent.size && agent.data[0] == '"') ||
+                       !imei_parse_plain(id, &made->id)))
+            break;
+        made->key = imei_tac(&made->id);
+        made->agent = agent;
+        made->hint = SLICE("");
+        made->time = time_cell == NO_COLUMN ? NO_TIME : time_read(&out->times, cells[time_cell]);
+        made->handset = handset_code_of(id.data);
+        made->row = (uint16_t)row;
+        with_agent += agent.size > 0;
+    }
+    out->count = (size_t)(made - out->items);
+    out->with_agent += with_agent;
+    return row;
 }
 
 /* Whether a bad row is really a header, and if so whether it is the first one's equal but for its spelling.
@@ -186,7 +215,7 @@ static bool is_other_header(const layout *shape, slice text, bool *same_columns)
 
 bool log_read(const log_columns *self, rows *batch, record_batch *out, tacit_error **error) {
     out->count = 0;
-    for (size_t row = 0; row < batch->count; row++) {
+    for (size_t row = 0; (row = read_plain_rows(self, batch, row, out)) < batch->count; row++) {
         record *made = &out->items[out->count];
         const skip_reason *reason = read_row(self, rows_cells(batch, row), made, &out->times);
         if (G_LIKELY(!reason)) {
@@ -207,8 +236,5 @@ bool log_read(const log_columns *self, rows *batch, record_batch *out, tacit_err
         }
         skips_add(&batch->skipped, reason, batch->lines[row]);
     }
-    /* Read straight after they were stored in two pieces, the digits would stall the processor. */
-    for (record *each = out->items; each < out->items + out->count; each++)
-        each->handset = each->id.size >= HANDSET_DIGITS ? handset_code_of(each->id.digits) : NO_HANDSET;
     return true;
 }

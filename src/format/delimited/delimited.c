@@ -18,7 +18,9 @@ static void free_splitter(void *state) {
 /* Joined files repeat it, perhaps after a byte-order mark. */
 static bool is_header(const layout *shape, slice line) {
     size_t extra = line.size - shape->header.size;
-    return (extra == 0 || (extra == 3 && line.data[0] == '\xEF')) && shape->header.size &&
+    return shape->header.size && line.size &&
+           (line.data[0] == shape->header.data[0] || line.data[0] == '\xEF') &&
+           (extra == 0 || (extra == 3 && line.data[0] == '\xEF')) &&
            slice_equal(slice_from(line, extra), shape->header);
 }
 
@@ -116,23 +118,63 @@ static void split_carefully(const layout *shape, rows *batch, cell_list *cells) 
     }
 }
 
-/* `before` is the mark before the row's first cell. */
-static inline void add_marked(const layout *shape, rows *batch, const char *text, const uint32_t *before,
-                              size_t surplus, slice row) {
-    slice *cells = rows_cells(batch, batch->count);
-    uint32_t row_end = (uint32_t)(slice_end(row) - text);
-    for (size_t index = 0; index < batch->width; index++) {
-        int column = shape->selected[index];
+/* Fills the cells of the rows from `first_row` on, which are the lines from `first_line` on. */
+static void cut_at_marks(const layout *shape, rows *batch, const marks *found, const char *text,
+                         size_t first_row, size_t first_line) {
+    const size_t width = batch->width, count = batch->count - first_row;
+    const uint32_t expected = (uint32_t)shape->width + shape->ends_in_delimiter, *places = found->places,
+                   *line_ends = found->line_ends + first_line;
+    for (size_t index = 0; index < width; index++) {
+        slice *cell = rows_cells(batch, first_row) + index;
+        const int column = shape->selected[index];
         if (column == NO_COLUMN) {
-            cells[index] = SLICE("");
+            for (size_t row = 0; row < count; row++, cell += width)
+                *cell = SLICE("");
             continue;
         }
-        uint32_t begin = before[(size_t)column + (column > shape->elastic ? surplus : 0)] + 1;
-        uint32_t end = before[(size_t)column + 1 + (column >= shape->elastic ? surplus : 0)];
-        cells[index] = (slice){text + begin, MIN(end, row_end) - begin};
+        /* Cells before the elastic one count from the line's start, and those after it from its end. */
+        const uint32_t *begins = line_ends + (column > shape->elastic),
+                       *ends = line_ends + (column >= shape->elastic);
+        const uint32_t begin_step = (uint32_t)column - (column > shape->elastic ? expected : 0),
+                       end_step = (uint32_t)column + 1 - (column >= shape->elastic ? expected : 0);
+        const bool is_last = (uint32_t)column + 1 == expected;
+        for (size_t row = 0; row < count; row++, cell += width) {
+            const char *begin = text + (uint32_t)(places[(uint32_t)(begins[row] + begin_step)] + 1);
+            *cell = slice_between(begin, is_last ? slice_end(batch->texts[first_row + row])
+                                                 : text + places[(uint32_t)(ends[row] + end_step)]);
+        }
     }
-    batch->texts[batch->count] = row;
-    batch->lines[batch->count++] = ++batch->line;
+}
+
+/* Takes lines from `line` on, as long as their marks alone cut them rightly. */
+static size_t take_plain_lines(const layout *shared, rows *batch, const marks *found, slice text,
+                               size_t line) {
+    const layout shape = *shared; /* a copy, which the stores below cannot change */
+    const size_t expected = shape.width + shape.ends_in_delimiter, first_row = batch->count,
+                 first_line = line, most = shape.elastic == NO_COLUMN ? expected : SIZE_MAX,
+                 end = MIN(found->line_count, line + batch->capacity - first_row);
+    const uint64_t lines_before = batch->line;
+    const bool has_quote = found->has_quote;
+    const char *start = batch->rest.data;
+    for (; line < end; line++) {
+        const char *feed = text.data + found->places[found->line_ends[line + 1]];
+        size_t count = found->line_ends[line + 1] - found->line_ends[line];
+        slice row = slice_between(start, feed);
+        row.size -= row.size && feed[-1] == '\r';
+        if (G_UNLIKELY(count < expected || count > most || row.size < count || *start == ' ' ||
+                       is_header(&shape, row) ||
+                       (shape.ends_in_delimiter && slice_end(row)[-1] != shape.delimiter) ||
+                       (has_quote && memchr(row.data, '"', row.size))))
+            break;
+        batch->texts[first_row + line - first_line] = row;
+        batch->lines[first_row + line - first_line] = lines_before + line - first_line + 1;
+        start = feed + 1;
+    }
+    batch->count += line - first_line;
+    batch->line += line - first_line;
+    batch->rest = slice_between(start, slice_end(text));
+    cut_at_marks(shared, batch, found, text.data, first_row, first_line);
+    return line;
 }
 
 static void split(const layout *shape, rows *batch) {
@@ -148,28 +190,11 @@ static void split(const layout *shape, rows *batch) {
         marks_find(found, text, shape->delimiter, batch->capacity, shape->simd);
     if (!found->line_count)
         split_carefully(shape, batch, &self->cells);
-
-    size_t expected = shape->width + shape->ends_in_delimiter;
-    uint32_t first = 0;
-    for (size_t line = 0; line < found->line_count && batch->count < batch->capacity;
-         first = found->line_ends[line++]) {
-        const uint32_t *before = &found->places[first], *feed = &found->places[found->line_ends[line]];
-        slice row = slice_between(text.data + (uint32_t)(*before + 1), text.data + *feed);
-        if (row.data != batch->rest.data)
-            continue; /* a row of several lines took this one */
-        row.size -= row.size && slice_end(row)[-1] == '\r';
-        size_t count = (size_t)(feed - before);
-        bool plain = (count == expected || (count > expected && shape->elastic != NO_COLUMN)) &&
-                     row.size >= count && row.data[0] != ' ' && !is_header(shape, row) &&
-                     !(shape->ends_in_delimiter && slice_end(row)[-1] != shape->delimiter) &&
-                     !(found->has_quote && memchr(row.data, '"', row.size));
-        if (plain) {
-            add_marked(shape, batch, text.data, before, count - expected, row);
-            batch->rest = slice_from(text, *feed + 1);
-        } else {
+    const uint64_t lines_before = batch->line;
+    while (batch->line - lines_before < found->line_count && rows_wanted(batch) && !batch->failed)
+        if (take_plain_lines(shape, batch, found, text, batch->line - lines_before) < found->line_count &&
+            rows_wanted(batch))
             split_carefully(shape, batch, &self->cells);
-        }
-    }
 }
 
 static size_t whole_rows(const layout *shape, slice text) {

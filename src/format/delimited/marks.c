@@ -54,6 +54,7 @@ static ALWAYS_INLINE void find_with(chunk_kernel *compare, list_kernel *list, ma
     uint64_t quotes = 0;
     char last[CHUNK_BYTES];
     out->places[0] = UINT32_MAX;
+    out->line_ends[0] = 0;
     for (uint32_t offset = 0; offset < text.size && lines < most_lines && count <= MOST_MARKS;
          offset += CHUNK_BYTES) {
         const char *chunk = text.data + offset;
@@ -64,7 +65,7 @@ static ALWAYS_INLINE void find_with(chunk_kernel *compare, list_kernel *list, ma
         quotes |= bits.quotes;
 
         do {
-            out->line_ends[lines] = count + (uint32_t)__builtin_popcountll(all & ~feeds & (feeds - 1));
+            out->line_ends[lines + 1] = count + (uint32_t)__builtin_popcountll(all & ~feeds & (feeds - 1));
             lines += feeds != 0;
             feeds &= feeds - 1;
         } while (G_UNLIKELY(feeds));

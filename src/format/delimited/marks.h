@@ -9,8 +9,8 @@ enum { MOST_MARKS = 8192, CHUNK_BYTES = 64 };
 typedef struct marks {
     /* Offsets of delimiters and line feeds, from places[1]; places[0] is -1, as if a line ended there. */
     uint32_t places[1 + MOST_MARKS + 2 * CHUNK_BYTES];
-    /* For each whole line, which of `places` is its line feed. */
-    uint32_t line_ends[BATCH_ROWS + 2 * CHUNK_BYTES];
+    /* Which of `places` are line feeds: whole line N lies between line_ends[N] and line_ends[N + 1]. */
+    uint32_t line_ends[1 + BATCH_ROWS + 2 * CHUNK_BYTES];
     size_t line_count;
     bool has_quote;
 } marks;
