@@ -41,7 +41,10 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET ${modules})
 
 # The objects serve the command and the tests; the shared library exports only the public API.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-add_library(objects OBJECT ${library_sources})
+file(GLOB assets CONFIGURE_DEPENDS src/report/assets/*)
+include(cmake/embed.cmake)
+embed_files(${CMAKE_BINARY_DIR}/generated/assets.c ${assets})
+add_library(objects OBJECT ${library_sources} ${CMAKE_BINARY_DIR}/generated/assets.c)
 target_include_directories(objects PUBLIC include PRIVATE src)
 target_compile_definitions(objects PUBLIC TACIT_VERSION="${PROJECT_VERSION}"
   TACIT_PCAP=$<BOOL:${TACIT_PCAP}> TACIT_KAFKA=$<BOOL:${TACIT_KAFKA}>)

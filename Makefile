@@ -11,7 +11,7 @@ define compile
 	@cmake --build $(BUILD) --parallel $(JOBS) $(2)
 endef
 
-.PHONY: all demo test test-programs fuzz lint venv bench clean
+.PHONY: all demo test test-programs test-browser fuzz lint venv bench clean
 
 all:
 	@scripts/packages check build
@@ -21,6 +21,12 @@ demo:
 	@scripts/packages install build
 	@$(MAKE) all
 	$(BUILD)/tacit simulate | $(BUILD)/tacit learn - --output table
+	@rm -f $(BUILD)/demo.db $(BUILD)/demo.db-*
+	@for day in 1 2; do $(BUILD)/tacit simulate --tacs 800 --rows 200000 --seed $$day | \
+		$(BUILD)/tacit learn - --db $(BUILD)/demo.db --quiet >/dev/null || exit; done
+	@$(BUILD)/tacit report --db $(BUILD)/demo.db -o $(BUILD)/demo.html --quiet
+	@printf '\nA report on two days of a larger made-up network. Open it in a web browser:\n%s\n' \
+		'$(abspath $(BUILD))/demo.html'
 
 test-programs:
 	@scripts/packages install build test
@@ -29,6 +35,10 @@ test-programs:
 test: test-programs
 	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
 	scripts/pytest tests/commands
+
+test-browser: all
+	@scripts/packages install test browser
+	/usr/bin/python3 -m pytest tests/browser
 
 fuzz:
 	@scripts/packages install build lint

@@ -7,10 +7,10 @@ static bool run(const call *self, tacit_error **error) {
 const command simulate_command = {
     .name = "simulate",
     .summary = "Write a made-up operator log to try the other commands on",
-    .details = "Its brands, models, apps and subscribers are invented.\n\n"
+    .details = "Its brands, models, apps and subscribers are invented. Each seed is another day.\n\n"
                "Examples:\n"
                "  tacit simulate | tacit learn -\n"
-               "  tacit simulate --rows 1000000 --seed 2 > day2.tsv\n",
-    .options = "rows seed",
+               "  tacit simulate --rows 1000000 --tacs 2000 --seed 2 > day2.tsv\n",
+    .options = "rows seed tacs",
     .run = run,
 };

@@ -7,6 +7,7 @@
 #include <tacit/core.h>
 #include <tacit/learn.h>
 #include <tacit/partial.h>
+#include <tacit/report.h>
 #include <tacit/repository.h>
 #include <tacit/stream.h>
 

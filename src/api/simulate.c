@@ -1,33 +1,11 @@
 /* Sample traffic from invented devices and apps. */
+#include "api/sample_devices.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/options.h"
 
 #include <inttypes.h>
 #include <tacit/learn.h>
-
-typedef enum { ANDROID, APPS_ONLY, IPHONE, FEATURE_PHONE, ROUTER, KINDS } device_kind;
-
-typedef struct sample_device {
-    const char *tac, *brand, *model, *board;
-    device_kind kind;
-    int handsets;
-} sample_device;
-
-static const sample_device devices[] = {
-    {"35123401", "Qorex", "QX-200", "otter", ANDROID, 220},
-    {"35123402", "Qorex", "QX-200", "otter", ANDROID, 130},
-    {"35123455", "Qorex", "QX-450 Pro", "marten", ANDROID, 90},
-    {"86770011", "Zeta", "zeta z (5)", "heron", ANDROID, 110},
-    {"86770012", "Zeta", "Zeta Note 4+", "egret", ANDROID, 70},
-    {"86550420", "Lumora", "LM2304A", "birch", ANDROID, 60},
-    {"35660871", "Halcyra", "Slate Mini II", "flint", APPS_ONLY, 30},
-    {"01234501", "Apple", "iPhone14,2", "", IPHONE, 150},
-    {"35987602", "Apple", "iPhone16,1", "", IPHONE, 120},
-    {"35987677", "Apple", NULL, "", IPHONE, 3},
-    {"35440990", "Brivo", "B310", "", FEATURE_PHONE, 25},
-    {"86001177", "", NULL, "", ROUTER, 20},
-};
 
 /* $M is the model, $B the brand, $C the board and $V a version. Each kind's first two name no model. */
 enum { TEMPLATES = 6, VAGUE_TEMPLATES = 2 };
@@ -65,16 +43,10 @@ static int pick(GRand *random, size_t count) {
     return g_rand_int_range(random, 0, (gint32)count);
 }
 
-static const sample_device *device_of(int subscriber) {
-    const sample_device *owned = devices;
-    for (; subscriber >= owned->handsets; owned++)
-        subscriber -= owned->handsets;
-    return owned;
-}
-
-static void add_agent(buffer *out, const sample_device *sender, GRand *random) {
+static void add_agent(buffer *out, const sample_device *sender, int day, GRand *random) {
     size_t count = VAGUE_TEMPLATES;
-    while (sender->model && count < TEMPLATES && templates[sender->kind][count])
+    while (*sender->model && day >= sender->first_named && count < TEMPLATES &&
+           templates[sender->kind][count])
         count++;
     int version = 10 + pick(random, 4);
     for (const char *at = templates[sender->kind][pick(random, count)]; *at; at++) {
@@ -87,26 +59,31 @@ static void add_agent(buffer *out, const sample_device *sender, GRand *random) {
     }
 }
 
-static void add_row(buffer *out, uint64_t second, int subscribers, GRand *random) {
-    int subscriber = pick(random, (size_t)subscribers);
-    const sample_device *owned = device_of(subscriber), *sender = owned;
+static void add_row(buffer *out, uint64_t second, const sample_fleet *fleet, GRand *random) {
+    int subscriber, day = (int)((second - FIRST_SECOND) / SECONDS_A_DAY);
+    const sample_device *owned;
+    do {
+        subscriber = pick(random, (size_t)fleet->subscribers);
+        owned = fleet_device(fleet, subscriber);
+    } while (day < owned->first_sold);
+    const sample_device *sender = owned;
     /* Routers, and a few phones, carry the traffic of the same three guests. */
     bool has_guests = owned->kind == ROUTER || subscriber % TETHERING_ONE_IN == 1;
     if (has_guests && pick(random, 3) < (owned->kind == ROUTER ? 2 : 1))
-        sender = device_of((subscriber * 131 + pick(random, 3) * 337) % subscribers);
+        sender = fleet_device(fleet, (subscriber * 131 + pick(random, 3) * 337) % fleet->subscribers);
     int cell = 101 + (subscriber + pick(random, 2)) % CELLS;
     const char *host = hosts[(subscriber % 3 * 3 + pick(random, 3)) % (int)G_N_ELEMENTS(hosts)];
     buffer_printf(out, "%" PRIu64 "\t%s%06d0\t%d\t%s.example.net\t%d\t", second, owned->tac,
-                  subscriber * 7919 % 1000000, cell, host, 200 + pick(random, 50000));
-    add_agent(out, sender, random);
+                  (int)(subscriber * INT64_C(7919) % 1000000), cell, host, 200 + pick(random, 50000));
+    add_agent(out, sender, day, random);
     buffer_add_char(out, '\n');
 }
 
 bool tacit_simulate(const tacit_options *options, tacit_writer *write, void *context, tacit_error **error) {
     uint64_t rows = (uint64_t)option_number(options, "rows"), seed = (uint64_t)option_number(options, "seed");
-    int subscribers = 0;
-    for (size_t index = 0; index < G_N_ELEMENTS(devices); index++)
-        subscribers += devices[index].handsets;
+    sample_fleet fleet;
+    if (!fleet_make(&fleet, (size_t)option_number(options, "tacs")))
+        return fail_memory(error);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     /* Each seed is another day. */
     uint64_t midnight = FIRST_SECOND + (seed + 364) % 365 * SECONDS_A_DAY;
@@ -114,12 +91,13 @@ bool tacit_simulate(const tacit_options *options, tacit_writer *write, void *con
     buffer_add(&out, SLICE("time\timei\tcell\thost\tbytes\tuser_agent\n"));
     bool ok = true;
     for (uint64_t row = 0; ok && row < rows; row++) {
-        add_row(&out, midnight + row * SECONDS_A_DAY / rows, subscribers, random);
+        add_row(&out, midnight + row * SECONDS_A_DAY / rows, &fleet, random);
         if (out.size >= FLUSH_BYTES || row + 1 == rows) {
             ok = out.failed ? fail_memory(error) : write(context, out.data, out.size, error);
             out.size = 0;
         }
     }
     buffer_free(&out);
+    free(fleet.devices);
     return ok;
 }

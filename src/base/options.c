@@ -30,8 +30,9 @@ static const unit time_units[] = {{"", 1},     {"ms", 0.001}, {"s", 1},     {"m"
                                   {"min", 60}, {"h", 3600},   {"d", 86400}, {0}};
 
 static const option_spec *find_spec(const char *name) {
-    const option_spec *const tables[] = {input_options,   method_options, repository_options, stream_options,
-                                         capture_options, engine_options, analysis_options,   watch_options};
+    const option_spec *const tables[] = {input_options,    method_options,  repository_options,
+                                         stream_options,   capture_options, engine_options,
+                                         analysis_options, watch_options,   report_options};
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         for (const option_spec *spec = tables[table]; spec->info.name; spec++)
             if (!strcmp(spec->info.name, name))

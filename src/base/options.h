@@ -25,7 +25,7 @@ typedef struct option_spec {
 
 /* The tables in options/, each ended by {0}. */
 extern const option_spec input_options[], method_options[], repository_options[], stream_options[],
-    capture_options[], engine_options[], watch_options[], analysis_options[];
+    capture_options[], engine_options[], watch_options[], analysis_options[], report_options[];
 
 /* Whether the caller set it. */
 bool option_given(const tacit_options *options, const char *name);

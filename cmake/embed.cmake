@@ -1,0 +1,13 @@
+# Writes a C file that holds each text file NAME.EXT as the string asset_NAME_EXT.
+function(embed_files output)
+  set(text "")
+  foreach(path ${ARGN})
+    get_filename_component(name ${path} NAME)
+    string(MAKE_C_IDENTIFIER asset_${name} name)
+    file(READ ${path} digits HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${digits}")
+    string(APPEND text "const char ${name}[] = \"${bytes}\";\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "${text}" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+endfunction()

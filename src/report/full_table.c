@@ -1,0 +1,181 @@
+/* The table of every key: its controls as markup, and its rows and their evidence as data for the script. */
+#include "base/dictionary.h"
+#include "base/error.h"
+#include "base/json_text.h"
+#include "base/sketch.h"
+#include "report/charts.h"
+#include "report/repository_page.h"
+#include "store/sql.h"
+
+#include <math.h>
+
+/* These keep the file small enough to open on a phone. The busiest keys get more sample agents. */
+enum { MOST_ROWS = 250000, BUSY_ROWS = 5000, BUSY_SAMPLES = 3, LONGEST_AGENT = 400 };
+
+typedef struct sample {
+    double handsets, records;
+    size_t size;
+    char text[LONGEST_AGENT + sizeof "…"];
+} sample;
+
+/* The agents of most handsets and then records, among those that name the model or among the others. */
+typedef struct podium {
+    sample best[BUSY_SAMPLES];
+    size_t count;
+    double records; /* of all such agents */
+} podium;
+
+typedef struct sampler {
+    const census_row *row;
+    size_t places;
+    podium naming, others;
+} sampler;
+
+static void copy_agent(sample *into, slice agent) {
+    const char *end = slice_end(agent);
+    g_utf8_validate_len(agent.data, MIN(agent.size, LONGEST_AGENT), &end);
+    into->size = (size_t)g_snprintf(into->text, sizeof into->text, "%.*s%s", (int)(end - agent.data),
+                                    agent.data, end < slice_end(agent) ? "…" : "");
+}
+
+static bool consider(void *context, sqlite3_stmt *columns, tacit_error **error G_GNUC_UNUSED) {
+    sampler *self = context;
+    const char *agent = (const char *)sqlite3_column_text(columns, 0);
+    sketch codes;
+    double records = sqlite3_column_double(columns, 1),
+           handsets = sketch_decode(&codes, sql_bytes(columns, 2)) ? sketch_estimate(&codes) : 0;
+    handsets = fmin(round(handsets), self->row->weights[BY_HANDSETS]);
+    podium *kind =
+        agent && *self->row->model && strcasestr(agent, self->row->model) ? &self->naming : &self->others;
+    kind->records += records;
+    size_t place = 0;
+    for (const sample *held = kind->best; place < kind->count; place++, held++)
+        if (handsets > held->handsets || (handsets == held->handsets && records > held->records))
+            break;
+    if (place == self->places)
+        return true;
+    kind->count = MIN(kind->count + 1, self->places);
+    memmove(kind->best + place + 1, kind->best + place, (kind->count - place - 1) * sizeof(sample));
+    kind->best[place].handsets = handsets;
+    kind->best[place].records = records;
+    copy_agent(&kind->best[place], slice_of(agent ? agent : ""));
+    return true;
+}
+
+static void add_samples(buffer *json, const podium *kind, dictionary *agents) {
+    for (const sample *each = kind->best; each < kind->best + kind->count; each++) {
+        uint32_t id = dictionary_add(agents, (slice){each->text, each->size});
+        json->failed = json->failed || id == NO_ID;
+        buffer_printf(json, ",[%u,%.0f,%.0f]", id, each->handsets, each->records);
+    }
+}
+
+/* For each row: the records that name its model, then [agent, handsets, records] for each sample. */
+static bool add_evidence(buffer *json, const census *all, size_t count, repository *store,
+                         tacit_error **error) {
+    dictionary agents = {0};
+    bool ok = true;
+    buffer_printf(json, "{\"rows\":[");
+    for (size_t index = 0; ok && index < count; index++) {
+        sampler self = {.row = &all->rows[index], .places = index < BUSY_ROWS ? BUSY_SAMPLES : 1};
+        ok = sql_each(store,
+                      "SELECT text, records, codes FROM sightings JOIN agents ON id = agent WHERE key = ?"
+                      " ORDER BY agent",
+                      VALUES(as_string(self.row->key)), consider, &self, error);
+        buffer_printf(json, "%s[%.0f", index ? "," : "", self.naming.records);
+        add_samples(json, &self.naming, &agents);
+        add_samples(json, &self.others, &agents);
+        buffer_add_char(json, ']');
+    }
+    buffer_printf(json, "],\"agents\":[");
+    for (size_t id = 0; id < agents.count; id++) {
+        buffer_add(json, id ? SLICE(",\n") : SLICE(""));
+        json_add_string(json, agents.texts[id]);
+    }
+    buffer_printf(json, "]}");
+    dictionary_free(&agents);
+    return ok;
+}
+
+static void add_row(buffer *json, const census *all, const census_row *row) {
+    bool changed = !strcmp(row->change, "changed");
+    const char *texts[] = {row->key,
+                           row->model,
+                           row->name,
+                           row->brand,
+                           row->family,
+                           status_wordings[row->status].name,
+                           row->first_seen,
+                           row->last_seen,
+                           all->spans_history ? "" : row->change,
+                           !changed                                ? ""
+                           : row->old_status < RECOGNISED_STATUSES ? row->old_model
+                                                                   : status_wordings[row->old_status].label};
+    for (size_t index = 0; index < G_N_ELEMENTS(texts); index++) {
+        buffer_add_char(json, index ? ',' : '[');
+        json_add_string(json, slice_of(texts[index]));
+    }
+    buffer_add_char(json, ',');
+    json_add_number(json, row->confidence, 3);
+    buffer_printf(json, ",%.0f,%.0f]", row->weights[BY_HANDSETS], row->weights[BY_RECORDS]);
+}
+
+static void add_rows(buffer *json, const census *all, size_t count) {
+    buffer_printf(json,
+                  "{\"noun\":\"%s\",\"columns\":[\"key\",\"model\",\"name\",\"brand\",\"family\",\"status\","
+                  "\"first_seen\",\"last_seen\",\"change\",\"was\",\"confidence\",\"handsets\",\"records\"],"
+                  "\"rows\":[",
+                  all->noun);
+    for (size_t index = 0; index < count; index++) {
+        buffer_add(json, index ? SLICE(",\n") : SLICE(""));
+        add_row(json, all, &all->rows[index]);
+    }
+    buffer_printf(json, "]}");
+}
+
+static void add_controls(buffer *out, const census *all) {
+    html_add(
+        out,
+        "<noscript><p>This table needs JavaScript. Save the file and open it in a web browser.</p></noscript>"
+        "<div id='browser' hidden><div class='controls'>"
+        "<input type='search' id='search' aria-label='Search' placeholder='%s, model or brand'>"
+        "<select id='filter' aria-label='Show'><option value=''>Everything",
+        strcmp(all->noun, "TAC") ? "Key" : "TAC, IMEI");
+    for (const status_wording *words = status_wordings; words < status_wordings + STATUSES; words++)
+        html_add(out, "<option value='%s' title='%s'>%s", words->name, words->meaning, words->label);
+    html_add(out,
+             "<option value='unnamed'>Without a model<option value='new'>New<option value='changed'>Changed"
+             "</select><button id='download'>Save as CSV</button></div>\n<table><thead><tr>");
+    const char *const columns[][3] = {{"key", all->noun, ""},
+                                      {"model", "Model", ""},
+                                      {"brand", "Brand", "optional"},
+                                      {"status", "Status", "optional"},
+                                      {"confidence", "Confidence", "number optional"},
+                                      {"handsets", "Handsets", "number optional"},
+                                      {"records", "Records", "number"}};
+    for (size_t index = 0; index < G_N_ELEMENTS(columns); index++)
+        html_add(out, "<th data-sort='%s' class='%s'><button>%s</button>", columns[index][0],
+                 columns[index][2], columns[index][1]);
+    html_add(out, "</thead><tbody id='rows'></tbody></table><div class='controls'>"
+                  "<span id='position' role='status'></span><button id='previous'>Previous</button>"
+                  "<button id='next'>Next</button></div></div>\n");
+}
+
+bool add_full_table(buffer *out, const census *all, repository *store, tacit_error **error) {
+    size_t count = MIN(all->count, MOST_ROWS);
+    g_autofree char *title =
+        count < all->count ? g_strdup_printf("The busiest %s %ss", figure_count(MOST_ROWS).text, all->noun)
+                           : g_strdup_printf("Every %s", all->noun);
+    html_begin_card(out, "all", title, true);
+    html_add(out, "<p>Choose a row to see its evidence, or a heading to sort by it.</p>");
+    add_controls(out, all);
+    html_end_card(out);
+    buffer json = {0};
+    add_rows(&json, all, count);
+    html_add_data(out, "table-data", &json);
+    json.size = 0;
+    bool ok = add_evidence(&json, all, count, store, error);
+    html_add_data(out, "evidence-data", &json);
+    buffer_free(&json);
+    return ok;
+}

@@ -1,0 +1,51 @@
+/* A stream's stages in fixed memory: when the slots run out, neighbours merge and each holds twice as many.
+ */
+#pragma once
+
+#include <json.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum {
+    SERIES_RATE,
+    SERIES_ADDED,
+    SERIES_WINDOW,
+    SERIES_RENEWAL,
+    SERIES_SECONDS,
+    SERIES_LATENCY,
+    SERIES_ITERATIONS,
+    SERIES_LAG,
+    SERIES_COST, /* of one point */
+    SERIES_TACS,
+    SERIES_RECOGNISED,
+    SERIES_COUNT
+} series;
+
+typedef struct spread {
+    double least, most, sum;
+    uint64_t count; /* of the stages that had a value */
+} spread;
+
+typedef struct history_slot {
+    double stage, time; /* of its last stage; the time is NaN unless the source is live or replayed */
+    uint64_t stages, drifts;
+    spread values[SERIES_COUNT];
+} history_slot;
+
+enum { HISTORY_SLOTS = 240 };
+
+/* Starts as {0}. */
+typedef struct history {
+    history_slot slots[HISTORY_SLOTS], whole;
+    size_t count;
+    unsigned halvings;
+    double last_drift; /* its stage */
+} history;
+
+void history_add(history *self, json_object *stage);
+
+/* NaN unless the object has such a number. */
+double member_number(json_object *object, const char *name);
+/* NaN when there is no value. */
+double spread_mean(const spread *self);

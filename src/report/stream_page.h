@@ -1,0 +1,23 @@
+/* The page about a stream run. */
+#pragma once
+
+#include "base/memory.h"
+#include "report/history.h"
+
+typedef enum { RUN_GOING, RUN_ENDED, RUN_FAILED } run_state;
+
+/* While the run goes on, its page is saved, and reloads itself, this often. */
+enum { REFRESH_SECONDS = 5 };
+
+typedef struct run_view {
+    const char *source;
+    run_state state;
+    int64_t started;
+    history past;
+    json_object *latest; /* stage; NULL before the first */
+} run_view;
+
+void stream_page_write(buffer *out, const run_view *run);
+
+/* clusters.c: the latest stage's clusters, if it has any. */
+void add_clusters(buffer *out, json_object *stage);
