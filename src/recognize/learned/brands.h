@@ -3,10 +3,16 @@
 
 #include "base/slice.h"
 
+typedef enum {
+    BRAND_PLAIN,
+    BRAND_TAG,      /* put before a model's name, but no part of it: MOT-V3, SAMSUNG SM-T332 */
+    BRAND_SOFTWARE, /* more often starts the name of an app */
+} brand_kind;
+
 typedef struct known_brand {
     const char *key; /* as name_key spells it */
     const char *name;
-    bool is_tag; /* put before a model's name, but no part of it: MOT-V3, SAMSUNG SM-T332 */
+    brand_kind kind;
 } known_brand;
 
 /* Sorted by key. A maker with several spellings has several entries. */

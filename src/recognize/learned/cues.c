@@ -51,7 +51,7 @@ const known_brand *leading_brand(const sentence *agent, span words) {
     const word *last = &agent->words[words.first];
     while (last->key_end < end)
         last++;
-    bool is_glued = last->has_digit && (size >= SHORTEST_GLUED || !brand->is_tag);
+    bool is_glued = last->has_digit && (size >= SHORTEST_GLUED || brand->kind != BRAND_TAG);
     return last->key_end == end || is_glued ? brand : NULL;
 }
 
@@ -87,19 +87,13 @@ span android_field(const sentence *agent) {
     return (span){0};
 }
 
-static bool has_digit(const sentence *agent, span words) {
-    bool found = false;
-    for (size_t index = words.first; index < words.end; index++)
-        found |= agent->words[index].has_digit;
-    return found;
-}
-
 /* Letters and digits in a word or two joined ones, as in QX-200; but not 320x240, 420dpi or V1.2. */
 static bool has_code(const sentence *agent, span words) {
     for (size_t at = words.first; at < words.end;) {
         span token = {at, MIN(words.end, sentence_run_end(agent, at, JOINT_SPACE))};
         slice text = sentence_text(agent, token.first, token.end);
-        if (has_digit(agent, token) && g_ascii_isalpha(text.data[0]) && !memchr(text.data, '.', text.size))
+        if (span_has_digit(agent, token) && g_ascii_isalpha(text.data[0]) &&
+            !memchr(text.data, '.', text.size))
             return true;
         at = token.end;
     }
@@ -115,32 +109,9 @@ static span before_next_product(const sentence *agent, span words) {
         last--;
     span rest = {words.first, last};
     bool is_product = agent->words[words.end].mark == '/' || agent->words[words.end].joint == JOINT_TIGHT;
-    return is_product && last > words.first && has_digit(agent, rest) && !agent->words[last].in_brackets
+    return is_product && last > words.first && span_has_digit(agent, rest) && !agent->words[last].in_brackets
                ? rest
                : words;
-}
-
-/* "QX-200-TB4 Qorex IMS 6.0" starts with the model; "term-Qorex/QX-200-1.0" has it after the vendor. */
-static bool find_ims_name(const sentence *agent, span field, span *name) {
-    if (!field.first && word_is(agent, field.end, "ims")) {
-        *name = (span){0, MIN(field.end, sentence_run_end(agent, 0, JOINT_SPACE))};
-        return has_code(agent, *name);
-    }
-    size_t vendor = field.first;
-    while (vendor && field.first - vendor < 4 && !word_is(agent, vendor, "term"))
-        vendor--;
-    if (!word_is(agent, vendor, "term") || vendor + 1 >= field.first || agent->words[field.first].mark != '/')
-        return false;
-    for (size_t between = vendor + 1; between < field.first; between++)
-        if (agent->words[between].joint == JOINT_FIELD)
-            return false;
-    size_t hyphen = field.end - 1;
-    while (hyphen > field.first && agent->text.data[agent->words[hyphen].begin - 1] != '-')
-        hyphen--;
-    *name = (span){field.first, hyphen > field.first ? MIN(field.end, hyphen) : field.end};
-    if (!has_digit(agent, *name))
-        *name = field;
-    return true;
 }
 
 /* A brand with a field of its own: "NOKIA; Lumia 625", "DoCoMo/2.0 F07A". */
@@ -151,32 +122,42 @@ static bool follows_brand(const sentence *agent, size_t first) {
            agent->words[before - 1].joint != JOINT_TIGHT && agent->words[first].mark != ')';
 }
 
-cue field_cue(const sentence *agent, span field, span *name) {
-    *name = field;
-    if (agent->has_ims && find_ims_name(agent, field, name))
-        return CUE_LABELLED;
-    *name = field;
-    if (field.first && role_at(agent, field.first - 1) == ROLE_MODEL_LABEL &&
-        agent->words[field.first].mark != ';' && agent->words[field.first].mark != ')')
-        return CUE_LABELLED;
+/* Platforms from before apps, whose agents have few products besides the phone. */
+static bool is_old(const sentence *agent) {
+    return agent->platform != PLATFORM_NONE && agent->platform != PLATFORM_ANDROID;
+}
+
+/* The words from a well-known brand on, unless they look like its app: "Huawei-Health/1.0". */
+static bool find_branded(const sentence *agent, span field, span *name) {
     for (size_t first = field.first; first < field.end; first++) {
-        span branded = {first, field.end};
-        if (first > field.first && agent->words[first].joint == JOINT_TIGHT)
+        const word *start = &agent->words[first];
+        const known_brand *brand = leading_brand(agent, (span){first, field.end});
+        if (!brand ||
+            (first > field.first && start->joint == JOINT_TIGHT && start->meaning.role != ROLE_BRAND))
             continue;
-        if (leading_brand(agent, branded) && (has_digit(agent, branded) || agent->platform != PLATFORM_NONE ||
-                                              agent->words[first + 1].joint == JOINT_TIGHT)) {
-            *name = before_next_product(agent, branded);
-            bool is_app = !has_digit(agent, *name) && !agent->words[first].in_brackets &&
-                          agent->words[name->end].mark == '/' && agent->platform == PLATFORM_ANDROID;
-            return is_app ? CUE_WORDS : CUE_BRANDED;
-        }
+        *name = before_next_product(agent, (span){first, field.end});
+        bool has_version = !start->in_brackets && agent->words[name->end].mark == '/';
+        if (brand->kind == BRAND_SOFTWARE && !start->in_brackets && (!first || has_version))
+            return false;
+        return span_has_digit(agent, *name) || is_old(agent) ||
+               (!has_version && (agent->platform != PLATFORM_NONE || start[1].joint == JOINT_TIGHT));
     }
-    if (follows_brand(agent, field.first) && has_digit(agent, field))
+    return false;
+}
+
+cue field_cue(const sentence *agent, span field, span *name) {
+    char mark = agent->words[field.first].mark;
+    bool is_labelled = field.first && role_at(agent, field.first - 1) == ROLE_MODEL_LABEL && mark != ';' &&
+                       mark != ')' && !word_is(agent, field.first, "type");
+    if (!is_labelled && find_branded(agent, field, name))
         return CUE_BRANDED;
-    bool is_old = agent->platform == PLATFORM_FEATURE_PHONE || agent->platform == PLATFORM_SYMBIAN ||
-                  agent->platform == PLATFORM_WINDOWS_PHONE || agent->platform == PLATFORM_NONE;
+    *name = field;
+    if (is_labelled)
+        return CUE_LABELLED;
+    if (follows_brand(agent, field.first) && (span_has_digit(agent, field) || mark == ';'))
+        return CUE_BRANDED;
     span product = before_next_product(agent, field);
-    if (!field.first && is_old && has_code(agent, product)) {
+    if (!field.first && agent->platform != PLATFORM_ANDROID && has_code(agent, product)) {
         *name = product;
         return CUE_PRODUCT;
     }

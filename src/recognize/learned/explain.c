@@ -45,7 +45,7 @@ static char *slot_text(const sentence *agent, const phrase *found) {
 static void count_slot(census *self, const sentence *agent, const phrase *found, uint64_t records) {
     struct seen_slot *least = self->slots;
     for (struct seen_slot *each = self->slots; each < self->slots + MOST_SLOTS; each++) {
-        if (each->text && each->slot == found->slots[0]) {
+        if (each->text && each->slot == found->slots[SLOT_BROAD]) {
             each->records += records;
             return;
         }
@@ -53,7 +53,7 @@ static void count_slot(census *self, const sentence *agent, const phrase *found,
     }
     if (records > least->records) {
         g_free(least->text);
-        *least = (struct seen_slot){found->slots[0], records, slot_text(agent, found)};
+        *least = (struct seen_slot){found->slots[SLOT_BROAD], records, slot_text(agent, found)};
     }
 }
 
@@ -65,7 +65,7 @@ static void take_census(census *counts, size_t count, const vocabulary *words, c
         reading_fill(agent, page->agents[seen->agent], words);
         for (const phrase *found = agent->phrases; found < agent->phrases + agent->count; found++)
             for (census *each = counts; each < counts + count; each++) {
-                if (each->of->of->hash != hash_key(found->key))
+                if (each->of->of->hash != found->hash)
                     continue;
                 each->records += each->last_row != row + 1 ? seen->records : 0;
                 each->last_row = row + 1;

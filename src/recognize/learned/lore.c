@@ -141,18 +141,26 @@ void lore_learn(lore *self, const profile *profiles, const verdict *verdicts, si
     self->slots[0] = (slot_lore){0};
 }
 
-float lore_trust(const lore *self, const mention *where, const candidate *name, const verdict *before) {
+/* What is known of a slot, less one device's own lesson, outweighs a prior after a few models. */
+static float update_trust(const slot_lore *slot, slot_lore own, float prior) {
     const float prior_weight = 2;
+    float hits = MAX(0, slot->hits - own.hits), misses = MAX(0, slot->misses - own.misses);
+    return (hits + prior_weight * prior) / (hits + misses + prior_weight);
+}
+
+float lore_trust(const lore *self, const mention *where, const candidate *name, const verdict *before) {
+    const float greatest_trust = 0.995F;
     float trust = cue_prior(where->cue);
     if (where->cue == CUE_HINT)
         return trust;
-    bool taught = verdict_is_clear(before) && where->voters & ~before->shared;
-    float own_hit = (float)(taught && name == before->best),
-          own_miss = (float)(taught && name != before->best);
-    for (size_t level = 0; level < SLOT_LEVELS; level++) {
-        const slot_lore *slot = &self->slots[where->slots[level]];
-        float hits = fmaxf(0, slot->hits - own_hit), misses = fmaxf(0, slot->misses - own_miss);
-        trust = (hits + prior_weight * trust) / (hits + misses + prior_weight);
-    }
-    return fminf(trust, 0.995F);
+    slot_lore own = {0};
+    if (verdict_is_clear(before) && where->voters & ~before->shared)
+        *(name == before->best ? &own.hits : &own.misses) = 1;
+    trust = update_trust(&self->slots[where->slots[SLOT_BROAD]], own, trust);
+    trust = update_trust(&self->slots[where->slots[SLOT_NARROW]], own, trust);
+    float head = update_trust(&self->slots[where->slots[SLOT_HEAD]], own, trust);
+    float tail = update_trust(&self->slots[where->slots[SLOT_TAIL]], own, trust);
+    return MIN(greatest_trust, where->slots[SLOT_HEAD] && where->slots[SLOT_TAIL] ? MIN(head, tail)
+                               : where->slots[SLOT_HEAD]                          ? head
+                                                                                  : tail);
 }

@@ -2,8 +2,9 @@
 
 #include "recognize/evidence.h"
 #include "recognize/learned/cues.h"
+#include "recognize/learned/ims.h"
 
-enum { MOST_CUT_WORDS = 3, MOST_BRAND_WORDS = 2 };
+enum { MOST_LEAD = 4, MOST_TRAIL = 3, MOST_CUT_WORDS = 5, MOST_BRAND_WORDS = 2 };
 
 /* A run of words between punctuation or platform words, and what precedes it. */
 typedef struct field {
@@ -39,11 +40,19 @@ static void take_brand(const sentence *agent, phrase *self) {
         while (next < words.end && agent->words[next].key_end <= end)
             next++;
         if (next == words.end || next == words.first ||
-            !(brand->is_tag || leading_brand(agent, (span){next, words.end})))
+            !(brand->kind == BRAND_TAG || leading_brand(agent, (span){next, words.end})))
             break;
         words.first = next;
     }
     self->spelling = sentence_text(agent, words.first, words.end);
+}
+
+/* Apps and operators add words of their own to a model, even in the usual slots: QX-200-orange. */
+static uint32_t edge_slot(const sentence *agent, const phrase *self, size_t edge) {
+    if (self->cue == CUE_PART || self->words.end - self->words.first == 1 || agent->words[edge].has_digit)
+        return 0;
+    uint64_t side = (uint64_t)self->slots[SLOT_NARROW] << 1 | (edge == self->words.first);
+    return (uint32_t)hash_join(side, hash_key(sentence_key(agent, edge, edge + 1)));
 }
 
 static void add_phrase(reading *self, const field *in, span words, cue why) {
@@ -52,11 +61,16 @@ static void add_phrase(reading *self, const field *in, span words, cue why) {
         sentence_text(agent, words.first, words.end).size > MOST_NAME_BYTES ||
         !is_nameable(agent, words, why))
         return;
+    slice whole = sentence_key(agent, words.first, words.end), key = without_brands(whole);
+    uint64_t hash = hash_key(key);
+    if (vocabulary_find(self->known, key.size == whole.size ? hash : hash_key(whole)).is_stop_word)
+        return;
     size_t lead = words.first - in->words.first, trail = in->words.end - words.end;
     const word *first = &agent->words[words.first], *after = &agent->words[in->words.end];
     phrase *added = &self->phrases[self->count++];
     *added = (phrase){.words = words,
-                      .key = without_brands(sentence_key(agent, words.first, words.end)),
+                      .key = key,
+                      .hash = hash,
                       .maker = !lead                      ? in->previous
                                : lead <= MOST_BRAND_WORDS ? sentence_text(agent, in->words.first, words.first)
                                                           : (slice){0},
@@ -71,26 +85,31 @@ static void add_phrase(reading *self, const field *in, span words, cue why) {
         (uint64_t)(words.first ? first[-1].shape : 0) << 32 | (trail ? agent->words[words.end].shape : 0);
     uint64_t slot = hash_join(hash_join(in->path, next), cut),
              narrow = hash_join(hash_join(slot, app), beside);
-    added->slots[0] = (uint32_t)slot;
-    added->slots[1] = (uint32_t)narrow;
-    if (why > CUE_PART && words.end - words.first > 1 && !first->has_digit)
-        added->slots[2] =
-            (uint32_t)hash_join(narrow, hash_key(sentence_key(agent, words.first, words.first + 1)));
+    added->slots[SLOT_BROAD] = (uint32_t)slot;
+    added->slots[SLOT_NARROW] = (uint32_t)narrow;
+    added->slots[SLOT_HEAD] = edge_slot(agent, added, words.first);
+    added->slots[SLOT_TAIL] = edge_slot(agent, added, words.end - 1);
 }
 
-/* The field, and what is left when a few words are cut from its ends. */
-static void add_field(reading *self, const field *in, bool is_android_slot) {
+/* What is left when a few words are cut from a field's ends, other than `name`. */
+static void add_parts(reading *self, const field *in, span name) {
     const sentence *agent = &self->words;
-    span all = in->words, name = all;
-    cue why = is_android_slot ? CUE_ANDROID : field_cue(agent, all, &name);
-    add_phrase(self, in, name, why);
-    for (size_t first = all.first; first < MIN(all.end, all.first + MOST_CUT_WORDS + 1); first++) {
+    span all = in->words;
+    for (size_t first = all.first; first < MIN(all.end, all.first + MOST_LEAD + 1); first++) {
         if (first > all.first && agent->words[first - 1].meaning.role == ROLE_BRAND)
             continue; /* the phrase with its brand has the same key */
-        for (size_t end = all.end; end > first && first - all.first + all.end - end <= MOST_CUT_WORDS; end--)
+        size_t most_trail = MIN(MOST_TRAIL, MOST_CUT_WORDS - (first - all.first));
+        for (size_t end = all.end; end > first && all.end - end <= most_trail; end--)
             if (first != name.first || end != name.end)
                 add_phrase(self, in, (span){first, end}, CUE_PART);
     }
+}
+
+static void add_field(reading *self, const field *in, bool is_android_slot) {
+    span name = in->words;
+    cue why = is_android_slot ? CUE_ANDROID : field_cue(&self->words, in->words, &name);
+    add_phrase(self, in, name, why);
+    add_parts(self, in, name);
 }
 
 /* A number that belongs to the product before it. */
@@ -99,12 +118,22 @@ static bool is_version(const sentence *agent, size_t index) {
     if (!index || !g_ascii_isdigit(agent->text.data[self->begin]))
         return false;
     word_role before = self[-1].meaning.role;
-    if (before == ROLE_MODEL_LABEL || (before == ROLE_BRAND && self[1].joint == JOINT_FIELD))
+    bool has_dot = memchr(agent->text.data + self->begin, '.', self->end - self->begin);
+    if (before == ROLE_MODEL_LABEL || (before == ROLE_BRAND && self[1].joint == JOINT_FIELD && !has_dot))
         return false;
     if (before >= ROLE_GRAMMAR && (self->joint != JOINT_FIELD || self->mark == '/' || self->mark == ':'))
         return true;
-    return self->mark == '/' &&
-           (!self->has_letter || memchr(agent->text.data + self->begin, '.', self->end - self->begin));
+    return self->mark == '/' && (!self->has_letter || has_dot);
+}
+
+/* After a slash it takes all that is joined to it; elsewhere only numbers, as in "android-14-Qorex-QX-200".
+ */
+static size_t version_end(const sentence *agent, size_t first) {
+    size_t end = first + 1;
+    while (agent->words[end].joint == JOINT_TIGHT &&
+           (agent->words[first].mark == '/' || !agent->words[end].has_letter))
+        end++;
+    return end;
 }
 
 static slice as_brand(const sentence *agent, span words) {
@@ -132,7 +161,7 @@ static void add_fields(reading *self) {
             in.previous = (slice){0};
         } else if (!is_android_slot &&
                    (is_version(agent, at) || (at && first[-1].meaning.role == ROLE_BUILD))) {
-            in.words.end = sentence_run_end(agent, at, JOINT_SPACE);
+            in.words.end = version_end(agent, at);
         } else {
             while (agent->words[in.words.end].joint != JOINT_FIELD &&
                    agent->words[in.words.end].meaning.role < ROLE_GRAMMAR)
@@ -160,31 +189,39 @@ static void add_apple_identifiers(reading *self) {
                        CUE_APPLE);
 }
 
-static void add_hint(reading *self, slice hint, const vocabulary *known) {
+static void add_hint(reading *self, slice hint) {
     hint = slice_trim(hint);
     if (hint.size >= 2 && hint.data[0] == '"' && hint.data[hint.size - 1] == '"')
         hint = slice_trim((slice){hint.data + 1, hint.size - 2});
     slice key = {self->hint_key, hint.size <= MOST_NAME_BYTES ? name_fold(hint, self->hint_key) : 0};
-    meaning sense = vocabulary_find(known, hash_key(key));
+    meaning sense = vocabulary_find(self->known, hash_key(key));
     if (key.size && sense.role < ROLE_FILLER && !sense.is_stop_word)
-        self->phrases[self->count++] =
-            (phrase){.key = without_brands(key), .spelling = hint, .cue = CUE_HINT};
+        self->phrases[self->count++] = (phrase){.key = without_brands(key),
+                                                .hash = hash_key(without_brands(key)),
+                                                .spelling = hint,
+                                                .cue = CUE_HINT};
 }
 
 void reading_fill(reading *self, slice agent, const vocabulary *known) {
     slice text = slice_take(&agent, '\n'), mark = slice_from(SLICE(MODEL_HINT_MARK), 1);
+    self->known = known;
     self->count = 0;
     if (slice_starts(agent, mark))
-        add_hint(self, slice_from(agent, mark.size), known);
+        add_hint(self, slice_from(agent, mark.size));
     sentence_read(&self->words, text, known);
     size_t hinted = self->count;
     add_apple_identifiers(self);
     platform system = self->words.platform;
+    span model, maker;
     if (self->count > hinted && system != PLATFORM_ANDROID) {
         slice name = self->phrases[hinted].spelling;
         self->words.platform = slice_starts_nocase(name, SLICE("iPhone")) ? PLATFORM_IPHONE
                                : slice_starts_nocase(name, SLICE("iPad")) ? PLATFORM_IPAD
                                                                           : PLATFORM_IOS;
+    } else if (ims_name(&self->words, &model, &maker)) {
+        field in = {.words = model, .previous = sentence_text(&self->words, maker.first, maker.end)};
+        add_phrase(self, &in, model, CUE_LABELLED);
+        add_parts(self, &in, model);
     } else if (system != PLATFORM_COMPUTER && system != PLATFORM_IOS && system != PLATFORM_IPHONE &&
                system != PLATFORM_IPAD) {
         add_fields(self);

@@ -4,7 +4,15 @@
 #include "recognize/learned/brands.h"
 #include "recognize/learned/words.h"
 
-enum { MOST_PHRASES = 96, MOST_NAME_WORDS = 8, MOST_NAME_BYTES = 80, SLOT_LEVELS = 3 };
+enum { MOST_PHRASES = 96, MOST_NAME_WORDS = 8, MOST_NAME_BYTES = 80 };
+
+typedef enum {
+    SLOT_BROAD,  /* the last platform word, the punctuation since, and the words cut from the field */
+    SLOT_NARROW, /* the same in one app, between the same words */
+    SLOT_HEAD,   /* that, for phrases with this first word; or 0 */
+    SLOT_TAIL,   /* or this last word */
+    SLOT_LEVELS,
+} slot_level;
 
 /* What suggests, before any statistics, that a phrase is a model. Weakest first. */
 typedef enum {
@@ -20,23 +28,18 @@ typedef enum {
     CUES,
 } cue;
 
-/* Words from `first` up to `end`. */
-typedef struct span {
-    size_t first, end;
-} span;
-
 typedef struct phrase {
     span words;
-    slice key;      /* less well-known brands */
-    slice spelling; /* as the agent has it */
-    slice maker;    /* what stands where a brand might; or empty */
-    /* Hashes of its slot, ever narrower. First the last platform word, the punctuation since and the words
-     * cut from the field; then in this app, beside these words; then starting with this word, or 0. */
-    uint32_t slots[SLOT_LEVELS];
+    slice key;                   /* less well-known brands */
+    uint64_t hash;               /* of the key */
+    slice spelling;              /* as the agent has it */
+    slice maker;                 /* what stands where a brand might; or empty */
+    uint32_t slots[SLOT_LEVELS]; /* hashes */
     cue cue;
 } phrase;
 
 typedef struct reading {
+    const vocabulary *known;
     sentence words;
     phrase phrases[MOST_PHRASES];
     size_t count;

@@ -73,7 +73,7 @@ typedef struct utterance {
 } utterance;
 
 static void count_mention(profiler *self, draft_candidate *owner, const phrase *found, voter_set voters) {
-    uint64_t identity = hash_join(found->slots[1], hash_key(found->spelling));
+    uint64_t identity = hash_join(found->slots[SLOT_NARROW], hash_key(found->spelling));
     if (owner->made.mention_count == MOST_MENTIONS_A_CANDIDATE &&
         hash_index_find(&self->mention_ids, identity) == NO_ID)
         return;
@@ -98,11 +98,12 @@ static void count_phrase(profiler *self, const phrase *found, utterance said) {
     size_t room = found->cue > CUE_CODE ? MOST_DRAFTS : MOST_DRAFTS * 3 / 4;
     if (MAX(self->candidate_ids.count, self->mention_ids.count) >= room)
         return;
-    uint64_t hash = hash_key(found->key);
-    uint32_t known = self->candidate_ids.count, id = hash_index_add(&self->candidate_ids, hash);
+
+    uint32_t known = self->candidate_ids.count, id = hash_index_add(&self->candidate_ids, found->hash);
     draft_candidate *owner = &self->candidates[id];
     if (id == known)
-        *owner = (draft_candidate){{.hash = hash, .key = add_text(&self->keys, found->key)}, NO_ID, 0, 0};
+        *owner =
+            (draft_candidate){{.hash = found->hash, .key = add_text(&self->keys, found->key)}, NO_ID, 0, 0};
     owner->made.voters |= said.voters;
     owner->made.agents |= (uint64_t)1 << said.number % 64;
     owner->made.weight += owner->last_agent == said.number ? 0 : said.weight;

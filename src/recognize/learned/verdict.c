@@ -61,12 +61,13 @@ static bool is_cloned(const profile *traffic, const claims *named, const ownersh
     return voter_count(dissent) >= MAX(2, voter_count(own));
 }
 
+/* Naming a router after its guest does more harm than leaving a phone unnamed. */
 static finding conclude(const profile *traffic, const claims *named, const ownership *owner) {
-    if (owner->router_chance > 0.5F)
+    if (owner->router_chance > 0.35F)
         return FINDING_GUESTS;
     if (!owner->likeliest)
         return FINDING_NOTHING;
-    if (owner->likeliest->belief < 0.35F)
+    if (owner->likeliest->belief < 0.45F)
         return FINDING_DOUBTFUL;
     if (is_cloned(traffic, named, owner))
         return FINDING_CLONES;

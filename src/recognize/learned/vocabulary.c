@@ -16,22 +16,25 @@ static const struct word_group {
     {ROLE_GRAMMAR, PLATFORM_COMPUTER, "macintosh macos cros win32 win64 wow64"},
     {ROLE_FILLER, PLATFORM_COMPUTER, "windows"},
     {ROLE_GRAMMAR, PLATFORM_FEATURE_PHONE,
-     "midp cldc j2me wap upbrowser mmp netfront obigo teleca brew bada dolfin maui series40"},
+     "midp cldc j2me wap upbrowser mmp netfront obigo teleca brew bada dolfin maui series30plus series40 "
+     "palmos "
+     "palmsource"},
     {ROLE_GRAMMAR, PLATFORM_SYMBIAN, "symbian symbianos symbos series60"},
     {ROLE_BRAND, PLATFORM_BLACKBERRY, "blackberry"},
     {ROLE_GRAMMAR, PLATFORM_BLACKBERRY, "bb10"},
     {ROLE_GRAMMAR, PLATFORM_KAIOS, "kaios"},
-    {ROLE_GRAMMAR, PLATFORM_WINDOWS_PHONE, "iemobile msiemobile wpdesktop xblwp7 zunewp7 wp7"},
+    {ROLE_GRAMMAR, PLATFORM_WINDOWS_PHONE, "iemobile wds msiemobile wpdesktop xblwp7 zunewp7"},
     {ROLE_LINUX, PLATFORM_NONE, "linux"},
     {ROLE_BUILD, PLATFORM_NONE, "build"},
-    {ROLE_IMS, PLATFORM_NONE, "ims term"},
+    {ROLE_IMS, PLATFORM_NONE, "ims term prd"},
     {ROLE_MODEL_LABEL, PLATFORM_NONE, "model device devicemodel devicename fbdv"},
     {ROLE_BRAND_LABEL, PLATFORM_NONE, "brand manufacturer vendor fbmf fbbd"},
     {ROLE_GRAMMAR, PLATFORM_NONE,
      "mozilla applewebkit webkit khtml gecko chrome safari firefox opera presto trident msie version "
      "compatible profile configuration release untrusted okhttp ucweb ucbrowser rv wv x11 http https miui"},
     {ROLE_FILLER, PLATFORM_NONE,
-     "u k like mobile phone smartphone tablet touch os ce nt arm arm64 aarch64 x86 x64 java browser app "
+     "u k like mobile mobilephone phone smartphone tablet touch os ce nt arm arm64 aarch64 x86 x64 java "
+     "browser app "
      "sdk api unknown generic null"},
 };
 

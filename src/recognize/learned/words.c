@@ -39,6 +39,12 @@ static size_t aside_size(const scanner *in) {
     return in->depth || is_number ? size + 1 : 0;
 }
 
+/* Whether the _ or - just passed stands apart, as in "App - QX-200 - 14" or "QX-200__app". */
+static bool is_separator(const scanner *in, char byte, const word *next) {
+    return in->at < in->size &&
+           (in->text[in->at] == byte || (in->text[in->at] == ' ' && next->joint == JOINT_SPACE));
+}
+
 /* Moves to the next word, and notes what lay before it. */
 static void read_gap(scanner *in, word *next, bool is_first) {
     *next = (word){.joint = is_first ? JOINT_FIELD : JOINT_TIGHT};
@@ -52,7 +58,7 @@ static void read_gap(scanner *in, word *next, bool is_first) {
         in->at += is_escaped_space || byte == '.' ? 3 : 1;
         if (byte == ' ' || is_escaped_space) {
             next->joint = MAX(next->joint, JOINT_SPACE);
-        } else if (byte != '_' && byte != '-') {
+        } else if ((byte != '_' && byte != '-') || is_separator(in, byte, next)) {
             next->joint = JOINT_FIELD;
             next->mark = next->mark ? next->mark : byte;
             next->gap = next->gap * 131 + byte;
@@ -110,6 +116,21 @@ static size_t read_word(scanner *in, word *next, char *key) {
     return size;
 }
 
+/* A platform word may have its version glued on: Android11, WAP2.0. ADR6300 is a model. */
+static void read_glued_version(word *self, slice key, uint64_t *hash, slice text, const vocabulary *known) {
+    if (!slice_starts(key, SLICE("android")) && !memchr(text.data, '.', text.size))
+        return;
+    size_t letters = 0;
+    while (!is_digit(key.data[letters]))
+        letters++;
+    uint64_t stem = hash_key((slice){key.data, letters});
+    meaning sense = vocabulary_find(known, stem);
+    if (sense.role == ROLE_GRAMMAR || sense.role == ROLE_ANDROID) {
+        self->meaning = sense;
+        *hash = stem;
+    }
+}
+
 /* Numbers, codes and language tags differ from phone to phone within one format. */
 static uint32_t shape_of(const word *self, uint64_t hash) {
     enum { NUMBER = 1, CODE, TAG };
@@ -146,6 +167,9 @@ void sentence_read(sentence *self, slice text, const vocabulary *known) {
         uint64_t hash = next->has_letter ? hash_key(key) : 0;
         if (hash)
             next->meaning = vocabulary_find(known, hash);
+        if (hash && next->has_digit && !next->meaning.role)
+            read_glued_version(next, key, &hash,
+                               slice_between(text.data + next->begin, text.data + next->end), known);
         next->shape = shape_of(next, hash);
     }
     self->words[count].joint = JOINT_FIELD;

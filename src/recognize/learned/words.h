@@ -29,6 +29,11 @@ typedef struct sentence {
     char keys[KEY_GROWTH * MOST_AGENT_BYTES];
 } sentence;
 
+/* Words from `first` up to `end`. */
+typedef struct span {
+    size_t first, end;
+} span;
+
 void sentence_read(sentence *self, slice text, const vocabulary *known);
 
 /* The half of an Apple identifier before its comma: iPhone14. */
@@ -47,6 +52,13 @@ static inline slice sentence_text(const sentence *self, size_t first, size_t end
 
 static inline bool word_is(const sentence *self, size_t index, const char *key) {
     return index < self->count && slice_equal(sentence_key(self, index, index + 1), slice_of(key));
+}
+
+static inline bool span_has_digit(const sentence *self, span words) {
+    bool found = false;
+    for (size_t index = words.first; index < words.end; index++)
+        found |= self->words[index].has_digit;
+    return found;
 }
 
 /* Where the words end that are joined to `first` more closely than by `joint`. */
