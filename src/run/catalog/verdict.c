@@ -132,7 +132,7 @@ typedef struct trial {
     slice brand;
     makers_relation makers;
     const char *agreement;
-    bool has_name, is_comparable;
+    bool is_one_maker, has_name, is_comparable;
 } trial;
 
 /* Whether the two would be the same text if they were the same phone, or the catalogue would pair them. */
@@ -143,7 +143,7 @@ static bool is_comparable(const trial *self, const phone_name *name) {
         return false;
     /* One maker may have two series of codes: a Nokia 3310 is also a TA-1030. */
     key_shape left = shape_of(&self->model), right = shape_of(name);
-    return !is_code(name) || self->makers != MAKERS_AGREE || left.letters == right.letters;
+    return !is_code(name) || !self->is_one_maker || left.letters == right.letters;
 }
 
 static void try_name(trial *self, slice text, bool is_whole) {
@@ -199,6 +199,8 @@ verdict judge_listing(const synonyms *known, slice model, slice brand, slice fam
             (relation == MAKERS_DIFFER && !listed->brand.size && self.makers != MAKERS_AGREE))
             self.makers = relation;
     }
+    self.is_one_maker =
+        self.makers == MAKERS_AGREE || (self.makers == MAKERS_UNCLEAR && brand.size && listed->brand.size);
     if (!self.brand.size || (self.makers == MAKERS_AGREE && brand.size < self.brand.size))
         self.brand = brand;
     read_name(&self.model, model, self.brand);

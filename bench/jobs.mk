@@ -1,0 +1,4 @@
+.PHONY: bench-jobs
+
+bench-jobs: bench-tools
+	$(VENV)/bin/python bench/jobs.py

@@ -1,0 +1,153 @@
+"""Times enrich and usage against DuckDB, and lookups through the API, on simulated traffic."""
+
+import argparse
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("TACIT_BUILD", ROOT / "build"))
+MAKE_TRAFFIC = ROOT.parent / "shared/traffic/make-traffic"
+THREADS = len(os.sched_getaffinity(0))
+LEAST_RATIO, LEAST_LOOKUPS = 5, 1e6
+CHECKED_ROWS, LOOKUPS = 200_000, 2_000_000
+
+# Text throughout and no quoting: DuckDB's fastest reading, and the only one that leaves fields untouched.
+TSV = "delim='\t', header=true, quote='', escape='', all_varchar=true"
+JOINED = "read_csv($log, " + TSV + ") AS log LEFT JOIN answers ON tac = left(imei, 8)"
+ENRICH = f"SELECT log.*, model, brand, family, status FROM {JOINED}"
+USAGE = (
+    "SELECT coalesce(model, '(unknown)'), count(*), count(DISTINCT left(imei, 14)), sum(bytes::BIGINT)"
+    f" FROM {JOINED} GROUP BY 1"
+)
+
+
+def tacit(*arguments: object, output: Path = Path(os.devnull)) -> None:
+    with output.open("wb") as file:
+        subprocess.run([BUILD / "tacit", *map(str, arguments), "--quiet"], stdout=file, check=True)
+
+
+def best_seconds(run: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def workload() -> Path:
+    log = BUILD / "big.tsv"
+    if not log.with_suffix(".truth.tsv").exists():
+        if not MAKE_TRAFFIC.exists():
+            print("skipped: ../shared is absent; name a log with --log")
+            sys.exit(0)
+        subprocess.run(
+            [MAKE_TRAFFIC, BUILD / "big", "--rows", "20000000", "--subscribers", "200000"], check=True
+        )
+    return log
+
+
+class Trial:
+    def __init__(self, log: Path, folder: Path, repeats: int) -> None:
+        self.log, self.folder, self.repeats, self.db = log, folder, repeats, folder / "devices.db"
+        answers = folder / "answers.tsv"
+        tacit("learn", log, "--db", self.db, output=answers)
+        self.peer = duckdb.connect(config={"threads": THREADS, "temp_directory": str(folder)})
+        self.peer.execute("SET enable_progress_bar = false")
+        self.peer.execute(f"CREATE TABLE answers AS FROM read_csv(?, {TSV})", [str(answers)])
+
+    def peer_enrich(self, log: Path, output: Path) -> None:
+        self.peer.execute(
+            f"COPY ({ENRICH}) TO $output (FORMAT csv, DELIM '\t', QUOTE '', ESCAPE '', USE_TMP_FILE false)",
+            {"log": str(log), "output": str(output)},
+        )
+
+    def check_enrich(self) -> None:
+        """DuckDB's join does not keep the order, so the lines are compared sorted."""
+        head, ours, theirs = (self.folder / name for name in ("head.tsv", "ours.tsv", "theirs.tsv"))
+        with self.log.open("rb") as file:
+            head.write_bytes(b"".join(itertools.islice(file, CHECKED_ROWS)))
+        tacit("enrich", "--db", self.db, head, output=ours)
+        self.peer_enrich(head, theirs)
+        if sorted(ours.read_bytes().splitlines()) != sorted(theirs.read_bytes().splitlines()):
+            sys.exit("enrich and DuckDB wrote different rows")
+
+    def enrich(self, output: Path) -> float:
+        ours = best_seconds(lambda: tacit("enrich", "--db", self.db, self.log, output=output), self.repeats)
+        theirs = best_seconds(lambda: self.peer_enrich(self.log, output), self.repeats)
+        where = "discarded" if output.is_char_device() else "to a file"
+        print(f"enrich, {where}: {ours:.2f} s, DuckDB {theirs:.2f} s: {theirs / ours:.1f} times as fast")
+        return theirs / ours
+
+    def usage(self) -> None:
+        output, rows = self.folder / "usage.tsv", []
+        flags = ("--by", "model", "--sum", "bytes", "--min-handsets", 0)
+        ours = best_seconds(
+            lambda: tacit("usage", "--db", self.db, self.log, *flags, output=output), self.repeats
+        )
+        theirs = best_seconds(
+            lambda: rows.append(self.peer.execute(USAGE, {"log": str(self.log)}).fetchall()), self.repeats
+        )
+        lines = (line.split("\t") for line in output.read_text().split("\n")[1:-1])
+        if {(cells[0], int(cells[1]), int(cells[2]), int(cells[4])) for cells in lines} != set(rows[0]):
+            sys.exit("usage and DuckDB counted differently")
+        print(f"usage by model: {ours:.2f} s, DuckDB {theirs:.2f} s: {theirs / ours:.1f} times as fast")
+
+    def scrub(self) -> None:
+        key = self.folder / "key"
+        key.write_bytes(os.urandom(32))
+        print(
+            f"scrub: {best_seconds(lambda: tacit('scrub', self.log, '--key-file', key), self.repeats):.2f} s"
+        )
+
+    def lookups(self, threads: int) -> float:
+        query = f"SELECT string_agg(imei, chr(10)) FROM (FROM read_csv(?, {TSV}) LIMIT {LOOKUPS})"
+        imeis = self.peer.execute(query, [str(self.log)]).fetchall()[0][0]
+        command = [str(BUILD / "bench_lookups"), str(self.db), str(threads)]
+        count, named, _, seconds = subprocess.check_output(command, input=imeis, text=True).split()
+        rate = threads * int(count) / float(seconds)
+        print(
+            f"lookups on {threads} thread(s): {rate / 1e6:.1f} million a second,"
+            f" {int(named) / int(count):.0%} with a model"
+        )
+        return rate
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--log", type=Path, help="a TSV with imei, bytes and user_agent (default: 20 million rows)"
+    )
+    parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--to-file", action="store_true", help="also time enrich with its output on disk")
+    arguments = parser.parse_args()
+    log = arguments.log or workload()
+    print(f"{log.name}: {log.stat().st_size / 1e9:.1f} GB, {THREADS} threads, DuckDB {duckdb.__version__}")
+    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
+        trial = Trial(log, Path(folder), arguments.repeats)
+        trial.check_enrich()
+        ratio = trial.enrich(Path(os.devnull))
+        if arguments.to_file:
+            trial.enrich(Path(folder) / "enriched.tsv")
+        trial.usage()
+        trial.scrub()
+        rate = trial.lookups(1)
+        trial.lookups(THREADS)
+    for target, met in (
+        ("enrich 5 times as fast as DuckDB", ratio >= LEAST_RATIO),
+        ("a million lookups a second", rate >= LEAST_LOOKUPS),
+    ):
+        print(f"{'met' if met else 'MISSED'}: {target}")
+    sys.exit(ratio < LEAST_RATIO or rate < LEAST_LOOKUPS)
+
+
+if __name__ == "__main__":
+    main()

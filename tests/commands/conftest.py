@@ -1,0 +1,1 @@
+from fleet import db, learned_db  # noqa: F401
