@@ -13,7 +13,9 @@ static void check_cells(slice lines) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    capture *self = capture_new(NULL);
+    tacit_options *options = tacit_options_new();
+    tacit_options_set(options, "memory", "1M", NULL);
+    capture *self = capture_new(options);
     capture_list(self, (capture_listing){.all = true});
     source *lines = capture_open(self, source_open_memory((slice){(const char *)data, size}), "input", NULL);
     buffer text = {0};
@@ -25,5 +27,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     source_close(lines);
     capture_finish(self, NULL);
     capture_free(self);
+    tacit_options_free(options);
     return 0;
 }

@@ -128,6 +128,20 @@ def test_a_handover_changes_the_cell_and_may_change_the_tunnel(kind):
     ]
 
 
+def test_a_session_keeps_its_first_tunnel_and_its_latest():
+    moves = [Gtpv2(ONE, CLIENT, teid=teid) for teid in range(1, 200)]
+    sent = moves[0].create() + [packet for each in moves[1:] for packet in each.move()]
+    sent += [moves[place].uplink(get(str(place))) for place in (0, 1, 190, 198)]
+    assert joins(extract(sent)) == [("0", ONE), ("190", ONE), ("198", ONE)]
+
+
+def test_a_crowd_on_one_address_is_bounded_and_joins_by_tunnel():
+    crowd = [Gtpv2(f"{ONE[:8]}{n:06}", CLIENT, teid=n + 1, control=n + 1, apn=f"a{n}") for n in range(100)]
+    sent = [packet for each in crowd for packet in each.create()]
+    result = extract([*sent, *(each.uplink(get(each.imei)) for each in crowd), get("plain")])
+    assert joins(result) == [(each.imei, each.imei) for each in crowd] and "evicted 36" in result.err
+
+
 def test_a_new_serving_gateway_keeps_the_handset():
     old = Gtpv2(ONE, CLIENT, imsi="001010000000001")
     new = replace(old, imei="", gateway="192.0.2.2")

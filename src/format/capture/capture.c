@@ -44,12 +44,13 @@ capture *capture_new(const tacit_options *options) {
     self->options = options;
     randombytes_buf(self->secret, sizeof self->secret);
     self->sessions.most_bytes = memory / SESSION_SHARE;
+    self->sessions.storage.item_size = sizeof(session);
     waiting table = {.owner = self, .most_bytes = memory / WAITING_SHARE};
-    self->dialogues = self->fragments = self->flows = self->recent = table;
+    self->dialogues = self->fragments = self->flows = table;
     self->dialogues.kind = &dialogue_kind;
     self->fragments.kind = &fragment_kind;
     self->flows.kind = &flow_kind;
-    self->recent.kind = &recent_kind;
+    self->recent.most_bytes = table.most_bytes;
     return self;
 }
 
@@ -173,7 +174,6 @@ static void abandon_waiting(capture *self) {
     waiting_clear(&self->dialogues);
     waiting_clear(&self->fragments);
     waiting_clear(&self->flows);
-    waiting_clear(&self->recent);
 }
 
 static const char *plural(uint64_t count) {
@@ -228,6 +228,8 @@ void capture_free(capture *self) {
     self->listing = (capture_listing){0};
     capture_list_rest(self, SIZE_MAX, &unused);
     registry_free(&self->sessions.bindings);
+    pool_free(&self->sessions.storage);
+    recent_free(&self->recent);
     losses_free(&self->lost);
     buffer_free(&self->lines);
     g_free(self->jump_warning);

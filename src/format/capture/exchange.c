@@ -130,6 +130,22 @@ static bool is_repeated(const capture *self, const exchange *agreed) {
     return false;
 }
 
+/* Has the lookups of a new session wait for memory together, rather than in turn. */
+static void prefetch_claims(const capture *self, const exchange *agreed) {
+    const message *naming = agreed->response->tunnel_count ? agreed->response : agreed->request;
+    if (naming->tunnel_count)
+        registry_prefetch(&self->sessions.bindings, tunnel_key(self, naming->tunnels[0]));
+    for (size_t family = 0; family < 2; family++)
+        if (agreed_addresses(agreed)[family])
+            registry_prefetch(&self->sessions.bindings, address_key(self, agreed_addresses(agreed)[family]));
+}
+
+static void create_session(capture *self, const exchange *agreed) {
+    prefetch_claims(self, agreed);
+    if (!is_repeated(self, agreed))
+        open_session(self, agreed);
+}
+
 static void update_sessions(capture *self, const exchange *agreed) {
     const message *request = agreed->request, *response = agreed->response;
     sharers found;
@@ -199,6 +215,6 @@ void settle_exchange(capture *self, const exchange *answered) {
         list_stray_handset(self, request, self->now);
     else if (request->action == ACTION_UPDATE)
         update_sessions(self, answered);
-    else if (!is_repeated(self, answered))
-        open_session(self, answered);
+    else
+        create_session(self, answered);
 }

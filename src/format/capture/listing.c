@@ -36,12 +36,13 @@ static void add_time(capture *self, int64_t time) {
 }
 
 static bool is_control(char byte) {
-    return (uint8_t)byte < ' ' || byte == 0x7F;
+    return ((uint8_t)byte < ' ') | (byte == 0x7F);
 }
 
 /* A folded line's break and indent become one space, and so does any other control character. */
 static void add_header_value(buffer *lines, slice text) {
-    bool has_controls = false;
+    /* A byte, unlike a bool, lets the compiler vectorise the loop. */
+    uint8_t has_controls = 0;
     for (size_t index = 0; index < text.size; index++)
         has_controls |= is_control(text.data[index]);
     if (!has_controls) {

@@ -4,36 +4,25 @@
 
 #include <xxhash.h>
 
-/* A request that may come again: retransmitted, or on the next interface of its way. */
-typedef struct recent {
-    waiter wait;
-    uint64_t content;
-    uint64_t handset; /* a hash, or 0 when it did not join */
-} recent;
-
 static const loss_reason no_agent = {"request", {"it has no User-Agent", true}, false};
 static const loss_reason cut_agent = {
     "request",
     {"it was cut before the end of a User-Agent; capture whole packets (tcpdump -s 0)", false},
     false};
 
-/* To forget a request early only risks listing a late copy of it. */
-static void end_recent(capture *self, waiter *item, wait_end how) {
-    (void)self, (void)item, (void)how;
-}
-
-const waiting_kind recent_kind = {sizeof(recent), SECONDS(120), end_recent};
+/* Without the secret, so that every run forgets the same requests. */
+#define CACHE_KEY(...) XXH3_64bits((const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}))
 
 static uint64_t hash_of(slice text) {
     return XXH3_64bits(text.data, text.size);
 }
 
-static uint64_t segment_key(const capture *self, const packet *around, uint32_t position) {
-    return DIGEST(self, WORDS(around->source), WORDS(around->destination), PORTS(around) << 32 | position);
+static uint64_t segment_key(const packet *around, uint32_t position) {
+    return CACHE_KEY(WORDS(around->source), WORDS(around->destination), PORTS(around) << 32 | position);
 }
 
 bool request_was_taken(capture *self, const packet *around, uint32_t position) {
-    return waiting_find(&self->recent, segment_key(self, around, position)) != NULL;
+    return recent_find(&self->recent, segment_key(around, position), self->now) != NULL;
 }
 
 void lose_request(capture *self, const loss_reason *reason) {
@@ -42,39 +31,38 @@ void lose_request(capture *self, const loss_reason *reason) {
 }
 
 /* Proxies pass a registration on under their own addresses, but keep its call and sequence number. */
-static uint64_t request_key(const capture *self, const packet *around, uint32_t position,
-                            const request_head *head) {
+static uint64_t request_key(const packet *around, uint32_t position, const request_head *head) {
     if (!head->is_sip)
-        return segment_key(self, around, position);
+        return segment_key(around, position);
     if (!head->call_id.size)
-        return DIGEST(self, WORDS(around->source), hash_of(head->text));
-    return DIGEST(self, hash_of(head->call_id), hash_of(head->call_sequence),
-                  hash_of((slice){head->instance.digits, head->instance.size}));
+        return CACHE_KEY(WORDS(around->source), hash_of(head->text));
+    return CACHE_KEY(hash_of(head->call_id), hash_of(head->call_sequence),
+                     hash_of((slice){head->instance.digits, head->instance.size}));
 }
 
 static bool is_copy(capture *self, const packet *around, uint64_t key, const request_head *head,
                     const imei *sender) {
-    uint64_t content = head->is_sip ? 0 : hash_of(head->text);
-    uint64_t handset = sender->size ? hash_of((slice){sender->digits, HANDSET_DIGITS}) | 1 : 0;
-    recent *earlier = waiting_find(&self->recent, key);
+    uint32_t content = head->is_sip ? 0 : (uint32_t)hash_of(head->text);
+    uint32_t handset = sender->size ? (uint32_t)hash_of((slice){sender->digits, HANDSET_DIGITS}) | 1 : 0;
+    const recent_request *earlier = recent_find(&self->recent, key, self->now);
     /* Only a tunnel can show that the same bytes from the same address are another handset's. */
     if (earlier && earlier->content == content &&
         (!handset || earlier->handset == handset || (earlier->handset && !around->is_tunnelled)))
         return true;
-    if (earlier)
-        waiting_renew(&self->recent, &earlier->wait, 0);
-    else if (!(earlier = waiting_add(&self->recent, key)))
-        return false;
-    earlier->content = content;
-    earlier->handset = handset;
+    recent_request *added = recent_add(&self->recent, key, self->now);
+    self->out_of_memory |= !added;
+    if (added) {
+        added->content = content;
+        added->handset = handset;
+    }
     return false;
 }
 
 void take_request(capture *self, const packet *around, uint32_t position, const request_head *head) {
     if (head->is_sip && !head->is_register)
         return;
-    uint64_t key = request_key(self, around, position, head);
-    registry_prefetch(&self->recent.keys, key);
+    uint64_t key = request_key(around, position, head);
+    recent_prefetch(&self->recent, key);
     const session *sender = NULL;
     const loss_reason *reason = join_packet(self, around, &sender);
     imei handset = sender ? sender->facts.handset : (imei){0};

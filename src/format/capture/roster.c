@@ -1,14 +1,6 @@
 #include "format/capture/state.h"
 
-typedef struct binding {
-    uint64_t key, detail;
-    int64_t since;
-    binding_kind kind;
-} binding;
-
-/* With the allocator's headers. */
-enum { SESSION_BYTES = sizeof(session) + 32, BINDING_BYTES = sizeof(binding) + REGISTRY_ENTRY_BYTES };
-enum { BINDINGS_AT_ONCE = 4, MOST_OF_A_KIND = 48, CACHE_LINE = 64 };
+enum { MOST_OF_A_KIND = 48, CACHE_LINE = 64 };
 
 static const loss_reason session_evicted = {
     "session", {"the session table is full; give it more with --memory", false}, true};
@@ -40,7 +32,14 @@ static void remove_binding(capture *self, session *owner, size_t index, int64_t 
         list_hold(self, owner, removed->detail, removed->since, end);
     registry_remove(&self->sessions.bindings, removed->key, owner);
     memmove(removed, removed + 1, (--owner->binding_count - index) * sizeof *removed);
-    self->sessions.bytes -= BINDING_BYTES;
+    self->sessions.bytes -= REGISTRY_ENTRY_BYTES;
+}
+
+static void free_spilled(capture *self, session *owner) {
+    if (owner->bindings == owner->usual)
+        return;
+    self->sessions.bytes -= owner->binding_capacity * sizeof(binding);
+    free(owner->bindings);
 }
 
 void roster_close(capture *self, session *closed, int64_t end) {
@@ -51,9 +50,9 @@ void roster_close(capture *self, session *closed, int64_t end) {
     while (closed->binding_count)
         remove_binding(self, closed, 0, end);
     g_queue_unlink(&self->sessions.ages, &closed->age);
-    self->sessions.bytes -= SESSION_BYTES;
-    free(closed->bindings);
-    free(closed);
+    self->sessions.bytes -= sizeof(session);
+    free_spilled(self, closed);
+    pool_give_back(&self->sessions.storage, closed);
 }
 
 static void make_room(capture *self) {
@@ -73,15 +72,20 @@ static void make_room(capture *self) {
 
 session *roster_open(capture *self, protocol spoken) {
     make_room(self);
-    session *opened = malloc(sizeof *opened);
+    session *opened = pool_take(&self->sessions.storage);
     if (!opened) {
         self->out_of_memory = true;
         return NULL;
     }
-    *opened = (session){
-        .age.data = opened, .start = self->now, .cell_time = NO_TIME, .ending = NO_TIME, .protocol = spoken};
+    *opened = (session){.age.data = opened,
+                        .bindings = opened->usual,
+                        .binding_capacity = USUAL_BINDINGS,
+                        .start = self->now,
+                        .cell_time = NO_TIME,
+                        .ending = NO_TIME,
+                        .protocol = spoken};
     g_queue_push_tail_link(&self->sessions.ages, &opened->age);
-    self->sessions.bytes += SESSION_BYTES;
+    self->sessions.bytes += sizeof(session);
     self->sessions.opened++;
     return opened;
 }
@@ -131,11 +135,15 @@ static bool make_room_in_session(capture *self, session *owner, binding_kind kin
         remove_binding(self, owner, second, self->now);
     if (owner->binding_count < owner->binding_capacity)
         return true;
-    binding *grown = realloc(owner->bindings, (owner->binding_capacity + BINDINGS_AT_ONCE) * sizeof *grown);
+    size_t capacity = owner->binding_capacity + USUAL_BINDINGS;
+    binding *grown = malloc(capacity * sizeof *grown);
     if (!grown)
         return false;
+    memcpy(grown, owner->bindings, owner->binding_count * sizeof *grown);
+    free_spilled(self, owner);
+    self->sessions.bytes += capacity * sizeof *grown;
     owner->bindings = grown;
-    owner->binding_capacity += BINDINGS_AT_ONCE;
+    owner->binding_capacity = (uint8_t)capacity;
     return true;
 }
 
@@ -147,7 +155,7 @@ void roster_bind(capture *self, session *owner, binding_kind kind, uint64_t key,
         return;
     }
     owner->bindings[owner->binding_count++] = (binding){key, detail, self->now, kind};
-    self->sessions.bytes += BINDING_BYTES;
+    self->sessions.bytes += REGISTRY_ENTRY_BYTES;
 }
 
 bool session_has_tunnel(const session *self, uint64_t id) {

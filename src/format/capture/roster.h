@@ -5,14 +5,24 @@
 #pragma once
 
 #include "format/capture/capture.h"
+#include "format/capture/pool.h"
 #include "format/capture/registry.h"
 #include "format/capture/signalling.h"
 
-enum { MOST_SHARERS = 64, GATEWAY_MARKS = 1 << 16 };
+enum { MOST_SHARERS = 64, GATEWAY_MARKS = 1 << 16, USUAL_BINDINGS = 4 };
+
+typedef enum { BY_CONTROL, BY_TUNNEL, BY_ADDRESS } binding_kind;
+
+/* A key under which a session is found. */
+typedef struct binding {
+    uint64_t key, detail;
+    int64_t since;
+    binding_kind kind;
+} binding;
 
 typedef struct session {
     GList age;
-    struct binding *bindings; /* the oldest first */
+    binding *bindings; /* the oldest first: `usual`, until there are more */
     uint8_t binding_count, binding_capacity;
     session_facts facts;
     int64_t start, cell_time;
@@ -25,6 +35,7 @@ typedef struct session {
     bool is_displaced;
     bool has_sent;
     bool is_active; /* since eviction last passed over it */
+    binding usual[USUAL_BINDINGS];
 } session;
 
 typedef struct sharers {
@@ -33,14 +44,13 @@ typedef struct sharers {
 } sharers;
 
 typedef struct roster {
+    pool storage;
     registry bindings;
     GQueue ages; /* eviction starts at the head, and gives an active session a second chance */
     size_t bytes, most_bytes;
     uint64_t opened;
     uint8_t gateway_marks[GATEWAY_MARKS / 8];
 } roster;
-
-typedef enum { BY_CONTROL, BY_TUNNEL, BY_ADDRESS } binding_kind;
 
 uint64_t control_key(const capture *self, protocol spoken, ip_address gateway, uint64_t id);
 uint64_t tunnel_key(const capture *self, tunnel uplink);

@@ -7,6 +7,7 @@
 
 #include "format/capture/listing.h"
 #include "format/capture/losses.h"
+#include "format/capture/recent.h"
 #include "format/capture/roster.h"
 #include "format/capture/waiting.h"
 
@@ -24,7 +25,8 @@ struct capture {
     int64_t now;     /* its time */
 
     roster sessions;
-    waiting dialogues, fragments, flows, recent;
+    waiting dialogues, fragments, flows;
+    recent_cache recent;
 
     buffer lines;
     packet_cursor *cursor; /* or NULL */
@@ -96,7 +98,6 @@ void take_segment(capture *self, const packet *around, slice bytes, bool is_new_
 /* requests.c */
 typedef struct request_head request_head;
 
-extern const waiting_kind recent_kind;
 /* `position` is the TCP sequence number of its first byte. */
 void take_request(capture *self, const packet *around, uint32_t position, const request_head *head);
 /* Whether a request that starts there was taken lately. */
