@@ -1,0 +1,136 @@
+/* Evidence is the same however it was counted, split and merged. */
+#include "unit/check.h"
+
+#include "base/fingerprint.h"
+#include "recognize/tally.h"
+
+#include <inttypes.h>
+
+enum { RECORDS = 30000, PARTS = 4 };
+
+static handset_code code_of(unsigned serial) {
+    char digits[32];
+    g_snprintf(digits, sizeof digits, "35123401%06u", serial);
+    return handset_code_of(digits);
+}
+
+static bool print_page(void *text, const evidence_page *page, tacit_error **error G_GNUC_UNUSED) {
+    for (size_t index = 0; index < page->device_count; index++)
+        for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
+            const device *owner = &page->devices[index];
+            const sighting *each = page->sightings[row];
+            g_string_append_printf(text, "%s %" PRIu64 " %u %" PRId64 " %" PRId64 " %s %" PRIu64,
+                                   owner->key.data, owner->records, owner->handsets.size, owner->first_seen,
+                                   owner->last_seen, page->agents[each->agent].data, each->records);
+            for (size_t code = 0; code < SKETCH_SIZE; code++)
+                g_string_append_printf(text, " %u", each->handsets.codes[code]);
+        }
+    return true;
+}
+
+static char *print_and_free(evidence *seen) {
+    GString *text = g_string_new(NULL);
+    assert_true(evidence_read(seen, 1000, 2, print_page, text, NULL));
+    evidence_free(seen);
+    return g_string_free(text, FALSE);
+}
+
+static void add_plainly(evidence *into, const record *row) {
+    sketch one;
+    sketch_clear(&one);
+    sketch_add(&one, row->handset);
+    device owner = {.key = row->key, .first_seen = row->time, .last_seen = row->time};
+    handset_set_add(&owner.handsets, row->handset);
+    assert_true(evidence_add(into, row->key, row->agent, 1, &one, NULL) &&
+                evidence_add_device(into, &owner, NULL));
+    handset_set_free(&owner.handsets);
+}
+
+TEST(tallies_merge_to_what_plain_adding_gives) {
+    g_autoptr(GRand) chance = g_rand_new_with_seed(3);
+    evidence *plain = evidence_new(0), *parts[PARTS], *merged = evidence_new(20000);
+    tally *tallies[PARTS];
+    for (int part = 0; part < PARTS; part++) {
+        parts[part] = evidence_new(part % 2 ? 30000 : 0);
+        tallies[part] = tally_new((size_t)65536 << 2 * part, 3);
+    }
+    for (int count = 0; count < RECORDS; count++) {
+        char key[16], agent[16];
+        int number = g_rand_int_range(chance, 0, g_rand_int_range(chance, 1, 60)), part = count % PARTS;
+        g_snprintf(key, sizeof key, number % 3 ? "%08d" : "kiosk %d", number);
+        g_snprintf(agent, sizeof agent, "App %d",
+                   g_rand_int_range(chance, 0, g_rand_int_range(chance, 1, 90)));
+        record row = {.key = slice_of(key),
+                      .agent = slice_of(agent),
+                      .time = count < 999 || count % 7 ? NO_TIME : g_rand_int_range(chance, 0, 1 << 30),
+                      .handset =
+                          count % 11 ? code_of((unsigned)g_rand_int_range(chance, 0, 900)) : NO_HANDSET};
+        add_plainly(plain, &row);
+        assert_true(tally_add(tallies[part], (unsigned)count % 3, &row, 1, NULL));
+        if (count % 4999 == 0)
+            assert_true(tally_flush(tallies[part], parts[part], NULL));
+    }
+    for (int part = PARTS; part--;) {
+        assert_true(tally_flush(tallies[part], parts[part], NULL) &&
+                    evidence_merge(merged, parts[part], NULL));
+        tally_free(tallies[part]);
+        evidence_free(parts[part]);
+    }
+    g_autofree char *expected = print_and_free(plain), *found = print_and_free(merged);
+    assert_true(strlen(expected) > 100000 && !strcmp(found, expected));
+}
+
+TEST(handsets_are_estimated_closely_and_stored_whole) {
+    handset_set all = {0};
+    for (unsigned count = 1; count <= 100000; count++) {
+        handset_set_add(&all, code_of(count * 7));
+        if (count != 20 && count != 300 && count != 3000 && count != 100000)
+            continue;
+        assert_in_range(handset_set_estimate(&all), count - count / 50, count + count / 50);
+        buffer bytes = {0};
+        handset_set copy = {0};
+        handset_set_encode(&all, &bytes);
+        assert_true(handset_set_decode(&copy, buffer_text(&bytes)) && copy.size == all.size &&
+                    handset_set_merge(&copy, &all) && copy.size == all.size);
+        handset_set_free(&copy);
+        buffer_free(&bytes);
+    }
+    handset_set_free(&all);
+}
+
+TEST(a_code_does_not_give_away_the_serial) {
+    unsigned sharing = 0;
+    for (unsigned serial = 0; serial < 1000000; serial++)
+        sharing += code_of(serial) == code_of(123456);
+    assert_in_range(sharing, 15, 60);
+}
+
+static fingerprinter *fingerprint_in_steps(slice text, size_t step, uint64_t noted) {
+    fingerprinter *made = fingerprinter_new(&noted, 1);
+    for (size_t done = 0; done < text.size; done += step)
+        fingerprinter_add(made, (slice){text.data + done, MIN(step, text.size - done)});
+    return made;
+}
+
+TEST(a_fingerprint_knows_its_start) {
+    g_autofree char *text = g_strnfill(90000, 'x');
+    fingerprinter *start = fingerprint_in_steps((slice){text, 50000}, 777, 1),
+                  *whole = fingerprint_in_steps(slice_of(text), 4096, 50000);
+    text[49999] = 'y';
+    fingerprinter *other = fingerprint_in_steps(slice_of(text), 90000, 50000);
+    assert_true(fingerprint_starts(fingerprinter_result(whole), whole, fingerprinter_result(start)));
+    assert_true(fingerprint_starts(fingerprinter_result(whole), NULL, fingerprinter_result(start)));
+    assert_false(fingerprint_starts(fingerprinter_result(other), other, fingerprinter_result(start)));
+    assert_false(fingerprint_starts(fingerprinter_result(start), NULL, fingerprinter_result(whole)));
+    fingerprinter_free(start);
+    fingerprinter_free(whole);
+    fingerprinter_free(other);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(tallies_merge_to_what_plain_adding_gives),
+                                       cmocka_unit_test(handsets_are_estimated_closely_and_stored_whole),
+                                       cmocka_unit_test(a_code_does_not_give_away_the_serial),
+                                       cmocka_unit_test(a_fingerprint_knows_its_start)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
