@@ -11,7 +11,7 @@ define compile
 	@cmake --build $(BUILD) --parallel $(JOBS) $(2)
 endef
 
-.PHONY: all demo test test-programs test-browser fuzz lint venv bench clean
+.PHONY: all demo test test-programs test-browser fuzz lint venv bench-tools bench bench-replay clean
 
 all:
 	@scripts/packages check build
@@ -57,7 +57,10 @@ bench-tools: test-programs venv
 	@scripts/venv $(VENV) bench/requirements.txt
 
 bench: bench-tools
-	$(VENV)/bin/python bench/learn.py
+	$(VENV)/bin/python bench/learn.py; learned=$$?; $(VENV)/bin/python bench/jobs.py && exit $$learned
+
+bench-replay: bench-tools
+	$(VENV)/bin/python bench/learn.py --replay
 
 clean:
 	rm -rf $(BUILD)

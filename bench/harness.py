@@ -1,0 +1,62 @@
+"""What the benchmarks share: the build, the simulated workload, and timing a command."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("TACIT_BUILD", ROOT / "build"))
+TACIT = BUILD / "tacit"
+SHARED = ROOT.parent / "shared"
+THREADS = len(os.sched_getaffinity(0))
+WORKLOAD_ROWS = 20_000_000
+
+
+def require_shared() -> None:
+    if not SHARED.is_dir():
+        print("skipped: ../shared is absent")
+        sys.exit(0)
+
+
+def workload() -> Path:
+    """The simulated log of 20 million rows, made once."""
+    log = BUILD / "big.tsv"
+    if not log.with_suffix(".truth.tsv").exists():
+        require_shared()
+        print("Writing 3 GB of simulated traffic, once; it takes a few minutes.", flush=True)
+        flags = [f"--rows={WORKLOAD_ROWS}", "--subscribers=200000"]
+        subprocess.run([sys.executable, SHARED / "traffic/make-traffic", BUILD / "big", *flags], check=True)
+    return log
+
+
+def processor() -> str:
+    names = (line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name"))
+    return f"{THREADS} cores of {next(names, ':an unknown processor').split(':')[1].strip()}"
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+
+def measure(*command: object, output: Path = Path(os.devnull), stdin: int | None = None) -> Cost:
+    """Wall time and peak memory. GNU time gives the peak, as our own child's would start from ours."""
+    with tempfile.NamedTemporaryFile("r") as peak, output.open("wb") as out:
+        started = time.perf_counter()
+        subprocess.run(
+            ["time", "-f", "%M", "-o", peak.name, *map(str, command)], stdin=stdin, stdout=out, check=True
+        )
+        return Cost(time.perf_counter() - started, int(peak.read()) / 1024)
+
+
+def verdict(name: str, figure: float, least: float = 0, most: float = float("inf")) -> bool:
+    """Prints a figure beside its target."""
+    met = least <= figure <= most
+    target = f"at least {least:g}" if least else f"at most {most:g}"
+    print(f"{'met   ' if met else 'MISSED'} {name}: {figure:.2f} ({target})")
+    return met
