@@ -1,0 +1,48 @@
+/* K-means over a sliding window: when to start afresh, and when to go on from the last centres.
+ *
+ *     clusterer_start(&self, &settings);   points_add(&self.points, ...);   points_admit(&self.points, n);
+ *     clusterer_begin(&self, true, false);   while (self.ready && !converged) clusterer_pass(&self,
+ * &converged);
+ *
+ * The result is in `state`: its `means`, `total.sizes` and lloyd_survey. Functions are false when out of
+ * memory. */
+#pragma once
+
+#include "kmeans/lloyd.h"
+
+typedef enum {
+    START_SEARCH, /* and search again whenever the window has doubled or been renewed */
+    START_RANDOM, /* the paper's way */
+    START_GIVEN,  /* the owner sets `state.means` */
+    START_FROZEN, /* the same, and they never move */
+} cluster_start;
+
+typedef struct cluster_settings {
+    size_t clusters;
+    bool cosine;
+    cluster_start start;
+    double tolerance; /* converged when no centre moves further; if negative, when points stop moving */
+    uint64_t seed;
+    compute using;
+} cluster_settings;
+
+/* It must not move in memory. */
+typedef struct clusterer {
+    cluster_settings settings;
+    point_queue points;
+    lloyd state;
+    bool ready;               /* the window is labelled; it never is before it has K different points */
+    uint64_t searched_window; /* the window's size at the last search */
+    uint64_t searched_at;     /* and the number in the stream of its end */
+} clusterer;
+
+void clusterer_start(clusterer *self, const cluster_settings *settings);
+/* After the window has moved. */
+bool clusterer_begin(clusterer *self, bool unhurried, bool drift);
+bool clusterer_pass(clusterer *self, bool *converged);
+/* The cluster of a point in the window. */
+size_t clusterer_label(const clusterer *self, size_t place);
+/* The centre nearest to any point of the queue, waiting ones too, and its squared distance. There must be
+ * centres. */
+bool clusterer_nearest(clusterer *self, size_t place, two_nearest *found);
+void clusterer_free(clusterer *self);

@@ -1,0 +1,235 @@
+/* After the first labelling, only the points that change cluster touch the sums. A dense point also keeps a
+ * margin, by which its second nearest centre is further than its nearest. It is not measured again until the
+ * centres have moved enough to use that up (Hamerly's bounds, held as one number). */
+#include "kmeans/lloyd.h"
+
+#include "base/parallel.h"
+
+#include <math.h>
+
+enum { SURVEY_STRIPES = 32 };
+
+/* Covers the rounding of single-precision distances. */
+static const float CAUTION = 1e-5f;
+
+/* `context` holds, for each cluster, how much of its points' margins the last step used; NULL starts afresh.
+ */
+static size_t choose_unsure(void *context, point_block *block, row_range range, uint16_t *rows) {
+    const float *used = context;
+    size_t count = 0;
+    block->move_count = 0;
+    for (size_t row = range.begin; !used && row < range.end; row++)
+        block->labels[row] = NO_LABEL;
+    if (!used || block->kind != POINT_DENSE) {
+        for (size_t row = range.begin; row < range.end; row++)
+            rows[count++] = (uint16_t)row;
+        return count;
+    }
+    for (size_t row = range.begin; row < range.end; row++) {
+        rows[count] = (uint16_t)row;
+        count += !((block->margins[row] -= used[block->labels[row]]) > 0);
+    }
+    return count;
+}
+
+static void relabel(void *context, const measured *some) {
+    (void)context;
+    point_block *block = some->block;
+    size_t moves = block->move_count;
+    for (size_t each = 0; each < some->count; each++) {
+        uint16_t row = some->rows[each], from = block->labels[row],
+                 to = (uint16_t)some->nearest[each].cluster;
+        block->moves[moves] = (point_move){row, from};
+        moves += from != to;
+        block->labels[row] = to;
+    }
+    block->move_count = moves;
+    for (size_t each = 0; block->kind == POINT_DENSE && each < some->count; each++)
+        block->margins[some->rows[each]] = sqrtf(some->nearest[each].second) * (1 - CAUTION) -
+                                           sqrtf(some->nearest[each].best) * (1 + CAUTION);
+}
+
+typedef struct summing {
+    lloyd *state;
+    size_t shares;
+} summing;
+
+/* Each thread has its own clusters and takes their points in order, so sums don't depend on the threads. */
+static bool sum_moves(void *context, size_t share, unsigned worker, tacit_error **error) {
+    (void)worker, (void)error;
+    const summing *job = context;
+    lloyd *self = job->state;
+    size_t first = share * self->means.count / job->shares,
+           end = (share + 1) * self->means.count / job->shares;
+    /* Private copies where they are small, since neighbouring clusters' sums would share a cache line. */
+    size_t dimensions = self->means.dimensions, size = (end - first) * dimensions * sizeof(double);
+    double *shared = centre_row(&self->total.sums, first);
+    g_autofree double *copy = size < 65536 ? g_memdup2(shared, size) : NULL;
+    g_autofree uint64_t *sizes = g_memdup2(self->total.sizes + first, (end - first) * sizeof *sizes);
+    struct change {
+        uint16_t row, cluster;
+        float weight;
+    } changes[2 * BLOCK_ROWS + 1];
+    for (size_t index = 0; index < self->points->block_count; index++) {
+        const point_block *block = self->points->blocks[index];
+        size_t count = 0;
+        for (const point_move *move = block->moves; move < block->moves + block->move_count; move++) {
+            changes[count] = (struct change){move->row, (uint16_t)(move->from - first), -1};
+            count += move->from - first < end - first;
+            changes[count] = (struct change){move->row, (uint16_t)(block->labels[move->row] - first), 1};
+            count += block->labels[move->row] - first < end - first;
+        }
+        for (const struct change *each = changes; each < changes + count; each++) {
+            point moved = block_point(block, each->row);
+            double *sums = (copy ? copy : shared) + each->cluster * dimensions;
+            if (moved.kind == POINT_DENSE)
+                self->distances.loops->add_dense(moved.values, moved.count, each->weight, sums);
+            else
+                point_add_to(moved, each->weight, sums);
+            sizes[each->cluster] += (uint64_t)(int64_t)each->weight;
+        }
+    }
+    if (copy)
+        memcpy(shared, copy, size);
+    memcpy(self->total.sizes + first, sizes, (end - first) * sizeof *sizes);
+    return true;
+}
+
+static bool label_points(lloyd *self, float *used_margins) {
+    const point_queue *points = self->points;
+    if (!ruler_set(&self->distances, &self->means, points) ||
+        !ruler_sweep(&self->distances, points, &(sweep){choose_unsure, relabel, used_margins, true}))
+        return false;
+    self->moved = 0;
+    for (size_t index = 0; index < points->block_count; index++)
+        self->moved += points->blocks[index]->move_count;
+    unsigned threads =
+        threads_for(self->distances.using, self->moved * (points->bytes / MAX(points->count, 1)));
+    summing job = {self, MIN(threads, self->means.count)};
+    return parallel_for(threads, job.shares, sum_moves, &job, NULL);
+}
+
+bool lloyd_assign(lloyd *self) {
+    return centres_remap(&self->means, NULL, self->points->dimensions) &&
+           partial_reset(&self->total, self->means.count, self->means.dimensions) && label_points(self, NULL);
+}
+
+typedef struct surveying {
+    const lloyd *state;
+    size_t stripes;
+    double *lengths;
+    cluster_survey *found; /* for each stripe, then each cluster */
+} surveying;
+
+static bool survey_stripe(void *context, size_t stripe, unsigned worker, tacit_error **error) {
+    (void)worker, (void)error;
+    const surveying *job = context;
+    const centres *means = &job->state->means;
+    const point_queue *points = job->state->points;
+    g_autofree cluster_survey *found = g_new0(cluster_survey, means->count);
+    for (size_t index = stripe * points->block_count / job->stripes;
+         index < (stripe + 1) * points->block_count / job->stripes; index++) {
+        const point_block *block = points->blocks[index];
+        row_range range = window_rows(points, block);
+        for (size_t row = range.begin; row < range.end; row++) {
+            size_t cluster = block->labels[row];
+            double distance =
+                squared_distance(block_point(block, row), centre_row(means, cluster), job->lengths[cluster]);
+            found[cluster].cost += distance;
+            if (distance > found[cluster].farthest) {
+                found[cluster].farthest = distance;
+                found[cluster].farthest_place = (size_t)(range.offset + (ptrdiff_t)row);
+            }
+        }
+    }
+    memcpy(job->found + stripe * means->count, found, means->count * sizeof *found);
+    return true;
+}
+
+bool lloyd_survey(const lloyd *self, double *cost, cluster_survey *clusters) {
+    size_t count = self->means.count, stripes = CLAMP(self->points->block_count, 1, SURVEY_STRIPES);
+    g_autofree double *lengths = g_new(double, count);
+    g_autofree cluster_survey *found = g_try_new(cluster_survey, stripes * count);
+    for (size_t cluster = 0; cluster < count; cluster++)
+        lengths[cluster] = squared_length(centre_row(&self->means, cluster), self->means.dimensions);
+    if (!found || !parallel_for(threads_for(self->distances.using, 2 * self->points->bytes), stripes,
+                                survey_stripe, &(surveying){self, stripes, lengths, found}, NULL))
+        return false;
+    *cost = 0;
+    for (size_t cluster = 0; cluster < count; cluster++) {
+        cluster_survey all = {0};
+        for (const cluster_survey *part = found + cluster; part < found + stripes * count; part += count)
+            all = part->farthest > all.farthest
+                      ? (cluster_survey){all.cost + part->cost, part->farthest, part->farthest_place}
+                      : (cluster_survey){all.cost + part->cost, all.farthest, all.farthest_place};
+        /* Less than this is the rounding of identical points. */
+        if (all.farthest <= 1e-13 * lengths[cluster])
+            all.farthest = 0;
+        *cost += all.cost;
+        if (clusters)
+            clusters[cluster] = all;
+    }
+    return true;
+}
+
+/* Each empty cluster takes the farthest point of a different one. Any that are left wait for the next step.
+ */
+static bool repair(lloyd *self) {
+    size_t count = self->means.count;
+    g_autofree cluster_survey *donors = NULL;
+    self->repaired = false;
+    for (size_t empty = 0; empty < count; empty++) {
+        if (self->total.sizes[empty])
+            continue;
+        double cost;
+        if (!donors && !lloyd_survey(self, &cost, donors = g_new0(cluster_survey, count)))
+            return false;
+        cluster_survey *donor = NULL;
+        for (size_t cluster = 0; cluster < count; cluster++)
+            if (self->total.sizes[cluster] > 1 && donors[cluster].farthest > (donor ? donor->farthest : 0))
+                donor = &donors[cluster];
+        if (!donor)
+            break;
+        centres_set(&self->means, empty, points_at(self->points, donor->farthest_place));
+        donor->farthest = 0;
+        self->repaired = true;
+    }
+    return true;
+}
+
+bool lloyd_step(lloyd *self) {
+    size_t count = self->means.count, fastest = 0;
+    g_autofree double *shifts = g_new(double, count);
+    self->shift = centres_update(&self->means, &self->total, shifts);
+    if (!repair(self))
+        return false;
+    if (self->repaired)
+        return lloyd_assign(self);
+    double runner_up = 0;
+    for (size_t cluster = 1; cluster < count; cluster++) {
+        runner_up = MAX(runner_up, MIN(shifts[cluster], shifts[fastest]));
+        fastest = shifts[cluster] > shifts[fastest] ? cluster : fastest;
+    }
+    g_autofree float *used = g_new(float, count);
+    for (size_t cluster = 0; cluster < count; cluster++)
+        used[cluster] =
+            (float)(shifts[cluster] + (cluster == fastest ? runner_up : self->shift)) * (1 + CAUTION);
+    return label_points(self, used);
+}
+
+bool lloyd_settled(const lloyd *self) {
+    return !self->repaired && self->moved <= self->points->window / 10000;
+}
+
+bool lloyd_converge(lloyd *self, size_t most_steps) {
+    bool ok = true;
+    for (size_t step = 0; ok && step < most_steps && (!step || !lloyd_settled(self)); step++)
+        ok = lloyd_step(self);
+    return ok;
+}
+
+void lloyd_free(lloyd *self) {
+    centres_free(&self->means);
+    ruler_free(&self->distances);
+    partial_free(&self->total);
+}
