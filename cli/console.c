@@ -9,6 +9,7 @@ enum { BAR_WIDTH = 20, REDRAW_MICROSECONDS = 100000 };
 static struct {
     bool quiet, bar_shown;
     gint64 started, drawn;
+    _Atomic size_t messages;
 } console;
 
 char *without_controls(const char *text) {
@@ -35,6 +36,11 @@ void console_say(const char *text) {
     console_clear();
     g_autofree char *line = without_controls(text);
     fprintf(stderr, "tacit: %s\n", line);
+    console.messages++;
+}
+
+size_t console_messages(void) {
+    return console.messages;
 }
 
 static void show_message(void *context, tacit_message_kind kind, const char *text) {

@@ -9,6 +9,8 @@ void console_attach(tacit_options *options, bool quiet);
 void console_clear(void);
 /* One line after "tacit: ". */
 void console_say(const char *text);
+/* How many of those there have been. */
+size_t console_messages(void);
 /* A copy in which control characters are spaces, so that users' text can't drive a terminal or split a row.
  */
 char *without_controls(const char *text);

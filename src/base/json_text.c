@@ -17,9 +17,19 @@ void json_add_number(buffer *out, double number, int digits) {
 void json_add_string(buffer *out, slice text) {
     g_autofree char *valid = g_utf8_make_valid(text.size ? text.data : "", (gssize)text.size);
     json_object *string = json_object_new_string(valid);
-    const char *quoted = string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
+    const char *quoted =
+        string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
     if (quoted)
         buffer_add(out, slice_of(quoted));
     out->failed = out->failed || !quoted;
     json_object_put(string);
+}
+
+void json_add_strings(buffer *out, const char *const *texts) {
+    buffer_add_char(out, '[');
+    for (const char *const *text = texts; *text; text++) {
+        buffer_add(out, (slice){",", text > texts});
+        json_add_string(out, slice_of(*text));
+    }
+    buffer_add_char(out, ']');
 }

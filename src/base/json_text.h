@@ -7,3 +7,5 @@
 void json_add_number(buffer *out, double number, int digits);
 /* Bytes that are not UTF-8 become replacement characters. */
 void json_add_string(buffer *out, slice text);
+/* An array of the texts, whose list ends with NULL. */
+void json_add_strings(buffer *out, const char *const *texts);

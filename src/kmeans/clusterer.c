@@ -30,7 +30,7 @@ bool clusterer_begin(clusterer *self, bool unhurried, bool drift) {
     const point_queue *points = &self->points;
     size_t clusters = self->settings.clusters;
     bool first = !self->state.means.values;
-    bool seeds = (first || wants_search(self, drift)) && has_distinct_points(points, clusters);
+    bool seeds = (first || wants_search(self, drift)) && count_distinct_points(points, clusters) == clusters;
     self->ready = seeds || !first;
     if (!seeds)
         return first || lloyd_assign(&self->state);
@@ -44,7 +44,7 @@ bool clusterer_begin(clusterer *self, bool unhurried, bool drift) {
     self->searched_at = end;
     if (self->settings.start == START_RANDOM)
         return seed_randomly(&self->state, clusters, random) && lloyd_assign(&self->state);
-    return search_centres(&self->state, thorough, random);
+    return search_centres(&self->state, thorough, self->settings.memory / 16, random);
 }
 
 bool clusterer_pass(clusterer *self, bool *converged) {

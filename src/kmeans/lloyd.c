@@ -200,9 +200,9 @@ static bool repair(lloyd *self) {
 bool lloyd_step(lloyd *self) {
     size_t count = self->means.count, fastest = 0;
     g_autofree double *shifts = g_new(double, count);
-    self->shift = centres_update(&self->means, &self->total, shifts);
     if (!repair(self))
         return false;
+    self->shift = centres_update(&self->means, &self->total, shifts);
     if (self->repaired)
         return lloyd_assign(self);
     double runner_up = 0;

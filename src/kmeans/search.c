@@ -8,18 +8,19 @@ typedef struct effort {
     size_t sample, restarts, swaps, steps;
 } effort;
 
+enum { SEEDING_BYTES = 32 }; /* for each point */
+
 /* The work that each kind of search may take, in bytes of points and centres met by 16 centres at once. */
 static const double QUICK_WORK = 0.4e9, THOROUGH_WORK = 20e9;
 static const double WORTH_ADOPTING = 0.99;
 
-static effort choose_effort(const lloyd *state, size_t clusters, bool thorough) {
+static effort choose_effort(const lloyd *state, size_t clusters, bool thorough, size_t most_bytes) {
     const point_queue *points = state->points;
     bool sparse = points->blocks[0]->kind == POINT_SPARSE;
     /* Sparse points share few coordinates, so it takes more of them to show a cluster. */
     size_t sample = thorough ? MAX(20000, 200 * clusters) : MAX(sparse ? 6000 : 2000, 20 * clusters);
-    sample = MIN(sample, points->window);
-    if (points->bytes / points->count * sample > 8 << 20)
-        sample = MIN(sample, MAX(MAX(points->window / 8, 2000), 20 * clusters));
+    size_t fitting = most_bytes / (points->bytes / points->count + SEEDING_BYTES);
+    sample = MIN(MIN(sample, MAX(fitting, 20 * clusters)), points->window);
     size_t steps = thorough ? 40 : 15;
     double sample_bytes = (double)points->bytes / (double)points->count * (double)sample;
     double centre_bytes = MIN((double)points->dimensions, sample_bytes / 8) * (double)clusters * 40;
@@ -178,11 +179,11 @@ static bool swap_on_window(lloyd *state, GRand *random) {
     return true;
 }
 
-bool search_centres(lloyd *state, bool thorough, GRand *random) {
+bool search_centres(lloyd *state, bool thorough, size_t sample_bytes, GRand *random) {
     size_t clusters = state->means.count;
     trial sample = {.state = {.means.cosine = state->means.cosine, .distances.using = state->distances.using},
                     .best_cost = INFINITY,
-                    .allowed = choose_effort(state, clusters, thorough)};
+                    .allowed = choose_effort(state, clusters, thorough, sample_bytes)};
     sample.state.points = &sample.points;
     bool ok = search_sample(&sample, state, clusters, random);
     points_free(&sample.points);

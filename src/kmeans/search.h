@@ -5,4 +5,4 @@
 
 /* Leaves `state` labelled. Centres that it already has stay, unless others are 1% cheaper; those then take
  * the numbers of the ones nearest to them. False when out of memory. */
-bool search_centres(lloyd *state, bool thorough, GRand *random);
+bool search_centres(lloyd *state, bool thorough, size_t sample_bytes, GRand *random);

@@ -26,11 +26,11 @@ static bool is_new(GHashTable *seen, point met) {
     return g_hash_table_add(seen, (void *)(uintptr_t)hash_point(met));
 }
 
-bool has_distinct_points(const point_queue *points, size_t count) {
+size_t count_distinct_points(const point_queue *points, size_t most) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (size_t place = points->window; place-- && g_hash_table_size(seen) < count;)
+    for (size_t place = points->window; place-- && g_hash_table_size(seen) < most;)
         is_new(seen, points_at(points, place));
-    return g_hash_table_size(seen) >= count;
+    return g_hash_table_size(seen);
 }
 
 bool seed_randomly(lloyd *state, size_t count, GRand *random) {

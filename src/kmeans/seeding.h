@@ -10,8 +10,8 @@ bool seed_greedily(lloyd *state, size_t count, GRand *random);
 /* Distinct points at random, as far as there are any. */
 bool seed_randomly(lloyd *state, size_t count, GRand *random);
 
-/* Whether the window has this many different points. */
-bool has_distinct_points(const point_queue *points, size_t count);
+/* The different points in the window, counted no further than `most`. */
+size_t count_distinct_points(const point_queue *points, size_t most);
 
 /* Moving a centre that is little missed to a point that is badly served. */
 typedef struct swap {

@@ -38,7 +38,7 @@ const option_spec stream_options[] = {
      0,
      0},
 
-    {{"clusters", "K", NULL, "The number of clusters", 'k'}, OPTION_INTEGER, 1, 65536},
+    {{"clusters", "K", NULL, "The number of clusters", 'k'}, OPTION_INTEGER, 1, 16384},
     {{"metric", "cosine|euclidean", "cosine", "Compare directions, or positions", 0}, OPTION_CHOICE, 0, 0},
     {{"columns", "LIST", NULL, "The coordinates: names, numbers or ranges, as in x,y or 2-91", 0},
      OPTION_TEXT,

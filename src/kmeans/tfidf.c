@@ -1,4 +1,4 @@
-#include "kmeans/vocabulary.h"
+#include "kmeans/tfidf.h"
 
 #include <math.h>
 
@@ -12,7 +12,7 @@ static float weight_of(size_t texts_with_term, size_t texts) {
     return (float)(log(((double)MAX(texts, 1) + 1) / spread) * spread / (spread + RARE_TEXTS));
 }
 
-static void vocabulary_apply(const vocabulary *self, point_block *block, size_t row) {
+static void tfidf_apply(const tfidf *self, point_block *block, size_t row) {
     size_t start = block->starts[row], end = block->starts[row + 1];
     for (size_t entry = start; entry < end; entry++) {
         uint32_t term = block->indices[entry];
@@ -28,7 +28,7 @@ static int by_index(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-bool vocabulary_add_text(vocabulary *self, slice terms, point_queue *points, bool *added) {
+bool tfidf_add_text(tfidf *self, slice terms, point_queue *points, bool *added) {
     size_t most = terms.size / 2 + 1, count = 0, distinct = 0;
     if (!RESERVE(self->indices, self->index_capacity, most) ||
         !RESERVE(self->counts, self->count_capacity, most))
@@ -56,12 +56,12 @@ bool vocabulary_add_text(vocabulary *self, slice terms, point_queue *points, boo
     if (!points_add(points, self->counts, self->indices, distinct))
         return false;
     point_block *block = points->blocks[points->block_count - 1];
-    vocabulary_apply(self, block, block->count - 1);
+    tfidf_apply(self, block, block->count - 1);
     return true;
 }
 
 /* For each term, how many points have it. */
-static uint32_t *count_texts(const vocabulary *self, const point_queue *points, bool waiting_too) {
+static uint32_t *count_texts(const tfidf *self, const point_queue *points, bool waiting_too) {
     uint32_t *texts = calloc(self->terms.count + 1, sizeof *texts);
     for (size_t index = 0; texts && index < points->block_count; index++) {
         const point_block *block = points->blocks[index];
@@ -73,9 +73,7 @@ static uint32_t *count_texts(const vocabulary *self, const point_queue *points, 
     return texts;
 }
 
-bool vocabulary_weigh(vocabulary *self, point_queue *points) {
-    if (self->frozen)
-        return true;
+static bool find_weights(tfidf *self, const point_queue *points) {
     g_autofree uint32_t *texts = count_texts(self, points, false);
     free(self->weights);
     self->weights = malloc((self->terms.count + 1) * sizeof *self->weights);
@@ -86,15 +84,21 @@ bool vocabulary_weigh(vocabulary *self, point_queue *points) {
     for (; self->weighed < self->terms.count; self->weighed++)
         self->weights[self->weighed] =
             texts[self->weighed] > 1 ? weight_of(texts[self->weighed], points->window) : self->new_weight;
+    return true;
+}
+
+bool tfidf_weigh(tfidf *self, point_queue *points) {
+    if (!self->frozen && !find_weights(self, points))
+        return false;
     for (size_t index = 0; index < points->block_count; index++) {
         point_block *block = points->blocks[index];
         for (size_t row = window_rows(points, block).begin; row < block->count; row++)
-            vocabulary_apply(self, block, row);
+            tfidf_apply(self, block, row);
     }
     return true;
 }
 
-bool vocabulary_prune(vocabulary *self, point_queue *points, centres *means) {
+bool tfidf_prune(tfidf *self, point_queue *points, centres *means) {
     if (self->frozen || self->terms.count < FEW_TERMS)
         return true;
     g_autofree uint32_t *map = count_texts(self, points, true);
@@ -123,14 +127,14 @@ bool vocabulary_prune(vocabulary *self, point_queue *points, centres *means) {
     return ok && (!means->values || centres_remap(means, map, kept.count));
 }
 
-size_t vocabulary_bytes(const vocabulary *self) {
+size_t tfidf_bytes(const tfidf *self) {
     return dictionary_bytes(&self->terms) + self->terms.count * 2 * sizeof *self->weights;
 }
 
-void vocabulary_free(vocabulary *self) {
+void tfidf_free(tfidf *self) {
     dictionary_free(&self->terms);
     free(self->weights);
     free(self->indices);
     free(self->counts);
-    *self = (vocabulary){0};
+    *self = (tfidf){0};
 }

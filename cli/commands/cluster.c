@@ -1,0 +1,63 @@
+#include "live.h"
+
+enum { BAR_WIDTH = 10, SHOWN_COORDINATES = 40 };
+
+static void append_centre(GString *view, json_object *cluster, json_object *columns) {
+    json_object *terms = json_object_object_get(cluster, "terms");
+    json_object *list = terms ? terms : json_object_object_get(cluster, "centroid");
+    for (size_t index = 0; index < MIN(json_object_array_length(list), SHOWN_COORDINATES); index++) {
+        json_object *item = json_object_array_get_idx(list, index);
+        if (columns && !terms)
+            g_string_append_printf(view, " %s",
+                                   json_object_get_string(json_object_array_get_idx(columns, index)));
+        if (terms)
+            g_string_append_printf(view, " %s", json_object_get_string(item));
+        else
+            g_string_append_printf(view, columns ? "=%.5g" : " %.5g", json_object_get_double(item));
+    }
+}
+
+static void paint(json_object *stage, GString *events, GString *view) {
+    (void)events;
+    g_string_append_printf(
+        view, "cost    %10.5g    %s; %.0f rows skipped\n\ncluster       size\n", stage_number(stage, "cost"),
+        json_object_get_string(json_object_object_get(stage, "metric")), stage_number(stage, "skipped"));
+    json_object *clusters = json_object_object_get(stage, "clusters");
+    for (size_t index = 0; index < json_object_array_length(clusters); index++) {
+        json_object *cluster = json_object_array_get_idx(clusters, index);
+        g_string_append_printf(view, "%7zu %10.0f ", index, stage_number(cluster, "size"));
+        append_bar(view, stage_number(cluster, "size") / stage_number(stage, "window"), BAR_WIDTH);
+        append_centre(view, cluster, json_object_object_get(stage, "columns"));
+        g_string_append_c(view, '\n');
+    }
+}
+
+static bool run(const call *self, tacit_error **error) {
+    live_view view = live_start(self, paint);
+    stop_on_signals(self);
+    return tacit_cluster(self->arguments[0], self->options, live_write, &view, error);
+}
+
+const command cluster_command = {
+    .name = "cluster",
+    .arguments = "SOURCE -k K",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .summary = "Run K-means over a file, or a stream in a sliding window",
+    .details =
+        "A SOURCE is a file, - for standard input, a spool folder or a Kafka topic. It holds a table of\n"
+        "numbers, JSON Lines, svmlight or, with --text, text. A terminal shows a live view; a pipe gets\n"
+        "one JSON object a stage. Ctrl-C finishes the stage. Limits: 16384 clusters, values to 1e15.\n\n"
+        "Examples:\n"
+        "  tacit cluster points.csv -k 8 --metric euclidean --labels members.txt\n"
+        "  tacit cluster posts.tsv -k 6 --text text --save-model posts.json\n"
+        "  tacit cluster new.tsv --text text --model posts.json --labels members.txt\n"
+        "  sensors | tacit cluster - -k 5 --columns 2-91 --latency 500ms --memory 256M\n"
+        "  tacit cluster posts.tsv -k 5 --text text --topics topics.txt --window paper --replay 3600\n",
+    .options =
+        "clusters metric columns text topics stop-words init model save-model labels seed window latency "
+        "memory batch factor growth passes tolerance replay time clock pass-overhead point-cost "
+        "checkpoint " FEED_OPTIONS " " TABLE_OPTIONS,
+    .flags = live_flags,
+    .run = run,
+};

@@ -1,0 +1,13 @@
+#include "run/cluster/clustering.h"
+
+bool tacit_cluster(const char *source, const tacit_options *options, tacit_writer *write, void *context,
+                   tacit_error **error) {
+    clustering job;
+    bool ok = clustering_start(&job, source, options, error);
+    if (ok) {
+        tacit_task task = clustering_task(&job);
+        ok = tacit_stream_run(source, &task, &job, options, write, context, error);
+    }
+    clustering_free(&job);
+    return ok;
+}
