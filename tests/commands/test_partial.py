@@ -82,7 +82,9 @@ def test_the_papers_chain(log, options):
 @pytest.mark.parametrize("method", METHODS)
 def test_any_bytes_survive(tmp_path, method):
     odd = [bytes([byte]) for byte in range(255, 0, -1) if byte not in b'\n\t"'] + [b"%7C", "é|;".encode()]
-    rows = [b"k%s%d\t%s\n" % (part, n, dalvik("A#Z").encode().replace(b"#", part)) for n, part in enumerate(odd)]
+    rows = [
+        b"k%s%d\t%s\n" % (part, n, dalvik("A#Z").encode().replace(b"#", part)) for n, part in enumerate(odd)
+    ]
     path = tmp_path / "odd.tsv"
     path.write_bytes(b"unit\tuser_agent\n" + b"".join(rows))
     mapped = tacit("map", path, "--key", "unit").bytes
@@ -170,7 +172,9 @@ def test_a_repository_counts_a_result_once_however_it_was_cut(log, tmp_path):
 
 def test_load_ids(tmp_path):
     mapped = [tacit("map", stdin=log_text([(imei("35000011", 1), dalvik("A1"))])).bytes]
-    records = [learn(mapped, "--db", tmp_path / "a.db", "--load-id", name).rows[0]["records"] for name in "aba"]
+    records = [
+        learn(mapped, "--db", tmp_path / "a.db", "--load-id", name).rows[0]["records"] for name in "aba"
+    ]
     assert records == ["1", "2", "2"]
     learn([mapped[0][:-5]], "--db", tmp_path / "b.db", status=1)
     assert not (tmp_path / "b.db").exists()

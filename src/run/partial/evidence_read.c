@@ -121,7 +121,9 @@ static bool check_whole(const collection *self, tacit_error **error) {
     const inputs *all = self->all;
     if (!check_totals(self->into, error))
         return false;
-    if (!all->rows || (self->has_evidence && !all->rows_with_agent))
+    /* One batch of a stream may well show no agent. */
+    bool needs_agent = self->has_evidence && !option_given(all->options, "load-id");
+    if (!all->rows || (needs_agent && !all->rows_with_agent))
         return fail(error, "no usable row: %s",
                     all->rows      ? "every agent is empty; name the right column with --agent"
                     : all->skipped ? "every row was skipped"

@@ -1,0 +1,28 @@
+# Tests and benchmarks on real Hadoop and Spark daemons. Their downloads, about 700 MB, stay in build/engines.
+ENGINES = build/engines
+FETCH_JARS = rm -rf $(@D) && mvn -q -B -f $< org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+	-DincludeScope=runtime -DoutputDirectory="$(abspath $(@D))" && touch $@
+
+.PHONY: engine-tools test-engines bench-engines
+
+engine-tools:
+	@scripts/packages install build python engines
+	@$(MAKE) all $(ENGINES)/hadoop/fetched $(ENGINES)/spark-kafka/fetched $(ENGINES)/loopback.so
+	@scripts/venv $(ENGINES)/venv engines/sandbox/requirements.txt
+
+$(ENGINES)/hadoop/fetched: engines/sandbox/hadoop.xml
+	$(FETCH_JARS)
+
+$(ENGINES)/spark-kafka/fetched: engines/sandbox/spark-kafka.xml
+	$(FETCH_JARS)
+
+$(ENGINES)/loopback.so: engines/sandbox/loopback.c
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE -O2 -shared -fPIC -o $@ $<
+
+test-engines: engine-tools
+	$(ENGINES)/venv/bin/python -m pytest -x tests/engines
+
+bench-engines: engine-tools venv
+	@scripts/venv $(VENV) bench/requirements.txt
+	$(VENV)/bin/python bench/engines.py

@@ -1,0 +1,1 @@
+"""Drivers that run the tacit command on Hadoop and on Spark."""

@@ -1,0 +1,62 @@
+"""Recognition on Spark: tasks copy pieces of files into `tacit map`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from . import recognition
+from .bundle import Bundle
+from .program import Failure, Options
+from .spark import Blocks, Spark, running
+
+TO_THE_END = 1 << 62
+SMALLEST_SHARED_PIECE = 32 << 20
+
+
+def piece_size(total: int, largest: int, cores: int) -> int:
+    """As few pieces as allowed, since each repeats the common agents, but the same number for each core."""
+    rounds = -(-total // (largest * cores)) or 1
+    return min(largest, max(SMALLEST_SHARED_PIECE, -(-total // (rounds * cores))))
+
+
+class Recognition:
+    def __init__(self, spark: Spark, arguments: argparse.Namespace, options: Options) -> None:
+        self.spark, self.arguments = spark, arguments
+        self.bundle = Bundle(spark.folder)
+        self.mapper = spark.pipe(self.bundle, self.bundle.command("map", options))
+        spark.ship(self.bundle)
+
+    def cut(self, path: str, size: int, most: int) -> list[str]:
+        count = -(-size // most)
+        if count < 2 or not recognition.can_be_split(
+            self.spark.head(path, recognition.HEAD_BYTES), self.arguments.options
+        ):
+            count = 1
+        bounds = [size * index // count for index in range(count)] + [TO_THE_END]
+        return [f"{bounds[index]} {bounds[index + 1]} {path}" for index in range(count)]
+
+    def gather_files(self, sizes: dict[str, int]) -> Path:
+        total, cores = sum(sizes.values()), self.spark.context.defaultParallelism
+        most = piece_size(total, self.arguments.split_size, cores)
+        pieces = [piece for path, size in sizes.items() for piece in self.cut(path, size, most)]
+        tasks = max(1, min(len(pieces), max(cores, 2 * -(-total // most))))
+        blocks = self.spark.java.parallelize(pieces, tasks).flatMap(self.mapper)
+        if len(pieces) > tasks:
+            blocks = self.spark.combine(blocks, self.bundle)
+        return self.gather(blocks, max(min(tasks, cores, 8), recognition.reducers(total)))
+
+    def gather(self, blocks: Blocks, reducers: int) -> Path:
+        result = self.spark.folder / "result"
+        self.spark.fetch(self.spark.reduce(blocks, self.bundle, self.arguments.reducers or reducers), result)
+        return result
+
+
+def learn(arguments: argparse.Namespace, folder: Path) -> None:
+    recognition.check_options(arguments.options)
+    with running("learn", folder) as spark:
+        sizes = spark.sizes(arguments.inputs)
+        if not sizes:
+            raise Failure(f"{', '.join(arguments.inputs)}: there are no files")
+        result = Recognition(spark, arguments, arguments.options).gather_files(sizes)
+    recognition.learn(result, arguments.options)

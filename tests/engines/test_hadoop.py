@@ -1,0 +1,83 @@
+"""Hadoop Streaming on HDFS and YARN."""
+
+import contextlib
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+from drivers import ODD_NAME, meanwhile
+from support import TACIT, tacit
+from tacit_engines.bundle import Bundle
+
+SMALL = ("--split-size", "2M", "--reducers", 2, "--work", f"/work/{ODD_NAME}")
+# Hadoop's own job runner, in the client's JVM, where YARN would add only time.
+LOCAL = ("-D", "mapreduce.framework.name=local")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def yarn(cluster):
+    cluster.start_yarn()
+    yield
+    cluster.kill("nodemanager", "resourcemanager")
+
+
+def test_the_bundle_needs_no_library_of_the_node(tmp_path, monkeypatch):
+    monkeypatch.setenv("TACIT", str(TACIT))
+    with tarfile.open(Bundle(tmp_path).close()) as archive:
+        subprocess.run(["tar", "-xf", archive.name, "-C", tmp_path], check=True)
+    lib = tmp_path / "lib"
+    listing = subprocess.check_output(
+        [lib / "loader", "--library-path", lib, "--list", lib / "tacit"], text=True
+    )
+    loaded = re.findall(r"(/\S+) \(0x", listing)
+    assert len(loaded) > 5 and {Path(path).parent for path in loaded} == {lib}
+
+
+def test_recognition_survives_a_killed_task_and_a_repeated_job(cluster, run, logs, repository, tmp_path):
+    def kill_a_task():
+        for process in cluster.processes("nodemanager"):
+            with contextlib.suppress(OSError):
+                words = Path(f"/proc/{process}/cmdline").read_text().split("\0")
+                if "org.apache.hadoop.mapred.YarnChild" in words:
+                    os.kill(process, signal.SIGKILL)
+                    return cluster.listening()
+
+    expected = tacit("learn", logs[0], "--db", shutil.copy(repository, tmp_path / "direct.db")).bytes
+    with meanwhile(kill_a_task) as addresses:
+        result = run.hadoop("learn", logs[1], "--db", repository, *SMALL)
+    assert result.bytes == expected and "skipped 1 row" in result.err
+    assert addresses == [{"127.0.0.1"}]
+    history = "".join(path.read_text() for path in cluster.folder.glob("containers/*/*_000001/syslog"))
+    assert "Number of splits = 3" in history and "Exit code is 137" in history
+
+    again = run.hadoop("learn", logs[1], "--db", repository, *LOCAL, "--work", f"/work/{ODD_NAME}")
+    assert again.bytes == expected and "already loaded" in again.err
+    assert "tacit-work" not in run.fs("-ls", "-R", "/work").out
+
+
+def test_the_papers_chain(run, logs, tmp_path):
+    stop_words = tmp_path / f"{ODD_NAME}.txt"
+    stop_words.write_text("mozilla\nandroid\nlinux\n")
+    options = ("--method", "jaccard", "--stop-words", stop_words, "--candidates", 5)
+    result = run.hadoop("learn", logs[1], *options, *SMALL)
+    assert result.bytes == tacit("learn", logs[0], *options).bytes
+    jobs = re.findall(r"(\S+): Running job: job_\d", result.err)
+    assert jobs == ["extract", "count-tacs", "filter", "count-keywords", "coefficient"]
+
+
+def test_a_failed_job_shows_its_tasks_message(run, logs, repository):
+    before = repository.read_bytes()
+    once = ("-D", "mapreduce.map.maxattempts=1")
+    result = run.hadoop("learn", logs[1], "--db", repository, "--strict", *once, *SMALL, status=1)
+    assert re.search(rf"{re.escape(ODD_NAME)}\.tsv, from byte \d+: line \d+: too few columns", result.err)
+    assert repository.read_bytes() == before and not result.out
+
+
+def test_wrong_calls_start_no_job(run):
+    assert "--candidates" in run.hadoop("learn", "/logs", "--candidates", "many", status=2).err
+    assert "No such file" in run.hadoop("learn", "/nowhere", status=1).err
