@@ -17,7 +17,7 @@ enum { UNKNOWN = 4 };
 
 /* The answer that a key had before the last ?1 updates is its last row of history until then. */
 static const char rows_query[] =
-    "SELECT tac, answers.model, NULL, brand, family, answers.status, confidence, records, handsets,"
+    "SELECT tac, answers.model, brand, family, answers.status, confidence, records, handsets,"
     "  substr(first_seen, 1, 10), substr(last_seen, 1, 10),"
     "  CASE WHEN old.status IS NULL THEN 'new'"
     "    WHEN (old.model, old.status) IS NOT (answers.model, answers.status) THEN 'changed' END,"
@@ -39,15 +39,15 @@ static bool add_row(void *context, sqlite3_stmt *columns, tacit_error **error) {
     if (!RESERVE(self->rows, self->capacity, self->count + 1))
         return fail_memory(error);
     census_row *row = &self->rows[self->count++];
-    *row = (census_row){.status = status_named(sql_bytes(columns, 5)),
-                        .confidence = sqlite3_column_type(columns, 6) == SQLITE_NULL
+    *row = (census_row){.status = status_named(sql_bytes(columns, 4)),
+                        .confidence = sqlite3_column_type(columns, 5) == SQLITE_NULL
                                           ? NAN
-                                          : sqlite3_column_double(columns, 6),
-                        .weights = {sqlite3_column_double(columns, 7), sqlite3_column_double(columns, 8), 1},
-                        .old_status = status_named(sql_bytes(columns, 13))};
-    const char **texts[] = {&row->key,       &row->model,  &row->name,
-                            &row->brand,     &row->family, [9] = &row->first_seen,
-                            &row->last_seen, &row->change, &row->old_model};
+                                          : sqlite3_column_double(columns, 5),
+                        .weights = {sqlite3_column_double(columns, 6), sqlite3_column_double(columns, 7), 1},
+                        .old_status = status_named(sql_bytes(columns, 12))};
+    const char **texts[] = {
+        &row->key,       &row->model,  &row->brand,    &row->family, [8] = &row->first_seen,
+        &row->last_seen, &row->change, &row->old_model};
     for (int column = 0; column < (int)G_N_ELEMENTS(texts); column++) {
         slice text = texts[column] ? sql_bytes(columns, column) : SLICE("");
         if (texts[column] && !(*texts[column] = text.size ? arena_copy(&self->text, text) : ""))
@@ -61,7 +61,9 @@ static bool add_row(void *context, sqlite3_stmt *columns, tacit_error **error) {
     return true;
 }
 
-bool census_read(census *self, repository *store, int64_t updates, tacit_error **error) {
+bool census_read(census *self, const census_request *request, tacit_error **error) {
+    repository *store = request->store;
+    int64_t updates = request->updates;
     *self = (census){0};
     bool keys_are_tacs;
     int64_t all_updates;
@@ -72,6 +74,8 @@ bool census_read(census *self, repository *store, int64_t updates, tacit_error *
         !sql_integer(store, "SELECT max(last_seen) FROM devices", NULL, &self->last_seen, error) ||
         !sql_each(store, rows_query, VALUES(as_integer(updates)), add_row, self, error))
         return false;
+    for (census_row *row = self->rows; row < self->rows + self->count; row++)
+        row->name = request->name_of(request->context, slice_of(row->key));
     self->noun = keys_are_tacs ? "TAC" : "key";
     self->ranking = self->totals[BY_HANDSETS] ? BY_HANDSETS : BY_RECORDS;
     self->updates = MIN(updates, all_updates);

@@ -38,8 +38,16 @@ typedef struct census {
     arena text;
 } census;
 
-/* Inside a transaction. Free it whether or not this succeeds. */
-bool census_read(census *self, repository *store, int64_t updates, tacit_error **error);
+typedef struct census_request {
+    repository *store; /* inside a transaction */
+    int64_t updates;   /* "new" and "changed" span this many */
+    /* What a catalogue calls the key's device, or "". It outlives the census. */
+    const char *(*name_of)(void *context, slice key);
+    void *context;
+} census_request;
+
+/* Free it whether or not this succeeds. */
+bool census_read(census *self, const census_request *request, tacit_error **error);
 void census_free(census *self);
 
 static inline bool is_recognised(const census_row *row) {

@@ -38,27 +38,49 @@ static void copy_agent(sample *into, slice agent) {
                                     agent.data, end < slice_end(agent) ? "…" : "");
 }
 
+static bool differ_only_in_digits(const char *left, const char *right) {
+    for (;; left++, right++) {
+        while (g_ascii_isdigit(*left))
+            left++;
+        while (g_ascii_isdigit(*right))
+            right++;
+        if (*left != *right || !*left)
+            return *left == *right;
+    }
+}
+
+static bool outranks(const sample *one, const sample *other) {
+    return one->handsets != other->handsets ? one->handsets > other->handsets : one->records > other->records;
+}
+
+/* With `is_varied`, versions of one app share a place. */
+static void podium_enter(podium *self, size_t places, const sample *entrant, bool is_varied) {
+    size_t place = 0;
+    while (place < self->count &&
+           !(is_varied && differ_only_in_digits(self->best[place].text, entrant->text)))
+        place++;
+    place = MIN(place, places - 1);
+    if (place < self->count && !outranks(entrant, &self->best[place]))
+        return;
+    self->count = MAX(self->count, place + 1);
+    for (; place && outranks(entrant, &self->best[place - 1]); place--)
+        self->best[place] = self->best[place - 1];
+    self->best[place] = *entrant;
+}
+
 static bool consider(void *context, sqlite3_stmt *columns, tacit_error **error G_GNUC_UNUSED) {
     sampler *self = context;
+    const census_row *row = self->row;
     const char *agent = (const char *)sqlite3_column_text(columns, 0);
     sketch codes;
-    double records = sqlite3_column_double(columns, 1),
-           handsets = sketch_decode(&codes, sql_bytes(columns, 2)) ? sketch_estimate(&codes) : 0;
-    handsets = fmin(round(handsets), self->row->weights[BY_HANDSETS]);
-    podium *kind =
-        agent && *self->row->model && strcasestr(agent, self->row->model) ? &self->naming : &self->others;
-    kind->records += records;
-    size_t place = 0;
-    for (const sample *held = kind->best; place < kind->count; place++, held++)
-        if (handsets > held->handsets || (handsets == held->handsets && records > held->records))
-            break;
-    if (place == self->places)
-        return true;
-    kind->count = MIN(kind->count + 1, self->places);
-    memmove(kind->best + place + 1, kind->best + place, (kind->count - place - 1) * sizeof(sample));
-    kind->best[place].handsets = handsets;
-    kind->best[place].records = records;
-    copy_agent(&kind->best[place], slice_of(agent ? agent : ""));
+    double handsets = sketch_decode(&codes, sql_bytes(columns, 2)) ? round(sketch_estimate(&codes)) : 0;
+    sample entrant = {.records = sqlite3_column_double(columns, 1)};
+    entrant.handsets = fmin(handsets, fmin(row->weights[BY_HANDSETS], entrant.records));
+    copy_agent(&entrant, slice_of(agent ? agent : ""));
+    podium *kind = agent && *row->model && strcasestr(agent, row->model) ? &self->naming : &self->others;
+    kind->records += entrant.records;
+    /* Without a model, the digits may be just what tells its devices apart. */
+    podium_enter(kind, self->places, &entrant, is_recognised(row));
     return true;
 }
 

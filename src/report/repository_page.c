@@ -38,11 +38,11 @@ static void add_headlines(buffer *out, const census *all) {
     html_add(out, "</section>\n");
 }
 
-bool repository_page_write(buffer *out, repository *store, int64_t updates, tacit_error **error) {
+bool repository_page_write(buffer *out, const census_request *request, tacit_error **error) {
     census all;
-    bool ok = census_read(&all, store, updates, error);
+    bool ok = census_read(&all, request, error);
     if (ok) {
-        g_autofree char *name = g_filename_display_basename(repository_path(store));
+        g_autofree char *name = g_filename_display_basename(repository_path(request->store));
         page_frame frame = {"Devices on the network", name, all.count ? asset_table_js : NULL, 0};
         html_begin(out, &frame);
         add_introduction(out, &all);
@@ -55,7 +55,7 @@ bool repository_page_write(buffer *out, repository *store, int64_t updates, taci
             add_coverage(out, &all);
             add_unknowns(out, &all);
             add_changes(out, &all);
-            ok = add_full_table(out, &all, store, error);
+            ok = add_full_table(out, &all, request->store, error);
         } else {
             html_add(out, "<p class='card wide'>No traffic has been loaded yet.</p>\n");
         }

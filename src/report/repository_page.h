@@ -3,8 +3,7 @@
 
 #include "report/census.h"
 
-/* Inside a transaction. "New" and "changed" span the last `updates`. */
-bool repository_page_write(buffer *out, repository *store, int64_t updates, tacit_error **error);
+bool repository_page_write(buffer *out, const census_request *request, tacit_error **error);
 
 /* leaders.c: the top models and brands. */
 void add_leaders(buffer *out, const census *all);

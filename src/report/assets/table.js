@@ -19,7 +19,8 @@ const view = { sorted: rows, found: rows, page: 0, column: "records", direction:
 let evidence; // the larger part of the data, read when it is first wanted
 
 const count = (number) => number.toLocaleString("en");
-const percent = (share) => (share === null ? "" : `${Math.floor(share * 100 + 1e-9)}%`);
+const confidence = ({ status, confidence: share }) =>
+  status === "manual" || share === null ? "" : share > 0.99 ? ">99%" : `${Math.floor(share * 100 + 1e-9)}%`;
 const hasModel = (row) => row.status === "model" || row.status === "manual";
 
 function element(tag, className, ...children) {
@@ -95,7 +96,7 @@ function facts(row) {
     ["Sold as", row.name],
     ["Brand", row.brand],
     ["Family", row.family],
-    ["Confidence", percent(row.confidence)],
+    ["Confidence", confidence(row)],
     ["Handsets", row.handsets && count(row.handsets)],
     ["First seen", row.first_seen],
     ["Last seen", row.last_seen],
@@ -112,9 +113,10 @@ function evidenceRow(row) {
   const cell = element("td", "", facts(row), element("p", "", statuses.get(row.status).title + share));
   const line = (tag, agent, ...numbers) =>
     element("tr", "", agent, ...numbers.map((text, index) => element(tag, index ? "number optional" : "number", text)));
+  // A repository counts an agent's handsets exactly only while they are few.
   const lines = samples.map(([agent, handsets, records]) => {
     const text = element("td", "agent", ...highlighted(evidence.agents[agent], row.model));
-    return line("td", text, handsets ? count(handsets) : "", count(records));
+    return line("td", text, handsets ? (handsets < 24 ? "" : "~") + count(handsets) : "", count(records));
   });
   const heading = line("th", element("th", "", "What the devices sent"), "Handsets", "Records");
   if (lines.length) cell.append(element("table", "", heading, ...lines));
@@ -132,7 +134,7 @@ function tableRow(row) {
     element("td", "", answer, " ", element("small", "", hasModel(row) ? row.name : row.family)),
     element("td", "optional", row.brand),
     element("td", "optional", statusLabel(row)),
-    element("td", "number optional", percent(row.confidence)),
+    element("td", "number optional", confidence(row)),
     element("td", "number optional", row.handsets ? count(row.handsets) : ""),
     element("td", "number", count(row.records)),
   );
