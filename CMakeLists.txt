@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.18)
-project(tacit VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.19)
+project(tacit VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Learns device models from an operator's traffic, and mines streams")
 
 option(TACIT_PCAP "Read packet captures (libpcap)" ON)
 option(TACIT_KAFKA "Read Kafka topics (librdkafka)" ON)
@@ -67,10 +68,19 @@ foreach(source ${command_sources})
 endforeach()
 file(CONFIGURE OUTPUT generated/command_list.h CONTENT "#define FOR_EACH_COMMAND(X)${command_list}\n")
 
-file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(tacit ${cli_sources})
-target_include_directories(tacit PRIVATE cli ${CMAKE_BINARY_DIR}/generated)
-target_link_libraries(tacit PRIVATE tacit_static)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} cli/*.c)
+list(FILTER cli_sources EXCLUDE REGEX "^cli/(main.c|reference/)")
+add_library(commands OBJECT ${cli_sources})
+target_include_directories(commands PUBLIC cli ${CMAKE_BINARY_DIR}/generated)
+target_link_libraries(commands PUBLIC tacit_static)
+
+add_executable(tacit cli/main.c)
+target_link_libraries(tacit PRIVATE commands)
+
+file(GLOB reference_sources CONFIGURE_DEPENDS cli/reference/*.c)
+add_executable(write-reference ${reference_sources})
+target_link_libraries(write-reference PRIVATE commands)
+include(packaging/install.cmake)
 
 # One program for each file that matches the pattern, named PREFIX + the file's name.
 function(add_programs pattern prefix)

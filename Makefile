@@ -2,6 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 VENV ?= build/venv
 MAKEFLAGS += --no-print-directory
 export TACIT_BUILD = $(abspath $(BUILD))
@@ -12,10 +13,11 @@ define compile
 endef
 
 .PHONY: all demo test test-programs test-browser fuzz lint venv bench-tools bench bench-replay clean
+.PHONY: install uninstall deb test-install
 
 all:
 	@scripts/packages check build
-	$(call compile,,--target tacit tacit_shared)
+	$(call compile,,--target tacit tacit_shared reference)
 
 demo:
 	@scripts/packages install build
@@ -28,6 +30,17 @@ demo:
 	@printf '\nA report on two days of a larger made-up network. Open it in a web browser:\n%s\n' \
 		'$(abspath $(BUILD))/demo.html'
 
+install: all
+	@scripts/install add $(BUILD) '$(PREFIX)'
+
+uninstall: all
+	@scripts/install remove $(BUILD) '$(PREFIX)'
+
+deb:
+	@scripts/packages install build deb
+	@$(MAKE) all
+	@cd $(BUILD) && cpack >/dev/null && echo "Install it with: sudo apt-get install $$(ls -t "$$PWD"/tacit_*.deb | head -n 1)"
+
 test-programs:
 	@scripts/packages install build test
 	$(call compile,-DTACIT_TESTS=ON)
@@ -39,6 +52,10 @@ test: test-programs
 test-browser: all
 	@scripts/packages install test browser
 	/usr/bin/python3 -m pytest tests/browser
+
+test-install: all
+	@scripts/packages install test deb install
+	scripts/pytest tests/install
 
 fuzz:
 	@scripts/packages install build lint

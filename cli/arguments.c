@@ -15,10 +15,25 @@ typedef struct flag {
     gboolean present;
 } flag;
 
-static void add_flag(GArray *flags, const tacit_option_info *info, bool is_library_option) {
-    char *help = info->fallback ? g_strdup_printf("%s (default: %s)", info->help, info->fallback)
-                                : g_strdup(info->help);
-    g_array_append_vals(flags, &(flag){info, is_library_option, help, NULL, FALSE}, 1);
+char *flag_help(const tacit_option_info *info) {
+    return info->fallback ? g_strdup_printf("%s (default: %s)", info->help, info->fallback)
+                          : g_strdup(info->help);
+}
+
+GPtrArray *command_flags(const command *chosen) {
+    GPtrArray *flags = g_ptr_array_new();
+    for (const tacit_option_info *info = chosen->flags; info && info->name; info++)
+        g_ptr_array_add(flags, (void *)info);
+    g_auto(GStrv) names = g_strsplit(chosen->options ? chosen->options : "", " ", 0);
+    for (char **name = names; *name; name++) {
+        const tacit_option_info *info = tacit_option_find(*name);
+        g_assert(info);
+        g_ptr_array_add(flags, (void *)info);
+    }
+    if (chosen->prints_table)
+        g_ptr_array_add(flags, (void *)&output_flag);
+    g_ptr_array_add(flags, (void *)&quiet_flag);
+    return flags;
 }
 
 static void clear_flag(void *address) {
@@ -30,17 +45,12 @@ static void clear_flag(void *address) {
 static GArray *list_flags(const command *chosen) {
     GArray *flags = g_array_new(FALSE, FALSE, sizeof(flag));
     g_array_set_clear_func(flags, clear_flag);
-    for (const tacit_option_info *info = chosen->flags; info && info->name; info++)
-        add_flag(flags, info, false);
-    g_auto(GStrv) names = g_strsplit(chosen->options ? chosen->options : "", " ", 0);
-    for (char **name = names; *name; name++) {
-        const tacit_option_info *info = tacit_option_find(*name);
-        g_assert(info);
-        add_flag(flags, info, true);
+    g_autoptr(GPtrArray) infos = command_flags(chosen);
+    for (guint index = 0; index < infos->len; index++) {
+        const tacit_option_info *info = infos->pdata[index];
+        flag each = {info, info == tacit_option_find(info->name), flag_help(info), NULL, FALSE};
+        g_array_append_val(flags, each);
     }
-    if (chosen->prints_table)
-        add_flag(flags, &output_flag, false);
-    add_flag(flags, &quiet_flag, false);
     return flags;
 }
 

@@ -1,6 +1,6 @@
 /* Picks the command, runs it, and turns its error into a message and an exit status. */
 #include "arguments.h"
-#include "command_list.h"
+#include "commands.h"
 #include "console.h"
 
 #include <locale.h>
@@ -8,22 +8,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DECLARE(name) extern const command name##_command;
-#define ADDRESS(name) &name##_command,
-FOR_EACH_COMMAND(DECLARE)
-static const command *const commands[] = {FOR_EACH_COMMAND(ADDRESS) NULL};
-
 static void print_overview(FILE *out) {
-    fputs("tacit learns which device model each TAC is from an operator's own traffic.\n\n"
+    fputs("tacit " TACIT_PURPOSE ".\n\n"
           "Usage: tacit COMMAND [OPTION...] [ARGUMENT...]\n\nCommands:\n",
           out);
     for (const command *const *each = commands; *each; each++)
         fprintf(out, "  %-10s %s\n", (*each)->name, (*each)->summary);
-    fputs("\nExamples:\n"
-          "  tacit simulate | tacit learn -     Try it on made-up traffic\n"
-          "  tacit learn logs/ > models.tsv     Recognise the models in a folder of logs\n"
-          "  tacit learn --help                 One command's options and examples\n",
-          out);
+    fprintf(out, "\n%s", overview_examples);
 }
 
 static int run(const char *name, char **words) {
