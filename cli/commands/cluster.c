@@ -52,12 +52,12 @@ const command cluster_command = {
         "  tacit cluster points.csv -k 8 --metric euclidean --labels members.txt\n"
         "  tacit cluster posts.tsv -k 6 --text text --save-model posts.json\n"
         "  tacit cluster new.tsv --text text --model posts.json --labels members.txt\n"
-        "  sensors | tacit cluster - -k 5 --columns 2-91 --latency 500ms --memory 256M\n"
+        "  sensors | tacit cluster - -k 5 --columns 2-91 --latency 500ms --report run.html\n"
         "  tacit cluster posts.tsv -k 5 --text text --topics topics.txt --window paper --replay 3600\n",
     .options =
         "clusters metric columns text topics stop-words init model save-model labels seed window latency "
         "memory batch factor growth passes tolerance replay time clock pass-overhead point-cost "
-        "checkpoint " FEED_OPTIONS " " TABLE_OPTIONS,
+        "checkpoint report " FEED_OPTIONS " " TABLE_OPTIONS,
     .flags = live_flags,
     .run = run,
 };
