@@ -9,13 +9,13 @@
 
 /* A device's cells as the section spells them, in its worker's `suffixes`. */
 typedef struct suffix {
-    uint64_t section;
-    size_t start, size;
+    size_t start;
+    uint32_t size, section : 31, has_model : 1;
 } suffix;
 
 typedef struct enrich_worker {
     appender copy;
-    uint64_t section; /* the one that `copy` is set for, from 1 */
+    uint32_t section; /* the one that `copy` is set for, from 1 */
     suffix *by_row;
     buffer suffixes;
     uint64_t named;
@@ -28,7 +28,7 @@ typedef struct enrichment {
     GPtrArray *names; /* ends with NULL */
     bool adds_tac;
     enrich_worker *workers;
-    uint64_t sections;
+    uint32_t sections;
 
     tacit_writer *write;
     void *context;
@@ -62,13 +62,13 @@ static bool choose_columns(enrichment *self, const tacit_options *options, tacit
 static bool number_section(void *context, const layout *shape G_GNUC_UNUSED,
                            const sample *first_rows G_GNUC_UNUSED, const log_section *bound,
                            tacit_error **error G_GNUC_UNUSED) {
-    *(uint64_t *)bound->job = ++((enrichment *)context)->sections;
+    *(uint32_t *)bound->job = ((enrichment *)context)->sections++ % INT32_MAX + 1;
     return true;
 }
 
 static enrich_worker *worker_for(const enrichment *self, const scan_step *step) {
     enrich_worker *own = &self->workers[step->worker];
-    uint64_t number = *(const uint64_t *)step->bound->job;
+    uint32_t number = *(const uint32_t *)step->bound->job;
     if (own->section != number) {
         own->section = number;
         own->suffixes.size = 0;
@@ -89,26 +89,29 @@ static slice suffix_of(const enrichment *self, enrich_worker *own, size_t row, s
             g_autofree char *tac = column == CELL_TAC ? g_utf8_make_valid(key.data, (gssize)key.size) : NULL;
             appender_write_cell(&own->copy, index, slice_of(tac ? tac : cells[column]), &own->suffixes);
         }
-        *known = (suffix){own->section, start, own->suffixes.size - start};
+        *known =
+            (suffix){start, (uint32_t)(own->suffixes.size - start), own->section, *cells[CELL_MODEL] != '\0'};
         /* Many TACs share these rows, so their text serves only once. */
         if (self->adds_tac && (row == ROW_UNKNOWN || row == ROW_BOGUS)) {
             known->section = 0;
             own->suffixes.size = start;
         }
     }
+    own->named += known->has_model;
     return (slice){buffer_text(&own->suffixes).data + known->start, known->size};
 }
 
 static bool take(void *context, const scan_step *step, tacit_error **error) {
     const enrichment *self = context;
     enrich_worker *own = worker_for(self, step);
+    /* A loop of its own lets the lookups' cache misses overlap. */
+    size_t found[BATCH_ROWS] = {ROW_NO_DEVICE};
     const record *next = step->records->items, *end = next + step->records->count;
+    for (const record *each = next; each < end; each++)
+        __builtin_prefetch(&own->by_row[found[each->row] = devices_find_parsed(self->devices, each->key)]);
     for (size_t row = 0; row < step->batch->count; row++) {
-        bool has_record = next < end && next->row == row;
-        slice key = has_record ? next++->key : SLICE("");
-        size_t found = has_record ? devices_find(self->devices, key) : ROW_NO_DEVICE;
-        own->named += *devices_row(self->devices, found)[CELL_MODEL] != '\0';
-        appender_copy_row(&own->copy, step->batch->texts[row], suffix_of(self, own, found, key));
+        slice key = found[row] == ROW_NO_DEVICE ? SLICE("") : next++->key;
+        appender_copy_row(&own->copy, step->batch->texts[row], suffix_of(self, own, found[row], key));
     }
     return !(own->suffixes.failed || own->copy.cells.failed) || fail_memory(error);
 }
@@ -162,7 +165,7 @@ static bool rewrite(enrichment *self, inputs *all, tacit_error **error) {
              fail_memory(error);
     scan_job job = {.context = self,
                     .inspect = number_section,
-                    .section_size = sizeof(uint64_t),
+                    .section_size = sizeof(uint32_t),
                     .take = take,
                     .commit = commit};
     /* A quiet hour's file is only a header, which is no failure here. */

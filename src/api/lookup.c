@@ -21,7 +21,8 @@ const char *const *tacit_devices_find(const tacit_devices *devices, const char *
     imei id;
     if (!text || (devices->keys_are_tacs && imei_parse(slice_of(text), TAC_LOST_ZERO, &id)))
         return NULL;
-    size_t row = devices_find(devices, devices->keys_are_tacs ? imei_tac(&id) : slice_trim(slice_of(text)));
+    size_t row =
+        devices_find_parsed(devices, devices->keys_are_tacs ? imei_tac(&id) : slice_trim(slice_of(text)));
     return row < FIRST_DEVICE_ROW ? NULL : devices_row(devices, row);
 }
 

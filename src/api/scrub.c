@@ -13,7 +13,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { CLEAN_SLOTS = 1 << 18, HANDSET_SLOTS = 1 << 16 };
+enum { CLEAN_SLOTS = 1 << 18, HANDSET_SLOTS = 1 << 18 };
 
 /* Where an output column comes from: a role of the record, or else ROLES and one of the kept cells. */
 typedef struct output_column {
@@ -22,7 +22,7 @@ typedef struct output_column {
 } output_column;
 
 typedef struct known_handset {
-    char digits[HANDSET_DIGITS], pseudonym[PSEUDONYM_IMEI_SIZE];
+    char digits[HANDSET_DIGITS], pseudonym[PSEUDONYM_IMEI_SIZE], padding[3];
 } known_handset;
 
 /* Agents and handsets repeat, so each worker remembers what it made of them. */
@@ -117,10 +117,18 @@ static bool inspect(void *context, const layout *shape, const sample *first_rows
     return !self->header.failed || fail_memory(error);
 }
 
+static known_handset *handset_slot(scrub_worker *own, const imei *id) {
+    return &own->handsets[XXH3_64bits(id->digits, MIN(id->size, HANDSET_DIGITS)) % HANDSET_SLOTS];
+}
+
+static uint64_t hash_agent(const scrubbing *self, slice agent) {
+    return XXH3_64bits_withSeed(agent.data, agent.size, self->seed);
+}
+
 static slice disguise_imei(const scrubbing *self, scrub_worker *own, const record *request) {
     char digits[HANDSET_DIGITS] = {0};
     memcpy(digits, request->id.digits, MIN(request->id.size, sizeof digits));
-    known_handset *known = &own->handsets[XXH3_64bits(digits, sizeof digits) % HANDSET_SLOTS];
+    known_handset *known = handset_slot(own, &request->id);
     if (memcmp(known->digits, digits, sizeof digits) != 0) {
         memcpy(known->digits, digits, sizeof digits);
         pseudonym_of_imei(&self->keys, &request->id, known->pseudonym);
@@ -128,9 +136,8 @@ static slice disguise_imei(const scrubbing *self, scrub_worker *own, const recor
     return (slice){known->pseudonym, PSEUDONYM_IMEI_SIZE};
 }
 
-static slice mask_agent(const scrubbing *self, scrub_worker *own, slice agent) {
-    uint64_t hash = XXH3_64bits_withSeed(agent.data, agent.size, self->seed),
-             *slot = &own->clean[hash % CLEAN_SLOTS];
+static slice mask_agent(scrub_worker *own, slice agent, uint64_t hash) {
+    uint64_t *slot = &own->clean[hash % CLEAN_SLOTS];
     if (*slot == hash || !mask_ids(agent, &own->cell)) {
         *slot = hash;
         return agent;
@@ -154,17 +161,24 @@ static bool take(void *context, const scan_step *step, tacit_error **error) {
     const scrubbing *self = context;
     scrub_worker *own = &self->workers[step->worker];
     const column_guard *guards = step->bound->job;
-    for (size_t index = 0; index < step->records->count; index++) {
+    uint64_t hashes[BATCH_ROWS];
+    size_t count = step->records->count;
+    for (size_t index = 0; index < count; index++) {
+        const record *request = &step->records->items[index];
+        __builtin_prefetch(&own->clean[(hashes[index] = hash_agent(self, request->agent)) % CLEAN_SLOTS]);
+        __builtin_prefetch(handset_slot(own, &request->id));
+    }
+    for (size_t index = 0; index < count; index++) {
         const record *request = &step->records->items[index];
         const slice *kept = rows_cells(step->batch, request->row);
         for (guint place = 0; place < self->columns->len; place++) {
             output_column column = g_array_index(self->columns, output_column, place);
             own->cell.size = 0;
             slice text =
-                column.role == ROLE_IMEI ? disguise_imei(self, own, request)
-                : column.role == ROLES
-                    ? guard_kept(self, own, guards[column.kept], kept[column.kept])
-                    : mask_agent(self, own, column.role == ROLE_AGENT ? request->agent : request->hint);
+                column.role == ROLE_IMEI    ? disguise_imei(self, own, request)
+                : column.role == ROLES      ? guard_kept(self, own, guards[column.kept], kept[column.kept])
+                : column.role == ROLE_AGENT ? mask_agent(own, request->agent, hashes[index])
+                                            : mask_agent(own, request->hint, hash_agent(self, request->hint));
             cell_write(self->style, text, &own->page);
             buffer_add_char(&own->page, place + 1 < self->columns->len ? self->style.delimiter : '\n');
         }

@@ -6,6 +6,8 @@
 #include "recognize/answers.h"
 #include "run/conclude.h"
 
+#include <sodium.h>
+
 tacit_devices *devices_new(void) {
     tacit_devices *self = g_new0(tacit_devices, 1);
     self->names = g_ptr_array_new_with_free_func(g_free);
@@ -53,6 +55,43 @@ bool devices_set(tacit_devices *self, size_t row, size_t column, slice text) {
     return id != NO_ID;
 }
 
+/* Four bits a digit. */
+static uint32_t pack_tac(slice tac) {
+    uint32_t halves[2];
+    memcpy(halves, tac.data, sizeof halves);
+    return (halves[0] & 0x0F0F0F0F) | (halves[1] & 0x0F0F0F0F) << 4;
+}
+
+static tac_slot *probe(const tacit_devices *self, uint32_t tac) {
+    uint64_t mixed = tac * self->multiplier;
+    for (size_t place = (mixed ^ mixed >> 32) * self->multiplier >> (64 - self->slot_bits);; place++) {
+        tac_slot *slot = &self->slots[place & (((size_t)1 << self->slot_bits) - 1)];
+        if (slot->tac == tac || !slot->row)
+            return slot;
+    }
+}
+
+bool devices_index(tacit_devices *self) {
+    randombytes_buf(&self->multiplier, sizeof self->multiplier);
+    self->multiplier |= 1;
+    self->slot_bits = g_bit_storage(3 * self->rows);
+    if (!(self->slots = calloc((size_t)1 << self->slot_bits, sizeof *self->slots)))
+        return false;
+    for (uint32_t id = 0; self->keys_are_tacs && id < self->keys.count; id++) {
+        slice key = self->keys.texts[id];
+        if (key.size == TAC_DIGITS)
+            *probe(self, pack_tac(key)) = (tac_slot){pack_tac(key), id + FIRST_DEVICE_ROW};
+    }
+    return true;
+}
+
+size_t devices_find_parsed(const tacit_devices *self, slice key) {
+    if (!self->keys_are_tacs)
+        return devices_find(self, key);
+    size_t row = probe(self, pack_tac(key))->row;
+    return row ? row : tac_is_bogus(key) ? ROW_BOGUS : ROW_UNKNOWN;
+}
+
 int devices_column(const tacit_devices *self, const char *name) {
     g_autofree char *valid = g_utf8_make_valid(name, -1), *wanted = column_name_fold(valid);
     for (guint column = 0; column < self->names->len; column++) {
@@ -89,5 +128,6 @@ void tacit_devices_free(tacit_devices *devices) {
     dictionary_free(&devices->keys);
     dictionary_free(&devices->texts);
     free((void *)devices->cells);
+    free(devices->slots);
     g_free(devices);
 }

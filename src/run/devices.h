@@ -24,6 +24,10 @@ enum {
 /* The first rows stand for devices that the repository lacks, and have no TAC. */
 enum { ROW_NO_DEVICE, ROW_UNKNOWN, ROW_BOGUS, FIRST_DEVICE_ROW };
 
+typedef struct tac_slot {
+    uint32_t tac, row; /* row 0 is a free slot */
+} tac_slot;
+
 struct tacit_devices {
     GPtrArray *names; /* of the columns */
     bool keys_are_tacs;
@@ -32,6 +36,11 @@ struct tacit_devices {
     const char **cells;
     size_t cell_capacity;
     dictionary texts; /* what the cells point to */
+
+    /* The keys again, when they are TACs, in a table small enough to stay in the cache. */
+    tac_slot *slots;
+    unsigned slot_bits;
+    uint64_t multiplier; /* random, since handsets choose their TACs */
 };
 
 static inline const char **devices_row(const tacit_devices *self, size_t row) {
@@ -44,6 +53,9 @@ static inline size_t devices_find(const tacit_devices *self, slice key) {
            : self->keys_are_tacs && tac_is_bogus(key) ? ROW_BOGUS
                                                       : ROW_UNKNOWN;
 }
+
+/* The same, quicker, once they are loaded. If keys are TACs, `key` must be 8 digits. */
+size_t devices_find_parsed(const tacit_devices *self, slice key);
 
 /* By name, give or take case and punctuation; -1 when there is none. */
 int devices_column(const tacit_devices *self, const char *name);
@@ -69,4 +81,5 @@ tacit_devices *devices_new(void);
 /* The key's row, which is new and has the status unknown or bogus unless it was there. */
 uint32_t devices_add(tacit_devices *self, slice key);
 bool devices_add_placeholders(tacit_devices *self);
+bool devices_index(tacit_devices *self);
 bool devices_set(tacit_devices *self, size_t row, size_t column, slice text);

@@ -51,7 +51,8 @@ tacit_devices *devices_load(repository *store, const dictionary *wanted, bool wi
     tacit_devices *self = devices_new();
     if (!repository_keys_are_tacs(store, &self->keys_are_tacs, error) ||
         !catalog_add_columns(self, store, error) || !(devices_add_placeholders(self) || fail_memory(error)) ||
-        !add_answers(self, store, wanted, error) || !catalog_attach(self, store, with_unseen, error))
+        !add_answers(self, store, wanted, error) || !catalog_attach(self, store, with_unseen, error) ||
+        !(devices_index(self) || fail_memory(error)))
         tacit_devices_free(g_steal_pointer(&self));
     return self;
 }

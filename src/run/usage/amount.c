@@ -37,7 +37,14 @@ static int take_digits(slice *text, amount *value, int *total) {
 }
 
 bool amount_read(slice text, char decimal_mark, amount *out) {
-    *out = 0;
+    /* Most are counts of bytes. */
+    uint64_t count = 0;
+    size_t size = 0;
+    for (; size < MIN(text.size, 18) && g_ascii_isdigit(text.data[size]); size++)
+        count = count * 10 + (uint64_t)(text.data[size] - '0');
+    *out = size == text.size ? (amount)count * 1000000000 : 0;
+    if (size == text.size)
+        return true;
     text = slice_trim(text);
     if (!text.size || slice_equal(text, SLICE("-")) || slice_equal(text, SLICE("\\N")) ||
         (text.size == 4 && slice_starts_nocase(text, SLICE("null"))))

@@ -26,6 +26,7 @@ typedef struct usage_worker {
     usage_groups seen;
     uint32_t *shared_ids;
     size_t id_capacity;
+    uint32_t *by_row; /* one more than each device's group; NULL when the log's columns have a say in it */
     buffer key, masked;
     uint64_t without_serial;
     char apart[64]; /* from the next worker's cache line */
@@ -160,22 +161,23 @@ static uint64_t handset_number(const imei *id) {
     return number;
 }
 
-static bool count_record(counting *self, const scan_step *step, const record *request) {
+static bool count_record(counting *self, const scan_step *step, const record *request, size_t row) {
     const usage_question *asked = self->asked;
     usage_worker *own = &self->workers[step->worker];
     const usage_section *part = step->bound->job;
     const slice *cell = rows_cells(step->batch, request->row);
-    size_t row = devices_find(asked->devices, request->key);
+    uint32_t *known = own->by_row && row >= FIRST_DEVICE_ROW ? &own->by_row[row] : &(uint32_t){0};
     slice values[MOST_USAGE_COLUMNS];
-    for (size_t index = 0; index < asked->by_count; index++) {
+    for (size_t index = 0; !*known && index < asked->by_count; index++) {
         int column = asked->by_columns[index];
         values[index] = column == NO_COLUMN  ? slice_trim(*cell++)
                         : column == CELL_TAC ? request->key
                                              : slice_of(devices_row(asked->devices, row)[column]);
     }
-    uint32_t group = find_group(self, own, part, values);
+    uint32_t group = *known ? *known - 1 : find_group(self, own, part, values);
     if (group == NO_ID)
         return false;
+    *known = group + 1;
     amount *figures = usage_figures(&own->seen, asked, group), value;
     figures[0]++;
     bool all_numbers = true;
@@ -194,8 +196,11 @@ static bool count_record(counting *self, const scan_step *step, const record *re
 
 static bool take(void *context, const scan_step *step, tacit_error **error) {
     counting *self = context;
-    for (size_t index = 0; index < step->records->count; index++)
-        if (!count_record(self, step, &step->records->items[index]))
+    size_t found[BATCH_ROWS], count = step->records->count;
+    for (size_t index = 0; index < count; index++)
+        found[index] = devices_find_parsed(self->asked->devices, step->records->items[index].key);
+    for (size_t index = 0; index < count; index++)
+        if (!count_record(self, step, &step->records->items[index], found[index]))
             return fail_memory(error);
     return self->key_bytes + members_bytes(self->groups->handsets) <= self->memory ||
            fail(error, "the groups and their handsets need more than --memory; raise it, or group by a "
@@ -210,6 +215,7 @@ static void retire(const counting *self, usage_worker *own, bool ok) {
                 usage_figures(&own->seen, self->asked, group)[index];
     usage_groups_free(&own->seen);
     free(own->shared_ids);
+    free(own->by_row);
     buffer_free(&own->key);
     buffer_free(&own->masked);
 }
@@ -219,6 +225,11 @@ bool usage_count(const usage_question *asked, inputs *all, usage_groups *out, ta
     if (!(out->handsets = members_new(threads)))
         return fail_memory(error);
     g_autofree usage_worker *workers = g_new0(usage_worker, threads);
+    bool by_device = true;
+    for (size_t index = 0; index < asked->by_count; index++)
+        by_device = by_device && asked->by_columns[index] != NO_COLUMN;
+    for (unsigned worker = 0; by_device && worker < threads; worker++)
+        workers[worker].by_row = calloc(asked->devices->rows, sizeof(uint32_t));
     counting self = {
         asked, out, PTHREAD_MUTEX_INITIALIZER, workers, (size_t)option_number(all->options, "memory"), 0,
         NULL,  0};
