@@ -34,9 +34,10 @@ def tacit(*arguments: object, output: Path = Path(os.devnull)) -> None:
         subprocess.run([BUILD / "tacit", *map(str, arguments), "--quiet"], stdout=file, check=True)
 
 
-def best_seconds(run: Callable[[], object], repeats: int) -> float:
+def best_seconds(run: Callable[[], object], repeats: int, output: Path = Path(os.devnull)) -> float:
     times = []
     for _ in range(repeats):
+        output.write_bytes(b"")
         started = time.perf_counter()
         run()
         times.append(time.perf_counter() - started)
@@ -81,8 +82,10 @@ class Trial:
             sys.exit("enrich and DuckDB wrote different rows")
 
     def enrich(self, output: Path) -> float:
-        ours = best_seconds(lambda: tacit("enrich", "--db", self.db, self.log, output=output), self.repeats)
-        theirs = best_seconds(lambda: self.peer_enrich(self.log, output), self.repeats)
+        ours = best_seconds(
+            lambda: tacit("enrich", "--db", self.db, self.log, output=output), self.repeats, output
+        )
+        theirs = best_seconds(lambda: self.peer_enrich(self.log, output), self.repeats, output)
         where = "discarded" if output.is_char_device() else "to a file"
         print(f"enrich, {where}: {ours:.2f} s, DuckDB {theirs:.2f} s: {theirs / ours:.1f} times as fast")
         return theirs / ours

@@ -22,7 +22,7 @@ const command usage_command = {
         "  tacit usage --db devices.db logs/ --by model --sum bytes\n"
         "  tacit usage --db devices.db logs/ --by cell --share wlan    Share of WLAN handsets in each cell\n"
         "  tacit usage --db devices.db logs/ --by cell,brand           Each cell's mix of brands\n",
-    .options = "db by sum share min-handsets memory " LOG_OPTIONS,
+    .options = "db by sum decimal share min-handsets memory " LOG_OPTIONS,
     .prints_table = true,
     .run = run,
 };

@@ -23,18 +23,10 @@ typedef struct import {
     const skip_reason *problem;
 } import;
 
-/* Appends the cell as a catalogue keeps it: valid UTF-8 on one line, with its ids masked. */
-static bool add_clean(column_guard guard, slice cell, buffer *out) {
-    g_autofree char *valid = g_utf8_make_valid(cell.data, (gssize)cell.size);
-    for (char *at = valid; *at; at++)
-        *at = g_ascii_iscntrl(*at) ? ' ' : *at;
-    return guard_cell(guard, slice_of(g_strstrip(valid)), out);
-}
-
 static char *catalog_name(const char *path) {
     g_autofree char *base = g_path_get_basename(path);
     buffer clean = {0};
-    add_clean((column_guard){0}, slice_of(base), &clean);
+    guard_line((column_guard){0}, slice_of(base), &clean);
     char *name = g_strndup(buffer_text(&clean).data, clean.size);
     buffer_free(&clean);
     return name;
@@ -57,7 +49,7 @@ static void add_heading(import *self, tacit_devices *taken, int column) {
     }
     g_ptr_array_add(taken->names, name);
     buffer_add(&self->headings, self->headings.size ? SLICE("\t") : SLICE(""));
-    add_clean((column_guard){0}, slice_of(name), &self->headings);
+    guard_line((column_guard){0}, slice_of(name), &self->headings);
 }
 
 /* Spreadsheets save blank columns too. */
@@ -109,9 +101,9 @@ static bool import_row(import *self, const catalog *into, const slice *cells, ta
     device_list *list = &self->list;
     buffer *text = &self->row;
     text->size = 0;
-    add_clean((column_guard){0}, device_list_cell(cells, list->model), text);
+    guard_line((column_guard){0}, device_list_cell(cells, list->model), text);
     size_t model_end = text->size;
-    add_clean((column_guard){0}, device_list_cell(cells, list->brand), text);
+    guard_line((column_guard){0}, device_list_cell(cells, list->brand), text);
     size_t brand_end = text->size;
 
     imei id;
@@ -124,7 +116,7 @@ static bool import_row(import *self, const catalog *into, const slice *cells, ta
     for (guint index = 0; index < self->kept->len; index++) {
         kept_column kept = g_array_index(self->kept, kept_column, index);
         buffer_add(text, index ? SLICE("\t") : SLICE(""));
-        self->masked += add_clean(kept.guard, cells[kept.column], text);
+        self->masked += guard_line(kept.guard, cells[kept.column], text);
     }
     ++*(has_tac ? &self->by_tac : &self->by_model);
     slice all = buffer_text(text);

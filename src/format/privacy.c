@@ -12,8 +12,8 @@ static const char personal_names[] =
 static const char quantity_names[] =
     "*byte *octet *volume *packet *duration *size *count *amount *price *cost *total";
 static const char code_names[] =
-    "*cell *cgi *eci *nci ci *enb *gnb *site *sector *sai *uli *lai *tai *location "
-    "*band *freq gsm umts wcdma lte nr *time ts *date day hour start end";
+    "*cell *cgi ci eci nci sai uli lai tai *nodeb enbid gnbid site siteid *sector *location "
+    "*band *frequenc gsm umts wcdma lte nr *time ts *date day hour start end";
 
 typedef struct census {
     size_t filled, masked, numbers, with_long_number, addresses;
@@ -86,8 +86,10 @@ column_guard guard_column(const layout *shape, const sample *first_rows, int col
     size_t half = found.filled / 2;
     bool is_quantity =
         column_is_named(shape, column, quantity_names) && !column_is_named(shape, column, "*account");
-    if (found.addresses > half || (column_is_named(shape, column, personal_names) && !is_quantity &&
-                                   MAX(found.masked, found.with_long_number) > half))
+    if (found.addresses > half ||
+        (!found.filled && column_is_named(shape, column, "*imsi *msisdn imei imeisv")) ||
+        (column_is_named(shape, column, personal_names) && !is_quantity &&
+         MAX(found.masked, found.with_long_number) > half))
         return (column_guard){COLUMN_PERSONAL, 0};
     if (is_quantity)
         return (column_guard){COLUMN_ORDINARY, MAX(PHONE_DIGITS, found.usual_digits)};
@@ -115,11 +117,19 @@ bool guard_cell(column_guard guard, slice cell, buffer *out) {
     return false;
 }
 
+bool guard_line(column_guard guard, slice cell, buffer *out) {
+    g_autofree char *plain = g_malloc(cell.size + 1);
+    for (size_t index = 0; index < cell.size; index++)
+        plain[index] = g_ascii_iscntrl(cell.data[index]) ? ' ' : cell.data[index];
+    g_autofree char *valid = g_utf8_make_valid(plain, (gssize)cell.size);
+    return guard_cell(guard, slice_trim(slice_of(valid)), out);
+}
+
 char *guarded_name(const layout *shape, int column) {
     if (!shape->named)
         return g_strdup_printf("column_%d", column + 1);
     buffer masked = {0};
-    mask_ids(slice_of(shape->names[column]), &masked);
+    guard_line((column_guard){0}, slice_of(shape->names[column]), &masked);
     char *name = g_strndup(buffer_text(&masked).data, masked.size);
     buffer_free(&masked);
     return name;

@@ -12,7 +12,7 @@ enum { SAMPLE_LINES = 1000, TITLE_LINES = 10, READ_BYTES = 256 << 10, MOST_BYTES
 static const skip_reason no_key = {
     "the key is empty, too long, or looks like an IMEI, phone number or address", false};
 static const skip_reason has_columns = {
-    "it has several columns, but lookup takes one IMEI a line; `tacit enrich` takes tables", false};
+    "several of its cells could be the IMEI; give one a line, or use `tacit enrich`", false};
 
 static bool add_id(queries *self, uint32_t id) {
     if (!RESERVE(self->ids, self->capacity, self->count + 1))
@@ -39,6 +39,21 @@ static slice only_cell(slice line) {
     return line;
 }
 
+/* A line of a table will do when only one of its cells can be an IMEI. `reason` is why the whole line is
+ * none. */
+static const skip_reason *parse_cells(slice line, lost_zeros lost, imei *id, const skip_reason *reason) {
+    size_t found = 0;
+    for (size_t start = 0, end = 0; end <= line.size; end++) {
+        if (end < line.size && !is_separator(line.data[end]))
+            continue;
+        imei each;
+        if (!imei_parse((slice){line.data + start, end - start}, lost, &each) && !found++)
+            *id = each;
+        start = end + 1;
+    }
+    return found > 1 ? &has_columns : found ? NULL : reason;
+}
+
 /* `key` may point into `id`. */
 static const skip_reason *parse(const queries *self, slice text, lost_zeros lost, imei *id, slice *key) {
     if (!self->are_tacs) {
@@ -49,11 +64,9 @@ static const skip_reason *parse(const queries *self, slice text, lost_zeros lost
         return is_bad ? &no_key : NULL;
     }
     *key = imei_tac(id);
-    const skip_reason *reason = imei_parse(text = only_cell(text), lost, id);
-    for (size_t index = 0; reason && reason != &imei_in_scientific_notation && index < text.size; index++)
-        if (is_separator(text.data[index]))
-            return &has_columns;
-    return reason;
+    const skip_reason *reason = imei_parse(only_cell(text), lost, id);
+    return reason && reason != &imei_in_scientific_notation ? parse_cells(only_cell(text), lost, id, reason)
+                                                            : reason;
 }
 
 static lost_zeros zeros_lost_in(slice text) {
@@ -116,6 +129,9 @@ static bool read_standard_input(queries *self, const tacit_options *options, tac
         text.size += (size_t)MAX(got, 0);
     }
     source_close(input);
+    bool ends_lines_with_cr = !slice_contains(buffer_text(&text), SLICE("\n"));
+    for (size_t index = 0; ends_lines_with_cr && index < text.size; index++)
+        text.data[index] = text.data[index] == '\r' ? '\n' : text.data[index];
     if (got > 0)
         fail(error, "more than 256 MiB, which is the limit here; `tacit enrich` takes any size");
     else if (got < 0)

@@ -49,6 +49,11 @@ def test_aliases_repeated_tacs_and_no_header(db):
     assert [found[tac] for tac in ("35123401", "35123402")] == ["agrees", "disagrees"]
 
 
+def test_a_list_of_bare_tacs_shows_only_what_is_missing(db):
+    found = verdicts(db, "35123401\n86000001\n")
+    assert [found[tac] for tac in ("35123401", "35123402")] == ["unverified", "missing"]
+
+
 def test_a_list_of_imeis_is_cut_to_tacs_and_masked(db):
     result = tacit("audit", "--db", db, "-", stdin="imei,model\n351234016543210,QX-200 ann@example.org\n")
     assert result.by_tac["35123401"]["listed"] == "QX-200 ..."

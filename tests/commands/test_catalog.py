@@ -77,6 +77,12 @@ def test_a_price_list_by_marketing_name(db):
     assert column(db, "price") == {"86000001": "999"}
 
 
+def test_prices_with_exponents_are_no_tacs(db):
+    import_list(db, "model,price\nX1,1.5E+03\0\n")
+    import_list(db, "model,price\nQX-200,2.5E+03\n", name="more.csv")
+    assert column(db, "price") == {"86000002": "1.5E+03", "35123401": "2.5E+03", "35123402": "2.5E+03"}
+
+
 def test_replacing_listing_and_removing(db):
     import_list(db, "model,wlan\nQX-200,y\nX1,y\n")
     assert "replaced" in import_list(db, "model,wlan\nX1,n\n").err

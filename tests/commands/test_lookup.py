@@ -60,6 +60,13 @@ def test_a_saved_column_with_a_bad_line_stays_aligned(db):
     assert "line 4" in tacit("lookup", "--db", db, "-", "--strict", stdin="\n".join(lines), status=1).err
 
 
+def test_lines_of_a_table(db):
+    text = f"name,imei\rAnn,{imei('35123401', 1)}\r234150000000001,{imei('86000002', 1)}\r"
+    result = tacit("lookup", "--db", db, "-", stdin=text)
+    assert [row["model"] for row in result.rows] == ["QX-200", ""]
+    assert "several of its cells" in result.err
+
+
 def test_many_lines(db):
     tacs = [*MODELS, *(str(35000000 + number) for number in range(1500))]
     rows = tacit("lookup", "--db", db, "-", stdin="\n".join(imei(tac, 5) for tac in tacs)).rows

@@ -87,13 +87,15 @@ def test_counts_and_sums_are_exact_on_any_threads(db):
 
 
 def test_numbers_as_spreadsheets_write_them(db):
-    def total(sizes, delimiter, status=0):
+    def total(sizes, delimiter, *flags, status=0):
         rows = [(imei("35123401", 1), 1, size) for size in sizes]
-        return usage(db, rows, "--by", "model", "--sum", "bytes", delimiter=delimiter, status=status)
+        return usage(db, rows, "--by", "model", "--sum", "bytes", *flags, delimiter=delimiter, status=status)
 
     assert total(["1.000,5", "2,25"], ";").rows[0]["bytes"] == "1002.75"
     assert total(['"1,000"', "2", ""], ",").rows[0]["bytes"] == "1002"
     assert "thousands or decimals" in total(["1,000", "2"], ";", status=1).err
+    assert "--decimal" in total(["1.000", "2"], ";", status=1).err
+    assert total(["1.000", "2"], ";", "--decimal", "comma").rows[0]["bytes"] == "1002"
     result = total(["1", "lots", "2"], "\t")
     assert (result.rows[0]["records"], result.rows[0]["bytes"]) == ("3", "3") and "line 3" in result.err
 

@@ -28,14 +28,14 @@ bool is_naming_column(const char *name) {
                                "*filename *username");
 }
 
-static bool holds_tacs(const sample *first_rows, int column) {
+static bool holds_tacs(const sample *first_rows, int column, bool is_named) {
     size_t filled = 0, tacs = 0;
     for (size_t row = 0; row < first_rows->count; row++) {
         slice cell = slice_trim(sample_cell(first_rows, row, column));
         imei id;
         const skip_reason *reason = imei_parse(cell, TAC_LOST_ZERO, &id);
         filled += cell.size > 0;
-        tacs += !reason || reason == &imei_in_scientific_notation;
+        tacs += !reason || (is_named && reason == &imei_in_scientific_notation);
     }
     return tacs && 2 * tacs >= filled;
 }
@@ -55,11 +55,12 @@ static bool holds_brands(const sample *first_rows, int column) {
 
 static int find_tac(const layout *shape, const sample *first_rows) {
     for (int column = 0; column < (int)shape->width; column++)
-        if (column_is_named(shape, column, "*tac *typeallocation") && holds_tacs(first_rows, column))
+        if (column_is_named(shape, column, "*tac *typeallocation *imei") &&
+            !column_is_named(shape, column, "*contac") && holds_tacs(first_rows, column, true))
             return column;
     int column;
     return find_imei_column(shape, first_rows, &column, NULL) && column != NO_COLUMN &&
-                   holds_tacs(first_rows, column)
+                   holds_tacs(first_rows, column, false)
                ? column
                : NO_COLUMN;
 }

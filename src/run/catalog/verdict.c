@@ -212,7 +212,9 @@ verdict judge_listing(const synonyms *known, slice model, slice brand, slice fam
 
     if (self.agreement)
         return (verdict){VERDICT_AGREES, self.agreement};
-    if (!self.has_name)
+    if (!listed->name_count && self.makers != MAKERS_DIFFER)
+        return (verdict){VERDICT_UNVERIFIED, "the list has no model column"};
+    if (!self.has_name && listed->name_count)
         return (verdict){VERDICT_MISSING, "the list has the TAC but no model"};
     if (self.makers == MAKERS_DIFFER)
         return (verdict){VERDICT_DISAGREES, "another brand"};

@@ -78,18 +78,21 @@ bool amount_read(slice text, char decimal_mark, amount *out) {
 }
 
 char amount_decimal_mark(const layout *shape, const sample *first_rows, int column) {
-    size_t only_point = 0, only_comma = 0, with_comma = 0;
+    size_t only_point = 0, only_comma = 0, with_comma = 0, with_point = 0;
     for (size_t row = 0; row < first_rows->count; row++) {
         slice cell = sample_cell(first_rows, row, column);
         amount value;
         bool point = amount_read(cell, '.', &value), comma = amount_read(cell, ',', &value);
         only_point += point && !comma;
         only_comma += comma && !point;
+        with_point += point && slice_contains(cell, SLICE("."));
         with_comma += point && slice_contains(cell, SLICE(","));
     }
     if (only_point || only_comma)
         return only_comma > only_point ? ',' : '.';
-    return !with_comma || shape->delimiter == ',' ? '.' : '\0';
+    /* Spreadsheets separate with semicolons where the decimal mark is a comma. */
+    bool is_open = (with_comma && shape->delimiter != ',') || (with_point && shape->delimiter == ';');
+    return is_open ? '\0' : '.';
 }
 
 const char *amount_write(amount value, char text[AMOUNT_TEXT_SIZE]) {

@@ -8,7 +8,8 @@ typedef __int128 amount;
 
 enum { AMOUNT_TEXT_SIZE = 48 };
 
-/* The column's decimal mark, '.' or ',', as its first rows show it; 0 when they all look like 1,234. */
+/* The column's decimal mark, '.' or ',', as its first rows show it; 0 when they leave it open, as 1,234 does.
+ */
 char amount_decimal_mark(const layout *shape, const sample *first_rows, int column);
 /* Reads -12, 1.5, 1,234.5, 1 234,5 or 1.5e6, below 10^19. An empty cell, -, NULL or \N is 0. */
 bool amount_read(slice text, char decimal_mark, amount *out);

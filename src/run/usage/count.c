@@ -1,6 +1,5 @@
 #include "base/error.h"
 #include "base/options.h"
-#include "base/scrub.h"
 #include "format/privacy.h"
 #include "run/scan.h"
 #include "run/usage/usage.h"
@@ -100,10 +99,11 @@ static bool choose(void *context, const layout *shape, const sample *first_rows,
         if (!is_sum)
             part->guards[index] = guard;
         else if (!(part->decimal_marks[index - asked->by_count] =
-                       amount_decimal_mark(shape, first_rows, column)))
+                       asked->decimal_mark ? asked->decimal_mark
+                                           : amount_decimal_mark(shape, first_rows, column)))
             return fail(error,
-                        "--sum %s: a comma as in 1,234 could mark thousands or decimals; export the column "
-                        "without thousands separators, or with a decimal point",
+                        "--sum %s: in numbers like 1,234 or 1.234 the mark could stand for thousands or "
+                        "decimals; say --decimal point or --decimal comma",
                         name);
         if (!*label)
             *label = guarded_name(shape, column);
@@ -115,14 +115,12 @@ static bool choose(void *context, const layout *shape, const sample *first_rows,
 static void mask_value(const counting *self, const usage_section *part, size_t index, slice value,
                        buffer *out) {
     size_t start = out->size;
-    g_autofree char *valid = g_utf8_make_valid(value.data, (gssize)value.size);
-    for (char *at = valid; *at; at++)
-        *at = g_ascii_iscntrl(*at) ? ' ' : *at;
     int column = self->asked->by_columns[index];
-    if (column == NO_COLUMN || (column == CELL_TAC && !self->asked->devices->keys_are_tacs))
-        guard_cell(part->guards[index], slice_of(valid), out);
+    /* The repository's own values were masked on their way in. */
+    if (column == NO_COLUMN || column == CELL_TAC)
+        guard_line(part->guards[index], value, out);
     else
-        buffer_add(out, slice_of(valid));
+        buffer_add(out, value);
     if (out->size == start && column != NO_COLUMN)
         buffer_add(out, SLICE("(unknown)"));
     buffer_add_char(out, '\0');

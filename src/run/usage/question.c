@@ -65,6 +65,8 @@ bool usage_question_read(usage_question *self, const tacit_devices *devices, con
                              .by = option_list(options, "by"),
                              .sums = option_list(options, "sum"),
                              .least_handsets = (uint64_t)option_number(options, "min-handsets")};
+    if (option_given(options, "decimal"))
+        self->decimal_mark = option_is(options, "decimal", "comma") ? ',' : '.';
     self->by_count = g_strv_length(self->by);
     self->sum_count = g_strv_length(self->sums);
     if (!self->by_count)

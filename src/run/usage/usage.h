@@ -14,6 +14,7 @@ typedef struct usage_question {
     size_t by_count, sum_count;
     int by_columns[MOST_USAGE_COLUMNS]; /* among the devices', or NO_COLUMN for one of the log */
     uint64_t least_handsets;
+    char decimal_mark;      /* 0 to tell it from the log */
     const char *share_name; /* NULL without --share */
     uint8_t *traits;        /* by row of the devices; NULL without --share */
 } usage_question;
