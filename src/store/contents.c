@@ -149,8 +149,9 @@ bool contents_settle(repository *self, int64_t id, const fingerprinter *noted, c
     if (!sql_each(self, "SELECT " CONTENT_COLUMNS " FROM contents WHERE id = ?", VALUES(as_integer(id)),
                   take_content, &found.added, error) ||
         !sql_each(self,
-                  "SELECT " CONTENT_COLUMNS " FROM contents WHERE id <> ?1 AND (digest = ?2 OR size AND"
-                  " (NOT length(marks) OR substr(marks, 1, 2) = ?3))",
+                  "SELECT " CONTENT_COLUMNS " FROM contents WHERE id <> ?1 AND id IN"
+                  " (SELECT id FROM contents WHERE digest = ?2 UNION SELECT id FROM contents"
+                  " WHERE size > 0 AND hex(substr(marks, 1, 2)) IN ('', hex(?3)))",
                   VALUES(as_integer(id), as_digest(&found.added.print),
                          as_blob((slice){(const char *)found.added.print.marks, 2})),
                   compare, &found, error))
