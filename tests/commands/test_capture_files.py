@@ -8,7 +8,7 @@ import subprocess
 
 import packets
 import pytest
-from captures import AGENT, CLIENT, ONE, capture, extract, get, joins, timed
+from captures import AGENT, CLIENT, ONE, TWO, capture, extract, get, joins, timed
 from network import MODELS, START, Network
 from signalling import Gtpv2
 from support import TACIT, tacit
@@ -108,6 +108,21 @@ def test_an_agent_never_changes_how_learn_reads_the_lines(agent):
     sent = [*SENT[:2], *(get(f"h{number}", agent=agent) for number in range(3))]
     result = tacit("learn", "-", "--key", "user_agent", "--strict", stdin=capture(sent))
     assert [(row["tac"], row["records"]) for row in result.rows] == [(agent, "3")]
+
+
+def test_learn_knows_ims_agents():
+    agents = {
+        ONE: "QX-200-TB4 Qorex IMS 6.0",
+        TWO: "PRD-IR92/12 term-Qorex/QX-300-AB1.240105 device-type/smart-phone",
+    }
+    sent = [
+        packets.udp(
+            CLIENT, "192.0.2.9", packets.SIP, packets.register(f"{imei[:8]}{serial:06}", agent, f"{serial}")
+        )
+        for imei, agent in agents.items()
+        for serial in range(20)
+    ]
+    assert [row["model"] for row in tacit("learn", "-", stdin=capture(sent)).rows] == ["QX-200", "QX-300"]
 
 
 def read_line(process):

@@ -144,7 +144,8 @@ def test_columns_are_mapped_again_at_each_header(copies, join):
     other_w3c = f"#Fields: cs(User-Agent) c-ip date time\nA/1 {CLIENT} 2026-01-01 12:01:10\n"
     for write, other in ((zeek, other_zeek), (w3c, other_w3c)):
         log = write([]) + write(ROWS[:1] * copies) + other + write(ROWS[:1])
-        assert records(join(log)) == {A: copies + 1, B: 1}
+        result = join(log)
+        assert records(result) == {A: copies + 1, B: 1} and "(0 skipped" in result.err
 
 
 def test_an_agent_that_first_appears_late(join):

@@ -47,7 +47,8 @@ size_t directives_next(slice text, slice directive) {
 void split_lines(const layout *shape, rows *batch, cell_splitter *split_cells) {
     slice *cells = rows_scratch(batch, shape->width * sizeof *cells);
     for (slice line; cells && rows_wanted(batch);) {
-        if (!rows_take_line(batch, &line))
+        /* Where # lines are the format's own, as Zeek's #close is, they are no rows. */
+        if (!rows_take_line(batch, &line) || (line.data[0] == '#' && shape->format->next_header))
             continue;
         const skip_reason *reason =
             line.data[0] == '#' ? &row_is_comment : split_cells(shape, batch, line, cells);
