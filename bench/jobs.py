@@ -11,15 +11,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
+from harness import BUILD, TACIT, THREADS, measure, processor, verdict, workload
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("TACIT_BUILD", ROOT / "build"))
-MAKE_TRAFFIC = ROOT.parent / "shared/traffic/make-traffic"
-THREADS = len(os.sched_getaffinity(0))
 LEAST_RATIO, LEAST_LOOKUPS = 5, 1e6
 CHECKED_ROWS, LOOKUPS = 200_000, 2_000_000
 
-# Text throughout and no quoting: DuckDB's fastest reading, and the only one that leaves fields untouched.
+# Text throughout and no quoting, so that DuckDB too leaves the fields untouched.
 TSV = "delim='\t', header=true, quote='', escape='', all_varchar=true"
 JOINED = "read_csv($log, " + TSV + ") AS log LEFT JOIN answers ON tac = left(imei, 8)"
 ENRICH = f"SELECT log.*, model, brand, family, status FROM {JOINED}"
@@ -30,8 +27,7 @@ USAGE = (
 
 
 def tacit(*arguments: object, output: Path = Path(os.devnull)) -> None:
-    with output.open("wb") as file:
-        subprocess.run([BUILD / "tacit", *map(str, arguments), "--quiet"], stdout=file, check=True)
+    measure(TACIT, *arguments, "--quiet", output=output)
 
 
 def best_seconds(run: Callable[[], object], repeats: int, output: Path = Path(os.devnull)) -> float:
@@ -42,18 +38,6 @@ def best_seconds(run: Callable[[], object], repeats: int, output: Path = Path(os
         run()
         times.append(time.perf_counter() - started)
     return min(times)
-
-
-def workload() -> Path:
-    log = BUILD / "big.tsv"
-    if not log.with_suffix(".truth.tsv").exists():
-        if not MAKE_TRAFFIC.exists():
-            print("skipped: ../shared is absent; name a log with --log")
-            sys.exit(0)
-        subprocess.run(
-            [MAKE_TRAFFIC, BUILD / "big", "--rows", "20000000", "--subscribers", "200000"], check=True
-        )
-    return log
 
 
 class Trial:
@@ -72,7 +56,7 @@ class Trial:
         )
 
     def check_enrich(self) -> None:
-        """DuckDB's join does not keep the order, so the lines are compared sorted."""
+        """DuckDB's join need not keep the order, so the lines are compared sorted."""
         head, ours, theirs = (self.folder / name for name in ("head.tsv", "ours.tsv", "theirs.tsv"))
         with self.log.open("rb") as file:
             head.write_bytes(b"".join(itertools.islice(file, CHECKED_ROWS)))
@@ -82,6 +66,7 @@ class Trial:
             sys.exit("enrich and DuckDB wrote different rows")
 
     def enrich(self, output: Path) -> float:
+        measure("cat", self.log)
         ours = best_seconds(
             lambda: tacit("enrich", "--db", self.db, self.log, output=output), self.repeats, output
         )
@@ -130,26 +115,23 @@ def main() -> None:
         "--log", type=Path, help="a TSV with imei, bytes and user_agent (default: 20 million rows)"
     )
     parser.add_argument("--repeats", type=int, default=2)
-    parser.add_argument("--to-file", action="store_true", help="also time enrich with its output on disk")
     arguments = parser.parse_args()
     log = arguments.log or workload()
-    print(f"{log.name}: {log.stat().st_size / 1e9:.1f} GB, {THREADS} threads, DuckDB {duckdb.__version__}")
+    print(f"{log.name}: {log.stat().st_size / 1e9:.1f} GB, {processor()}, DuckDB {duckdb.__version__}")
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         trial = Trial(log, Path(folder), arguments.repeats)
         trial.check_enrich()
         ratio = trial.enrich(Path(os.devnull))
-        if arguments.to_file:
-            trial.enrich(Path(folder) / "enriched.tsv")
+        trial.enrich(Path(folder) / "enriched.tsv")
         trial.usage()
         trial.scrub()
         rate = trial.lookups(1)
         trial.lookups(THREADS)
-    for target, met in (
-        ("enrich 5 times as fast as DuckDB", ratio >= LEAST_RATIO),
-        ("a million lookups a second", rate >= LEAST_LOOKUPS),
-    ):
-        print(f"{'met' if met else 'MISSED'}: {target}")
-    sys.exit(ratio < LEAST_RATIO or rate < LEAST_LOOKUPS)
+    met = [
+        verdict("enrich, times as fast as DuckDB", ratio, LEAST_RATIO),
+        verdict("million lookups a second on one thread", rate / 1e6, LEAST_LOOKUPS / 1e6),
+    ]
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":
