@@ -12,5 +12,9 @@ const option_spec method_options[] = {
      OPTION_NUMBER,
      1e-9,
      1},
+    {{"misses", NULL, NULL, "List the wrong and missing answers, busiest first, in place of the figures", 0},
+     OPTION_SWITCH,
+     0,
+     0},
     {{0}, 0, 0, 0},
 };

@@ -89,20 +89,20 @@ const known_brand known_brands[] = {
 };
 const size_t known_brand_count = G_N_ELEMENTS(known_brands);
 
+/* Every key has two bytes or more. */
+static unsigned first_two(const char *key) {
+    return (unsigned)(unsigned char)key[0] << 8 | (unsigned char)key[1];
+}
+
 const known_brand *brand_leading(slice key) {
-    if (!key.size)
+    if (key.size < 2)
         return NULL;
-    size_t low = 0;
-    for (size_t high = known_brand_count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (known_brands[middle].key[0] < key.data[0])
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const known_brand *found = NULL;
-    for (; low < known_brand_count && known_brands[low].key[0] == key.data[0]; low++)
-        if (slice_starts(key, slice_of(known_brands[low].key)))
-            found = &known_brands[low];
+    unsigned start = first_two(key.data);
+    const known_brand *each = known_brands, *found = NULL;
+    for (size_t left = known_brand_count; left > 1; left -= left / 2)
+        each += first_two(each[left / 2 - 1].key) < start ? left / 2 : 0;
+    for (; each < known_brands + known_brand_count && first_two(each->key) == start; each++)
+        if (slice_starts(key, slice_of(each->key)))
+            found = each;
     return found;
 }

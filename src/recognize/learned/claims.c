@@ -4,7 +4,7 @@
 
 bool candidates_nest(const profile *traffic, const candidate *left, const candidate *right) {
     const char *one = profile_text(traffic, left->key), *other = profile_text(traffic, right->key);
-    return strstr(one, other) || strstr(other, one);
+    return left->key_size > right->key_size ? strstr(one, other) : strstr(other, one);
 }
 
 /* Whether the longer is the shorter after a word without digits, as a brand would be. */
@@ -26,7 +26,9 @@ static bool absorb(claim *self, const profile *traffic, const standing *lesser) 
                        2 * voter_count(name->voters & lead->voters) > voter_count(name->voters);
     if (!same_agents && !(name->voters & lead->voters && candidates_nest(traffic, lead, name)))
         return false;
-    self->rival_votes = fmaxf(self->rival_votes, lesser->votes);
+    /* A longer form is most likely the name with an app's or an operator's word added. */
+    bool is_longer = name->key_size > lead->key_size && candidates_nest(traffic, lead, name);
+    self->rival_votes = fmaxf(self->rival_votes, is_longer ? 0.75F * lesser->votes : lesser->votes);
     return true;
 }
 

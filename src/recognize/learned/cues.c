@@ -100,6 +100,14 @@ static bool has_code(const sentence *agent, span words) {
     return false;
 }
 
+static size_t digits_in(const sentence *agent, span words) {
+    slice key = sentence_key(agent, words.first, words.end);
+    size_t digits = 0;
+    for (size_t at = 0; at < key.size; at++)
+        digits += g_ascii_isdigit(key.data[at]);
+    return digits;
+}
+
 /* Leaves out the next product, which only a space sets apart: "LG-ME970 MIC/1.1". */
 static span before_next_product(const sentence *agent, span words) {
     if (agent->words[words.end].mark != '/' && agent->words[words.end].joint == JOINT_FIELD)
@@ -157,7 +165,10 @@ cue field_cue(const sentence *agent, span field, span *name) {
     if (follows_brand(agent, field.first) && (span_has_digit(agent, field) || mark == ';'))
         return CUE_BRANDED;
     span product = before_next_product(agent, field);
-    if (!field.first && agent->platform != PLATFORM_ANDROID && has_code(agent, product)) {
+    bool is_own_field = agent->words[field.first].in_brackets && mark == ';' &&
+                        (agent->platform == PLATFORM_KAIOS || agent->platform == PLATFORM_BLACKBERRY);
+    bool is_first = !field.first && (is_old(agent) || (!agent->platform && digits_in(agent, product) > 1));
+    if (is_own_field || (is_first && has_code(agent, product))) {
         *name = product;
         return CUE_PRODUCT;
     }

@@ -118,14 +118,15 @@ static bool judge_teachers(void *context, size_t step, unsigned worker_index,
     return true;
 }
 
+/* A few close calls may flip for ever. */
 static bool is_settled(const job *self) {
+    size_t changed = 0;
     for (size_t seat = 0; seat < self->teachers; seat++) {
         const verdict *now = &self->verdicts[seat], *before = &self->before[seat];
-        if (verdict_is_clear(now) != verdict_is_clear(before) ||
-            (verdict_is_clear(now) && now->best != before->best))
-            return false;
+        changed += verdict_is_clear(now) != verdict_is_clear(before) ||
+                   (verdict_is_clear(now) && now->best != before->best);
     }
-    return true;
+    return changed <= self->teachers / 1000;
 }
 
 static void run_rounds(job *self) {

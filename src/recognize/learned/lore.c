@@ -52,16 +52,18 @@ void lore_free(lore *self) {
     free(self->names);
 }
 
+static bool is_stray(const profile *traffic, const candidate *name, const verdict *found) {
+    return verdict_is_clear(found) && name->voters & ~found->shared &&
+           !candidates_nest(traffic, name, found->best);
+}
+
 static name_lore lesson_on_name(const profile *traffic, const candidate *name, const verdict *found) {
-    name_lore lesson = {.shown = profile_handsets(traffic, name->voters), .spread = 1};
-    if (!verdict_is_clear(found))
-        return lesson;
-    if (name == found->best) {
+    name_lore lesson = {
+        .shown = profile_handsets(traffic, name->voters), .strays = name->is_stray, .spread = 1};
+    if (verdict_is_clear(found) && name == found->best) {
         lesson.devices = 1;
         lesson.handsets = traffic->handsets;
         lesson.shown_at_home = lesson.shown;
-    } else if (name->voters & ~found->shared && !candidates_nest(traffic, name, found->best)) {
-        lesson.strays = 1;
     }
     return lesson;
 }
@@ -84,12 +86,15 @@ name_lore lore_of_name(const lore *self, const profile *traffic, const candidate
 }
 
 renown lore_renown(const lore *self, const profile *traffic, const candidate *name, const verdict *before) {
-    const float fewest_models = 30;
+    const float fewest_models = 30, greatest_say = 5;
     name_lore others = lore_of_name(self, traffic, name, before);
     bool is_known = others.devices > 0.5F;
-    float rest = fmaxf(others.handsets, self->usual.all_phone_handsets - traffic->handsets);
-    return (renown){(is_known ? others.handsets + 1 : 1) / (rest + fewest_models),
-                    is_known ? others.handsets / others.devices : 0};
+    float rest = MAX(others.handsets, self->usual.all_phone_handsets - traffic->handsets);
+    if (!is_known)
+        return (renown){.share = 1 / (rest + fewest_models)};
+    float scale = MIN(1, greatest_say / others.handsets);
+    return (renown){(others.handsets + 1) / (rest + fewest_models), others.handsets / others.devices,
+                    scale * others.shown_at_home, scale * MAX(0, others.handsets - others.shown_at_home)};
 }
 
 /* Only a device with several handsets is surely a phone, or surely a router. */
@@ -108,7 +113,7 @@ static void learn_habits(lore *self, const profile *traffic, const verdict *foun
 
 /* A device speaks once of a slot: its model first, so that a slot that ever held it is a hit. */
 static void learn_slots(lore *self, const candidate *name, const verdict *found, uint32_t number) {
-    float weight = 1 / fmaxf(1, self->names[found->best->name].devices);
+    float weight = 1 / MAX(1, self->names[found->best->name].devices);
     for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
         for (size_t level = 0; level < SLOT_LEVELS && each->voters & ~found->shared; level++) {
             slot_lore *slot = &self->slots[each->slots[level]];
@@ -119,12 +124,13 @@ static void learn_slots(lore *self, const candidate *name, const verdict *found,
     }
 }
 
-void lore_learn(lore *self, const profile *profiles, const verdict *verdicts, size_t count) {
+void lore_learn(lore *self, profile *profiles, const verdict *verdicts, size_t count) {
     memset(self->names, 0, (self->name_ids.count + 1) * sizeof *self->names);
     memset(self->slots, 0, (self->slot_ids.count + 1) * sizeof *self->slots);
     for (size_t index = 0; index < count; index++)
         for (size_t each = 0; each < profiles[index].candidate_count; each++) {
-            const candidate *name = &profiles[index].candidates[each];
+            candidate *name = &profiles[index].candidates[each];
+            name->is_stray = is_stray(&profiles[index], name, &verdicts[index]);
             add_lesson(&self->names[name->name], lesson_on_name(&profiles[index], name, &verdicts[index]), 1);
         }
     self->names[0] = (name_lore){0};

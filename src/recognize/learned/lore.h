@@ -32,7 +32,7 @@ void lore_free(lore *self);
 void lore_bind(const lore *self, profile *traffic);
 
 /* Forgets the last round's lessons, and learns this one's. */
-void lore_learn(lore *self, const profile *profiles, const verdict *verdicts, size_t count);
+void lore_learn(lore *self, profile *profiles, const verdict *verdicts, size_t count);
 
 /* What the other devices say of a name; `before` is as for judge. */
 name_lore lore_of_name(const lore *self, const profile *traffic, const candidate *name,

@@ -14,6 +14,7 @@ typedef struct roll {
     voter_set systems[SYSTEMS], unnamed[SYSTEMS];
     uint8_t phones[MOST_VOTERS];
     voter_set speakers; /* real handsets that showed a phone or a computer */
+    voter_set quiet;    /* the other real handsets */
 } roll;
 
 /* A phone that the device is supposed to be. A router is one that nobody shows. */
@@ -22,6 +23,7 @@ typedef struct suspect {
     voter_set counted; /* where it is one of the roll's phones */
     unsigned systems;
     bool is_router;
+    renown fame;
 } suspect;
 
 static unsigned system_bit(platform which) {
@@ -62,11 +64,15 @@ static void call_roll(roll *self, const claims *named) {
         count_phone(self, self->unnamed[system]);
     self->speakers =
         (self->speakers | self->traffic->platforms[PLATFORM_COMPUTER]) & ~self->traffic->stand_ins;
+    self->quiet = self->traffic->voters & ~(self->speakers | self->traffic->stand_ins);
 }
 
 static suspect suspect_phone(const roll *self, unsigned systems, const claim *model) {
     voter_set named = model ? model->voters : 0;
-    suspect made = {named, named, model && claim_is_credible(model) ? named : 0, systems, false};
+    suspect made = {.named = named,
+                    .visible = named,
+                    .counted = model && claim_is_credible(model) ? named : 0,
+                    .systems = systems};
     for (; systems; systems &= systems - 1) {
         made.visible |= self->systems[__builtin_ctz(systems)];
         made.counted |= self->unnamed[__builtin_ctz(systems)];
@@ -83,10 +89,11 @@ static scene scene_of(const roll *self, const suspect *as, unsigned voter) {
 }
 
 /* How likely the handsets were to show what they did. The share of a phone's handsets that name it is not
- * known, so each handset's chance follows from those before it. */
+ * known, so each handset's chance follows from the model's other devices and the handsets before it. */
 static double likelihood(const roll *self, const suspect *as) {
     const double guest_is_named = 0.5, guest_has_system = 0.4;
-    double chance = as->is_router ? 1 : PHONES_A_ROUTER, named = 1.2, unnamed = 0.5;
+    double chance = as->is_router ? 1 : PHONES_A_ROUTER, named = 1.2 + as->fame.named,
+           unnamed = 0.5 + as->fame.unnamed;
     for (voter_set rest = self->speakers; rest; rest &= rest - 1) {
         unsigned voter = first_voter(rest);
         scene seen = scene_of(self, as, voter);
@@ -96,11 +103,11 @@ static double likelihood(const roll *self, const suspect *as) {
         for (phone_system system = 0; system < SYSTEMS; system++)
             chance *=
                 self->unnamed[system] >> voter & 1 && !(as->systems >> system & 1) ? guest_has_system : 1;
-        if (seen.own_traffic) {
-            double *outcome = as->named >> voter & 1 ? &named : &unnamed;
-            chance *= *outcome / (named + unnamed);
-            ++*outcome;
-        }
+    }
+    for (voter_set rest = (as->visible & self->speakers) | self->quiet; rest; rest &= rest - 1) {
+        double *outcome = as->named >> first_voter(rest) & 1 ? &named : &unnamed;
+        chance *= *outcome / (named + unnamed);
+        ++*outcome;
     }
     return chance;
 }
@@ -109,6 +116,7 @@ static double likelihood(const roll *self, const suspect *as) {
 static double claim_likelihood(const roll *self, const claim *model, renown fame) {
     const double greatest_coincidence = 300;
     suspect as = suspect_phone(self, systems_of(model), model);
+    as.fame = fame;
     double repeats = fmax(0, voter_count(model->voters & self->speakers) - 1.0);
     return likelihood(self, &as) * habits_owner_odds(self->usual, self->traffic->handsets, fame.usual) *
            pow(fmin(greatest_coincidence, 1 / fame.share), repeats) * model->belief;
@@ -127,8 +135,7 @@ static ownership by_agents(const profile *traffic, const claims *named) {
             most = weight;
         }
     }
-    float crowd =
-        0.35F * (traffic->computer_weight + fmaxf(0, traffic->naming_weight - most));
+    float crowd = 0.35F * (traffic->computer_weight + fmaxf(0, traffic->naming_weight - most));
     found.chance = most * most / (all + crowd * crowd + 0.03F * most);
     found.router_chance = 1 - found.chance;
     return found;
@@ -149,6 +156,8 @@ ownership find_owner(const profile *traffic, const claims *named, const renown *
         suspect as = suspect_phone(&seen, 1U << system, NULL);
         all += as.visible ? likelihood(&seen, &as) : 0;
     }
+    if (seen.quiet && seen.speakers) /* a phone whose own agents show no system */
+        all += likelihood(&seen, &(suspect){.visible = traffic->platforms[PLATFORM_NONE]});
     for (size_t index = 0; index < named->count; index++) {
         const claim *each = &named->items[index];
         double chance = claim_is_credible(each) || !index ? claim_likelihood(&seen, each, renowns[index]) : 0;

@@ -6,8 +6,9 @@
 
 /* What other devices say of a claim's model. */
 typedef struct renown {
-    float share; /* of all handsets */
-    float usual; /* as for habits_add_phone */
+    float share;          /* of all handsets */
+    float usual;          /* as for habits_add_phone */
+    float named, unnamed; /* its handsets that do and do not name it, scaled down to a few */
 } renown;
 
 typedef struct ownership {

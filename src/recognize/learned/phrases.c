@@ -39,8 +39,10 @@ static void take_brand(const sentence *agent, phrase *self) {
         size_t end = agent->words[words.first].key_begin + strlen(brand->key), next = words.first;
         while (next < words.end && agent->words[next].key_end <= end)
             next++;
+        bool is_tag =
+            brand->kind == BRAND_TAG && (self->cue < CUE_ANDROID || agent->words[next].joint == JOINT_SPACE);
         if (next == words.end || next == words.first ||
-            !(brand->kind == BRAND_TAG || leading_brand(agent, (span){next, words.end})))
+            !(is_tag || leading_brand(agent, (span){next, words.end})))
             break;
         words.first = next;
     }
@@ -105,9 +107,21 @@ static void add_parts(reading *self, const field *in, span name) {
     }
 }
 
+/* An agent names its model before its components: "LG-Q565 MMS/LG-MMS-V1.0". */
+static bool is_named_otherwise(const reading *self, span name) {
+    slice key = without_brands(sentence_key(&self->words, name.first, name.end));
+    for (const phrase *each = self->phrases; each < self->phrases + self->count; each++)
+        if (each->cue > CUE_CODE && each->cue != CUE_HINT && span_has_digit(&self->words, each->words) &&
+            !slice_contains(each->key, key) && !slice_contains(key, each->key))
+            return true;
+    return false;
+}
+
 static void add_field(reading *self, const field *in, bool is_android_slot) {
     span name = in->words;
     cue why = is_android_slot ? CUE_ANDROID : field_cue(&self->words, in->words, &name);
+    if ((why == CUE_BRANDED || why == CUE_PRODUCT) && is_named_otherwise(self, name))
+        why = CUE_CODE;
     add_phrase(self, in, name, why);
     add_parts(self, in, name);
 }
@@ -189,17 +203,17 @@ static void add_apple_identifiers(reading *self) {
                        CUE_APPLE);
 }
 
+/* Its key is kept apart, as the agent's own words are read next. */
 static void add_hint(reading *self, slice hint) {
     hint = slice_trim(hint);
     if (hint.size >= 2 && hint.data[0] == '"' && hint.data[hint.size - 1] == '"')
-        hint = slice_trim((slice){hint.data + 1, hint.size - 2});
-    slice key = {self->hint_key, hint.size <= MOST_NAME_BYTES ? name_fold(hint, self->hint_key) : 0};
-    meaning sense = vocabulary_find(self->known, hash_key(key));
-    if (key.size && sense.role < ROLE_FILLER && !sense.is_stop_word)
-        self->phrases[self->count++] = (phrase){.key = without_brands(key),
-                                                .hash = hash_key(without_brands(key)),
-                                                .spelling = hint,
-                                                .cue = CUE_HINT};
+        hint = (slice){hint.data + 1, hint.size - 2};
+    sentence_read(&self->words, hint, self->known);
+    span all = {0, self->words.count};
+    if (all.end)
+        add_phrase(self, &(field){.words = all}, all, CUE_HINT);
+    if (self->count)
+        self->phrases->key.data = memcpy(self->hint_key, self->phrases->key.data, self->phrases->key.size);
 }
 
 void reading_fill(reading *self, slice agent, const vocabulary *known) {

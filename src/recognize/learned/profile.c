@@ -102,8 +102,12 @@ static void count_phrase(profiler *self, const phrase *found, utterance said) {
     uint32_t known = self->candidate_ids.count, id = hash_index_add(&self->candidate_ids, found->hash);
     draft_candidate *owner = &self->candidates[id];
     if (id == known)
-        *owner =
-            (draft_candidate){{.hash = found->hash, .key = add_text(&self->keys, found->key)}, NO_ID, 0, 0};
+        *owner = (draft_candidate){{.hash = found->hash,
+                                    .key = add_text(&self->keys, found->key),
+                                    .key_size = (uint8_t)found->key.size},
+                                   NO_ID,
+                                   0,
+                                   0};
     owner->made.voters |= said.voters;
     owner->made.agents |= (uint64_t)1 << said.number % 64;
     owner->made.weight += owner->last_agent == said.number ? 0 : said.weight;

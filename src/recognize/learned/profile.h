@@ -23,6 +23,8 @@ typedef struct candidate {
     uint32_t mention_count;
     uint32_t key;  /* an offset in the text */
     uint32_t name; /* its number in the lore */
+    uint8_t key_size;
+    bool is_stray; /* set by the lore: unshared handsets showed it, though their model is another */
 } candidate;
 
 typedef struct profile {

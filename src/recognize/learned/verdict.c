@@ -21,26 +21,26 @@ static float exclusiveness(const trial *self, const candidate *name, const name_
     float rest = self->known->devices - 1;
     if (voters < 2 || rest < 1)
         return 0;
-    float absence = fmaxf(0, 1 - 3 * (others->spread - others->devices) / (rest + 2));
+    float absence = MAX(0, 1 - 3 * (others->spread - others->devices) / (rest + 2));
     return coverage * (voters - 1) / voters * rest / (rest + 1) * absence * absence / (1 + others->strays);
 }
 
 static standing weigh(const trial *self, const candidate *name) {
     name_lore others = lore_of_name(self->known, self->traffic, name, self->before);
-    float repute = fmaxf(0.02F, (1 + 4 * others.devices) / (1 + others.devices + others.strays));
+    float repute = MAX(0.02F, (1 + 4 * others.devices) / (1 + others.devices + others.strays));
     repute *= 1 + 20 * exclusiveness(self, name, &others);
     float doubts[MOST_VOTERS], best = 0, doubt = 1;
     for (voter_set rest = name->voters; rest; rest &= rest - 1)
         doubts[first_voter(rest)] = 1;
     for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
         float trust = lore_trust(self->known, each, name, self->before);
-        trust = scale_odds(trust, each->cue == CUE_PART ? fminf(1, repute) : repute);
-        best = fmaxf(best, trust);
+        trust = scale_odds(trust, each->cue == CUE_PART ? MIN(1, repute) : repute);
+        best = MAX(best, trust);
         doubt *= 1 - trust * trust;
         for (voter_set rest = each->voters; rest; rest &= rest - 1)
             doubts[first_voter(rest)] *= 1 - trust * 0.8F;
     }
-    standing result = {name, 0, fmaxf(best, 1 - doubt)};
+    standing result = {name, 0, MAX(best, 1 - doubt)};
     for (voter_set rest = name->voters; rest; rest &= rest - 1)
         result.votes += 1 - doubts[first_voter(rest)];
     return result;
