@@ -9,7 +9,7 @@
 /* The library options of every command that reads a log, and of every one that runs a method. */
 #define TABLE_OPTIONS "format delimiter header strict threads simd"
 #define LOG_OPTIONS "imei agent key time sessions " TABLE_OPTIONS
-#define FEED_OPTIONS "follow once settle kafka kafka-config"
+#define FEED_OPTIONS "follow once settle kafka kafka-config job"
 #define METHOD_OPTIONS "method candidates stop-words memory"
 
 typedef struct call {

@@ -10,5 +10,6 @@
 #include <tacit/report.h>
 #include <tacit/repository.h>
 #include <tacit/stream.h>
+#include <tacit/watch.h>
 
 #endif

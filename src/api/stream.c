@@ -1,5 +1,19 @@
+#include "base/options.h"
 #include "report/stream_report.h"
-#include "run/window/engine.h"
+#include "run/window/checkpoint.h"
+#include "source/feed.h"
+
+static bool run_with_checkpoint(stream_job *job, tacit_error **error) {
+    const char *path = option_text(job->options, "checkpoint");
+    if (!path)
+        return stream_job_run(job, error);
+    g_autofree char *name = feed_identity(job->source, job->options);
+    stream_store *store = checkpoint_open(path, name, error);
+    job->store = store;
+    bool ok = store && stream_job_run(job, error);
+    checkpoint_close(store);
+    return ok;
+}
 
 bool tacit_stream_run(const char *source, const tacit_task *task, void *state, const tacit_options *options,
                       tacit_writer *write, void *context, tacit_error **error) {
@@ -10,5 +24,5 @@ bool tacit_stream_run(const char *source, const tacit_task *task, void *state, c
                       .options = options,
                       .write = stream_report_write,
                       .context = report};
-    return report && stream_report_close(report, stream_job_run(&job, error), error);
+    return report && stream_report_close(report, run_with_checkpoint(&job, error), error);
 }

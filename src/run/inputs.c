@@ -7,13 +7,16 @@
 
 enum { SHOWN_READINGS = 3 };
 
-static bool load_sessions(inputs *self, const char *path, tacit_error **error) {
+bool sessions_load(const tacit_options *options, session_table **sessions, tacit_error **error) {
+    const char *path = option_text(options, "sessions");
+    if (!path)
+        return true;
     path_list files;
     if (path_list_expand(&files, &path, 1, error))
-        self->sessions = session_table_load((const char *const *)files.paths->pdata, files.paths->len,
-                                            self->options, error);
+        *sessions =
+            session_table_load((const char *const *)files.paths->pdata, files.paths->len, options, error);
     path_list_free(&files);
-    return self->sessions != NULL;
+    return *sessions != NULL;
 }
 
 bool inputs_open(inputs *self, const char *const *arguments, size_t count, const tacit_options *options,
@@ -26,8 +29,7 @@ bool inputs_open(inputs *self, const char *const *arguments, size_t count, const
     if (!path_list_expand(&self->files, arguments, count, error))
         return false;
     self->count = self->files.paths->len + (self->interface != NULL);
-    const char *sessions = option_text(options, "sessions");
-    return !sessions || load_sessions(self, sessions, error);
+    return sessions_load(options, &self->sessions, error);
 }
 
 const char *inputs_name(const inputs *self, size_t index) {

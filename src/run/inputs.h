@@ -19,6 +19,9 @@ typedef struct inputs {
     GPtrArray *readings; /* the distinct ways in which columns were taken */
 } inputs;
 
+/* The table that the option `sessions` names. Without the option, it leaves `sessions` alone. */
+bool sessions_load(const tacit_options *options, session_table **sessions, tacit_error **error);
+
 /* Obeys the options sessions and interface. Close it whether or not this succeeds. */
 bool inputs_open(inputs *self, const char *const *arguments, size_t count, const tacit_options *options,
                  tacit_error **error);

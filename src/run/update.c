@@ -37,6 +37,10 @@ repository *update_repository(update *self) {
     return self->store;
 }
 
+const method_settings *update_method(const update *self) {
+    return &self->method;
+}
+
 bool update_begin(update *self, tacit_error **error) {
     if (repository_in_transaction(self->store))
         return true;

@@ -13,6 +13,7 @@ typedef struct update update;
 update *update_open(const tacit_options *options, const char *cause, tacit_error **error);
 /* For what else belongs in the transaction, such as a checkpoint; call update_begin before writing. */
 repository *update_repository(update *self);
+const method_settings *update_method(const update *self);
 bool update_begin(update *self, tacit_error **error);
 
 /* Each of these may leave `seen` empty, and tells the user of content that was there already. */

@@ -18,6 +18,9 @@ typedef enum { FEED_LINES, FEED_QUIET, FEED_ENDED, FEED_FAILED } feed_status;
 
 enum { FEED_HEAD_BYTES = 64 << 10 };
 
+/* How the name of a topic's stretch starts. */
+#define FEED_TOPIC_NAME "topic "
+
 /* Borrowed until the feed's next `next`. */
 typedef struct feed_block {
     slice text;            /* whole lines; only the last of a stretch may lack its ending */
@@ -64,7 +67,8 @@ typedef struct feed_request {
 
 /* Picks the kind that the source and the options name. */
 feed *feed_open(const feed_request *request, tacit_error **error);
-/* The same for every spelling of one source, and free of secrets. The caller frees it with g_free. */
+/* The option `job`, or else a name that is the same for every spelling of one source, and free of secrets.
+ * The caller frees it with g_free. */
 char *feed_identity(const char *source, const tacit_options *options);
 
 /* A file, a pipe, or standard input for "-", read once to its end and decompressed. A file resumes at
@@ -72,6 +76,8 @@ char *feed_identity(const char *source, const tacit_options *options);
 feed *feed_open_file(const feed_request *request, tacit_error **error);
 /* The position of such a feed with the end of its last block still unread. It replaces the block's own. */
 const char *feed_file_position(feed *self, size_t unread);
+/* False for a pipe's position, which is always the same. */
+bool feed_position_counts(const char *position);
 feed *feed_open_interface(const char *name, const feed_unpacker *unpacker, tacit_error **error);
 /* A spool folder or, with the option `follow`, a file that grows and rotates. */
 feed *feed_open_files(const feed_request *request, tacit_error **error);

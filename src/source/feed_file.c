@@ -97,6 +97,10 @@ const char *feed_file_position(feed *base, size_t unread) {
     return self->position;
 }
 
+bool feed_position_counts(const char *position) {
+    return !g_str_has_prefix(position, POSITION_PREFIX "0 ");
+}
+
 static feed_status next_lines(feed *base, size_t most_bytes, double timeout, feed_block *block,
                               tacit_error **error) {
     (void)timeout;

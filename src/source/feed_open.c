@@ -42,11 +42,13 @@ feed *feed_open(const feed_request *request, tacit_error **error) {
 }
 
 char *feed_identity(const char *source, const tacit_options *options) {
+    if (option_given(options, "job"))
+        return g_strdup(option_text(options, "job"));
     if (!source)
         return g_strconcat("interface ", option_text(options, "interface"), NULL);
     /* Brokers come and go, so they are no part of it. */
     if (is_topic(source))
-        return g_strconcat("topic ", strrchr(source, '/') ? strrchr(source, '/') + 1 : "", NULL);
+        return g_strconcat(FEED_TOPIC_NAME, strrchr(source, '/') ? strrchr(source, '/') + 1 : "", NULL);
     if (!strcmp(source, "-"))
         return g_strdup("standard input");
     /* A followed link stays the same source when it points to the next file. */

@@ -46,6 +46,7 @@ static bool start(running *self, tacit_error **error) {
                               self->job.task->least_points, error))
         return false;
     self->settings.overhead = self->virtual_clock ? option_number(options, "pass-overhead") : 0;
+    self->settings.summarises = self->job.summarises;
     intake_settings reading = share_memory(self);
     if (self->progress.waiting)
         arrivals_note(self, 0);

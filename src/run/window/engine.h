@@ -14,6 +14,8 @@ typedef struct stream_store {
      * whatever else the task made of its blocks belongs in the same transaction. */
     bool (*save)(void *context, slice state, const char *position, tacit_error **error);
     void *context;
+    /* Asks for another save when the stream is idle, to catch up on work that was put off. May be NULL. */
+    bool (*is_behind)(void *context);
 } stream_store;
 
 /* A stage goes: slide, passes, the task's publish and save, the store's save, the feed's commit, `write`.
@@ -25,6 +27,9 @@ typedef struct stream_job {
     const tacit_options *options;
     const stream_store *store;            /* or NULL */
     const struct feed_unpacker *unpacker; /* for packet captures, or NULL */
+    /* The task sums its points up as they come. So a stage costs the same whatever the window, which only
+     * memory limits; a recording comes in growing batches; and a resumed window starts empty. */
+    bool summarises;
     tacit_writer *write;
     void *context;
 } stream_job;

@@ -10,6 +10,7 @@ enum {
     PAPER_PASSES = 4,
     USUAL_PASSES = 300,
     LEAST_POINTS_EACH = 20,
+    FIRST_SUMMARY = 10000,
     MODEST_WINDOW = 250000,
     MODEST_POINTS_EACH = 2000,
 };
@@ -24,7 +25,8 @@ static size_t whole(double points) {
 }
 
 static bool read_kind(window_settings *self, const char *text, tacit_error **error) {
-    static const char *const names[] = {[WINDOW_AUTO] = "auto", [WINDOW_PAPER] = "paper", [WINDOW_ALL] = "all"};
+    static const char *const names[] = {
+        [WINDOW_AUTO] = "auto", [WINDOW_PAPER] = "paper", [WINDOW_ALL] = "all"};
     for (self->kind = WINDOW_AUTO; self->kind <= WINDOW_ALL; self->kind++)
         if (names[self->kind] && !g_ascii_strcasecmp(text, names[self->kind]))
             return true;
@@ -74,6 +76,8 @@ static size_t largest_batch(const window_settings *settings, window_policy polic
     if (settings->kind == WINDOW_ALL)
         return UNBOUNDED;
     size_t batch = policy.batch ? policy.batch : UNBOUNDED;
+    if (settings->summarises && !settings->timed && !policy.batch)
+        batch = MAX(FIRST_SUMMARY, view.window / 4);
     if (settings->kind != WINDOW_FIXED)
         return batch;
     bool slides_by_quarters = view.window && !policy.batch && !settings->timed;
@@ -102,6 +106,8 @@ static size_t asked_capacity(const window_settings *settings, window_policy poli
     case WINDOW_FIXED:
         return settings->size;
     case WINDOW_AUTO:
+        if (settings->summarises)
+            return UNBOUNDED;
         return MAX(MAX(LEAST_POINTS_EACH * settings->least, added),
                    MIN(settings->size, affordable(settings, policy)));
     default:

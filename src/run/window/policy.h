@@ -21,6 +21,7 @@ typedef struct window_settings {
     size_t factor;   /* f */
     double growth;   /* e */
     size_t passes;   /* m */
+    bool summarises; /* see stream_job */
     size_t least;    /* the fewest points that give a result */
 } window_settings;
 
@@ -61,7 +62,8 @@ double policy_patience(const window_settings *settings);
 window_move policy_slide(const window_settings *settings, window_policy policy, window_view view);
 /* After `passes` that did not converge, with the stage's oldest point `age` old. */
 bool policy_allows_pass(const window_settings *settings, size_t passes, double age, double pass_seconds);
-window_policy policy_after_stage(const window_settings *settings, window_policy policy, stage_outcome outcome);
+window_policy policy_after_stage(const window_settings *settings, window_policy policy,
+                                 stage_outcome outcome);
 
 /* The paper's r: the share of the new window that was in the old one. */
 double window_renewal(size_t old_size, size_t added, size_t evicted);

@@ -25,9 +25,11 @@ static bool restore(running *self, slice state, tacit_error **error) {
                            "start afresh");
     const tacit_task *task = self->job.task;
     bool keeps_points = task->save && task->restore;
-    if (!keeps_points) {
+    if (!keeps_points || self->job.summarises) {
         self->progress.stages = head.progress.stages;
-        return true;
+        self->progress.departed = head.progress.departed + head.progress.window + head.progress.waiting;
+        return !keeps_points ||
+               task->restore(self->job.state, state.data + sizeof head, state.size - sizeof head, error);
     }
     if (head.progress.kind != self->progress.kind || self->settings.kind != WINDOW_PAPER) {
         head.progress.kind = self->progress.kind;
@@ -65,6 +67,8 @@ bool saved_state_write(running *self, tacit_error **error) {
         return true;
     if (self->job.store && !save_state(self, error))
         return false;
+    const stream_store *store = self->job.store;
+    self->unsaved = store && store->is_behind && store->is_behind(store->context);
     bool all_safe = self->job.store || !(self->progress.waiting + self->progress.added);
     return !all_safe || intake_commit(self->capture, self->position, error);
 }

@@ -1,6 +1,7 @@
 #include "run/window/stretch.h"
 
 #include "base/error.h"
+#include "base/options.h"
 #include "source/feed.h"
 
 static void drop_layout(stretch_reader *self) {
@@ -8,8 +9,36 @@ static void drop_layout(stretch_reader *self) {
     self->shape = NULL;
 }
 
-static layout *detect(const stretch_reader *self, slice sample, tacit_error **error) {
+static layout *detect_alone(const stretch_reader *self, slice sample, tacit_error **error) {
     return (self->detect ? self->detect : layout_detect)(sample, self->options, error);
+}
+
+/* The layout of the sample under the last header, if its rows fit that. */
+static layout *inherit(const stretch_reader *self, const layout *bare, slice sample) {
+    g_autoptr(GString) joined = g_string_new_len(self->header.data, (gssize)self->header.size);
+    g_string_append_len(g_string_append_c(joined, '\n'), sample.data, (gssize)sample.size);
+    layout *shape = detect_alone(self, (slice){joined->str, joined->len}, NULL);
+    if (shape && shape->named && shape->body == self->header.size + 1 && shape->width == bare->width) {
+        shape->body = shape->lines_above_body = 0;
+        return shape;
+    }
+    layout_free(shape);
+    return NULL;
+}
+
+static layout *detect(stretch_reader *self, const char *name, slice sample, tacit_error **error) {
+    layout *shape = detect_alone(self, sample, error), *heir;
+    if (!shape || shape->format != &delimited_format)
+        return shape;
+    /* The files of a spool are strangers, but the lives of a followed file and a topic have one writer. */
+    if (shape->named && (option_switch(self->options, "follow") || g_str_has_prefix(name, FEED_TOPIC_NAME))) {
+        self->header.size = 0;
+        buffer_add(&self->header, shape->header);
+    } else if (!shape->named && self->header.size && (heir = inherit(self, shape, sample))) {
+        layout_free(shape);
+        return heir;
+    }
+    return shape;
 }
 
 /* The size of `text` up to the next header, which may be its very first line. */
@@ -49,7 +78,7 @@ static bool open_layout(stretch_reader *self, const char *name, slice *text, uin
         return fail_memory(error);
     slice sample = buffer_text(&self->opening);
     layout *shape = NULL;
-    if (!is_blank(sample) && !(shape = detect(self, sample, error)))
+    if (!is_blank(sample) && !(shape = detect(self, name, sample, error)))
         return error_prefix(error, name);
     size_t body = shape ? MIN(shape->body, sample.size) : 0;
     if (!shape || is_blank(slice_from(sample, body))) {
@@ -74,7 +103,7 @@ static bool resume(stretch_reader *self, const tacit_block *block, tacit_error *
     slice head = {block->head, block->head_size};
     if (is_blank(head))
         return true;
-    layout *shape = detect(self, head, error);
+    layout *shape = detect(self, block->name, head, error);
     return (shape && adopt(self, shape, head, error)) || error_prefix(error, block->name);
 }
 
@@ -111,4 +140,5 @@ bool stretch_read(stretch_reader *self, const tacit_block *block, tacit_error **
 void stretch_reader_free(stretch_reader *self) {
     drop_layout(self);
     buffer_free(&self->opening);
+    buffer_free(&self->header);
 }

@@ -20,6 +20,8 @@ typedef struct stretch_reader {
     layout *shape;
     buffer opening; /* the stretch so far, while it has shown no row */
     uint64_t lines_before_opening;
+    /* The last header line. A rotated file or a resumed topic goes on without one, so a task saves it. */
+    buffer header;
 } stretch_reader;
 
 /* Errors of detection and of `describe` get the stretch's name in front. */

@@ -3,6 +3,7 @@
 #if TACIT_KAFKA
 
 #include "base/options.h"
+#include "source/feed.h"
 #include "source/kafka/address.h"
 #include "source/kafka/client.h"
 #include "source/source.h"
@@ -108,7 +109,7 @@ bool kafka_client_open(kafka_client *self, const char *address, const tacit_opti
     self->options = options;
     if (!kafka_address_read(address, &brokers, &self->topic, error))
         return false;
-    self->name = g_strconcat("topic ", self->topic, NULL);
+    self->name = g_strconcat(FEED_TOPIC_NAME, self->topic, NULL);
     setup made = {self, rd_kafka_conf_new()};
     rd_kafka_conf_set_log_cb(made.settings, NULL);
     rd_kafka_conf_set_error_cb(made.settings, on_error);

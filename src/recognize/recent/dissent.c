@@ -1,0 +1,50 @@
+#include "recognize/recent/dissent.h"
+
+#include <math.h>
+
+enum { FEWEST_NAMELESS_DISSENTERS = 12, FEWEST_PAST_HANDSETS = 3, MOST_TRIALS = 200 };
+
+static const double LEAST_SHARE = 1.0 / 3, LEAST_NAMELESS_SHARE = 0.9, LEAST_ODDS_RATIO = 10,
+                    LARGEST_CHANCE = 1e-5;
+/* In handsets. A TAC is one model, so before any evidence a rival is unlikely. */
+static const double RIVAL_PRIOR = 0.02, MODEL_PRIOR = 0.5;
+
+static double share_of(double rival, double model) {
+    return rival > 0 ? rival / (rival + model) : 0;
+}
+
+double dissent_share(const poll_result *recent) {
+    return fmin(share_of(recent->handsets[SIDE_RIVAL], recent->handsets[SIDE_MODEL]),
+                share_of((double)recent->records[SIDE_RIVAL], (double)recent->records[SIDE_MODEL]));
+}
+
+bool dissent_is_notable(const poll_result *recent, bool rival_is_named) {
+    return recent->handsets[SIDE_RIVAL] >=
+               (rival_is_named ? FEWEST_DISSENTERS : FEWEST_NAMELESS_DISSENTERS) &&
+           dissent_share(recent) >= (rival_is_named ? LEAST_SHARE : LEAST_NAMELESS_SHARE);
+}
+
+/* The chance of `least` successes or more, by the beta-binomial distribution. */
+static double upper_tail(int least, int trials, double alpha, double beta) {
+    double log_chance = 0, tail = 0;
+    for (int index = 0; index < trials; index++)
+        log_chance += log((beta + index) / (alpha + beta + index));
+    for (int count = 0; count < trials; count++) {
+        log_chance += log((trials - count) * (alpha + count) / ((count + 1) * (beta + trials - count - 1)));
+        tail += count + 1 >= least ? exp(log_chance) : 0;
+    }
+    return tail;
+}
+
+bool dissent_is_significant(const poll_result *recent, const past *before) {
+    double share = dissent_share(recent);
+    double usual = share_of((double)before->records[SIDE_RIVAL], (double)before->records[SIDE_MODEL]);
+    double witnesses = sketch_size(&before->handsets)
+                           ? fmin(sketch_estimate(&before->handsets), (double)before->records[SIDE_MODEL])
+                           : (double)before->records[SIDE_MODEL] / RECORDS_A_HANDSET;
+    if (witnesses < FEWEST_PAST_HANDSETS || share * (1 - usual) < LEAST_ODDS_RATIO * usual * (1 - share))
+        return false;
+    int trials = (int)fmin(recent->handsets[SIDE_RIVAL] + recent->handsets[SIDE_MODEL], MOST_TRIALS);
+    return upper_tail((int)lround(share * trials), trials, usual * witnesses + RIVAL_PRIOR,
+                      (1 - usual) * witnesses + MODEL_PRIOR) < LARGEST_CHANCE;
+}
