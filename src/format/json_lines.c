@@ -36,8 +36,8 @@ static json_object *parse_line(json_tokener *tokener, slice line) {
 static bool matches(slice sample) {
     for (int tried = 0; sample.size && tried < 3;) {
         slice line = slice_trim(slice_take_line(&sample));
-        if (slice_starts(line, SLICE("{\"")) || slice_starts(line, SLICE("[{")) ||
-            slice_starts(line, SLICE("{ \"")) || slice_equal(line, SLICE("{")))
+        slice inside = slice_starts(line, SLICE("{")) ? slice_trim(slice_from(line, 1)) : SLICE("-");
+        if (!inside.size || inside.data[0] == '"' || slice_starts(line, SLICE("[{")))
             return true;
         tried += line.size > 0;
     }

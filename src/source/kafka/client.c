@@ -14,7 +14,9 @@ static const char *const defaults[][2] = {{"client.id", "tacit"},
                                           {"group.id", "tacit"},
                                           {"fetch.wait.max.ms", "100"},
                                           {"reconnect.backoff.max.ms", "2000"},
-                                          {"queued.min.messages", "1000000"},
+                                          /* We join no group: this only limits how long a commit, and so our end, waits for a broker. */
+{"session.timeout.ms", "3000"},
+{"queued.min.messages", "1000000"},
                                           {"log.connection.close", "false"}};
 /* Counting every message once depends on these. */
 static const char *const required[][2] = {{"enable.auto.commit", "false"},
@@ -181,7 +183,7 @@ bool kafka_client_first_offsets(kafka_client *self, int count, GArray *offsets, 
 void kafka_client_close(kafka_client *self) {
     if (self->handle)
         rd_kafka_topic_destroy(self->handle);
-    /* We never join the group, and closing would wait for a broker that may be down. */
+    /* There is no group to leave. */
     if (self->consumer)
         rd_kafka_destroy_flags(self->consumer, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
     g_free(self->topic);

@@ -13,7 +13,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-enum { CONNECT_SECONDS = 10, LAST_COMMIT_MILLISECONDS = 2000 };
+enum { CONNECT_SECONDS = 10, LAST_COMMIT_MILLISECONDS = 5000 };
 static const gint64 PARTITION_CHECK = 5 * G_TIME_SPAN_SECOND;
 
 typedef struct kafka_feed {
