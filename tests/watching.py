@@ -57,7 +57,9 @@ class Job:
         self.folder = tempfile.TemporaryDirectory()
         self.paths = [Path(self.folder.name, name) for name in ("out", "err")]
         with self.paths[0].open("wb") as out, self.paths[1].open("wb") as err:
-            self.process = subprocess.Popen([TACIT, *map(str, arguments)], stdin=subprocess.PIPE, stdout=out, stderr=err, bufsize=0)
+            self.process = subprocess.Popen(
+                [TACIT, *map(str, arguments)], stdin=subprocess.PIPE, stdout=out, stderr=err, bufsize=0
+            )
 
     def __enter__(self):
         return self

@@ -17,7 +17,10 @@ def readings(count, slope, seed=1):
     """A tenth are far above the line."""
     chance = random.Random(seed)
     places = [chance.uniform(0, 10) for _ in range(count)]
-    return "".join(f"{x:.4f} {slope * x + 1 + chance.gauss(0, 0.01) + 50 * (chance.random() < 0.1):.4f}\n" for x in places)
+    return "".join(
+        f"{x:.4f} {slope * x + 1 + chance.gauss(0, 0.01) + 50 * (chance.random() < 0.1):.4f}\n"
+        for x in places
+    )
 
 
 def fit(*arguments, status=0):
@@ -28,7 +31,9 @@ def fit(*arguments, status=0):
 
 def test_the_example_includes_only_the_public_header():
     lines = (ROOT / "examples/line_fit.c").read_text().splitlines()
-    assert [line for line in lines if line.startswith("#include") and "<st" not in line] == ["#include <tacit/stream.h>"]
+    assert [line for line in lines if line.startswith("#include") and "<st" not in line] == [
+        "#include <tacit/stream.h>"
+    ]
 
 
 @pytest.mark.parametrize("window", ["window=1000", "batch=500"])
@@ -67,7 +72,10 @@ def test_files_that_are_not_this_jobs_checkpoint_are_left_alone(tmp_path):
         assert path.read_bytes() == before
     fit(data, f"checkpoint={state}")
     assert "--job" in fit(other, f"checkpoint={state}", status=1)
-    for change, cause in [("UPDATE parts SET bytes = x'00'", "damaged"), ("PRAGMA user_version = 2", "newer")]:
+    for change, cause in [
+        ("UPDATE parts SET bytes = x'00'", "damaged"),
+        ("PRAGMA user_version = 2", "newer"),
+    ]:
         with closing(sqlite3.connect(state, isolation_level=None)) as connection:
             connection.execute(change)
         assert cause in fit(data, f"checkpoint={state}", status=1)

@@ -98,7 +98,12 @@ OLD = handsets(dalvik("QX-200"), range(100))
         (OLD, handsets(IPHONE, range(500, 520)), "QX-200", "iPhone"),
         (OLD, "".join(handsets(dalvik(f"Zeta {n}"), [n]) for n in range(500, 540)), "QX-200", None),
         (handsets(IPHONE, range(100)), handsets(dalvik("Zeta 9"), range(500, 520)), "iPhone", "Zeta 9"),
-        (f"{TAC}XXXXXXX\t{dalvik('QX-200')}\n" * 900, f"{TAC}XXXXXXX\t{dalvik('Zeta 9')}\n" * 300, "QX-200", "Zeta 9"),
+        (
+            f"{TAC}XXXXXXX\t{dalvik('QX-200')}\n" * 900,
+            f"{TAC}XXXXXXX\t{dalvik('Zeta 9')}\n" * 300,
+            "QX-200",
+            "Zeta 9",
+        ),
     ],
     ids=["five", "same handsets", "half", "longer", "digit", "family", "many", "from a family", "masked"],
 )
@@ -118,7 +123,16 @@ def test_a_change_is_reported(db, history, recent, was, now):
         (OLD + handsets(dalvik("Zeta 9"), range(60)), handsets(dalvik("Zeta 9"), range(8))),
         (handsets(dalvik("QX-200"), [1]), handsets(dalvik("Zeta 9"), range(500, 520))),
     ],
-    ids=["a chatty guest", "four", "spelling", "no model", "reduced", "a second name", "an old alias", "little history"],
+    ids=[
+        "a chatty guest",
+        "four",
+        "spelling",
+        "no model",
+        "reduced",
+        "a second name",
+        "an old alias",
+        "little history",
+    ],
 )
 def test_no_alarm(db, history, recent):
     assert dissent(db, history, recent) == []
@@ -127,10 +141,14 @@ def test_no_alarm(db, history, recent):
 def test_a_trickle_adds_up_unless_the_window_is_too_short(db, tmp_path):
     tacit("learn", "-", "--db", db, stdin=OLD)
     log = tmp_path / "log.tsv"
-    log.write_text("".join(traffic(9000, seed) + handsets(dalvik("Zeta 9"), [500 + seed]) for seed in range(8)))
+    log.write_text(
+        "".join(traffic(9000, seed) + handsets(dalvik("Zeta 9"), [500 + seed]) for seed in range(8))
+    )
     (tmp_path / "copy.db").write_bytes(db.read_bytes())
     assert len(events(tacit("watch", log, "--db", db).objects, "disagreeing")) == 1
-    assert not events(tacit("watch", log, "--db", tmp_path / "copy.db", "--window", 9000).objects, "disagreeing")
+    assert not events(
+        tacit("watch", log, "--db", tmp_path / "copy.db", "--window", 9000).objects, "disagreeing"
+    )
 
 
 def test_an_alarm_is_not_repeated_after_a_restart(db):

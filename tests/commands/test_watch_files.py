@@ -263,7 +263,9 @@ def test_an_interface(db):
     with socket.socket(type=socket.SOCK_DGRAM) as own:
         own.bind(("127.0.0.1", 0))
         address = own.getsockname()
-        with Job("watch", "--interface", "lo", "--filter", f"udp port {address[1]}", "--db", db, *QUICK) as job:
+        with Job(
+            "watch", "--interface", "lo", "--filter", f"udp port {address[1]}", "--db", db, *QUICK
+        ) as job:
             for call in range(1000):
                 own.sendto(packets.register("35123401-123456-0", "QX-200 Qorex IMS 6.0", str(call)), address)
                 time.sleep(0.05)

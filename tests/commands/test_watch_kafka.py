@@ -104,7 +104,9 @@ def test_another_cluster_is_refused(kafka, db, tmp_path):
 
 def test_secrets_are_never_printed_or_stored(kafka, db, tmp_path):
     config = tmp_path / "client.conf"
-    config.write_text(f"\ufeff# ours\r\n\r\nbootstrap.servers = {kafka.address}\r\nsasl.password={SECRET}\r\n")
+    config.write_text(
+        f"\ufeff# ours\r\n\r\nbootstrap.servers = {kafka.address}\r\nsasl.password={SECRET}\r\n"
+    )
     kafka.send("xdr", traffic(30))
     result = tacit("watch", "kafka:///xdr", "--kafka-config", config, "--db", db, "--once")
     shown = result.out + result.err + db.read_bytes().decode("latin-1")

@@ -48,8 +48,20 @@ def test_tls_and_sasl(kafka, tmp_path):
     address, password = ((kafka.folder / name).read_text().strip() for name in ("secure-address", "password"))
 
     def watch(password, *arguments, status):
-        config.write_text(f"security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.username=tester\nsasl.password={password}\n")
-        result = tacit("watch", f"kafka://{address}/private", "--kafka-config", config, "--db", db, "--once", *arguments, status=status)
+        config.write_text(
+            f"security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.username=tester\nsasl.password={password}\n"
+        )
+        result = tacit(
+            "watch",
+            f"kafka://{address}/private",
+            "--kafka-config",
+            config,
+            "--db",
+            db,
+            "--once",
+            *arguments,
+            status=status,
+        )
         assert password not in result.out + result.err
         return result.err
 

@@ -10,14 +10,19 @@
 
 enum { LARGEST_CONFIG = 1 << 20, PROBLEM_BYTES = 512, ASK_MILLISECONDS = 500, ANSWER_MILLISECONDS = 20000 };
 
-static const char *const defaults[][2] = {{"client.id", "tacit"},
-                                          {"group.id", "tacit"},
-                                          {"fetch.wait.max.ms", "100"},
-                                          {"reconnect.backoff.max.ms", "2000"},
-                                          /* We join no group: this only limits how long a commit, and so our end, waits for a broker. */
-{"session.timeout.ms", "3000"},
-{"queued.min.messages", "1000000"},
-                                          {"log.connection.close", "false"}};
+enum { CHECK_MILLISECONDS = 1500 };
+static const gint64 FIRST_CONTACT = 10 * G_TIME_SPAN_SECOND, USUAL_CHECK = 5 * G_TIME_SPAN_SECOND,
+                    TROUBLED_CHECK = G_TIME_SPAN_SECOND / 2;
+
+static const char *const defaults[][2] = {
+    {"client.id", "tacit"},
+    {"group.id", "tacit"},
+    {"fetch.wait.max.ms", "100"},
+    {"reconnect.backoff.max.ms", "2000"},
+    /* We join no group: this only limits how long a commit, and so our end, waits for a broker. */
+    {"session.timeout.ms", "3000"},
+    {"queued.min.messages", "1000000"},
+    {"log.connection.close", "false"}};
 /* Counting every message once depends on these. */
 static const char *const required[][2] = {{"enable.auto.commit", "false"},
                                           {"enable.auto.offset.store", "false"},
@@ -82,23 +87,28 @@ static bool configure(setup *self, const char *brokers, tacit_error **error) {
            fail_misuse(error, "name a broker, as in kafka://broker:9092/topic, or set bootstrap.servers");
 }
 
+static void note_cut_off(kafka_client *self) {
+    if (self->is_running && !self->is_cut_off)
+        say(self->options, TACIT_WARNING, "%s: no broker can be reached, still trying: %s", self->name,
+            self->trouble);
+    self->is_cut_off = true;
+}
+
 static void on_error(rd_kafka_t *consumer, int code, const char *reason, void *context) {
     (void)consumer;
     kafka_client *self = context;
     bool all_down = code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
-    bool refused = code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
     if (!self->trouble || (!all_down && !self->is_refused)) {
         g_free(self->trouble);
         self->trouble = g_strdup(reason);
     }
-    if (self->is_running && ((all_down && !self->is_cut_off) || (refused && !self->is_refused)))
-        say(self->options, TACIT_WARNING, "%s: no broker can be reached, still trying: %s", self->name,
-            self->trouble);
-    self->is_cut_off = self->is_cut_off || all_down || refused;
-    self->is_refused = self->is_refused || refused;
+    self->is_refused =
+        self->is_refused || code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
+    if (all_down)
+        note_cut_off(self);
 }
 
-void kafka_client_note_contact(kafka_client *self) {
+static void note_contact(kafka_client *self) {
     if (self->is_running && self->is_cut_off)
         say(self->options, TACIT_WARNING, "%s: the brokers are back", self->name);
     self->is_cut_off = self->is_refused = false;
@@ -140,14 +150,14 @@ static rd_kafka_resp_err_t ask_for_partitions(const kafka_client *self, int mill
     return code;
 }
 
-bool kafka_client_count_partitions(kafka_client *self, double seconds, int *count, tacit_error **error) {
-    gint64 until = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+bool kafka_client_count_partitions(kafka_client *self, int *count, tacit_error **error) {
+    gint64 until = g_get_monotonic_time() + FIRST_CONTACT;
     rd_kafka_resp_err_t code;
     for (int patience = ASK_MILLISECONDS; (code = ask_for_partitions(self, patience, count));
          patience += ASK_MILLISECONDS) {
         if (code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
             return fail(error, "there is no such topic; check its name, or create it");
-        if (code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED || self->is_running)
+        if (code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)
             return fail(error, "%s", rd_kafka_err2str(code));
         /* Nothing is assigned yet, so this only delivers the errors. */
         rd_kafka_message_t *stray = rd_kafka_consumer_poll(self->consumer, ASK_MILLISECONDS / 5);
@@ -159,8 +169,21 @@ bool kafka_client_count_partitions(kafka_client *self, double seconds, int *coun
                                          : "no broker answers",
                         self->trouble ? self->trouble : rd_kafka_err2str(code));
     }
-    kafka_client_note_contact(self);
+    note_contact(self);
     return true;
+}
+
+/* librdkafka doesn't say that all brokers are down while it has a connection that it has not needed. */
+int kafka_client_check(kafka_client *self) {
+    int count = 0;
+    if (g_get_monotonic_time() - self->checked_at < (self->trouble ? TROUBLED_CHECK : USUAL_CHECK))
+        return 0;
+    if (!ask_for_partitions(self, CHECK_MILLISECONDS, &count))
+        note_contact(self);
+    else if (self->trouble)
+        note_cut_off(self);
+    self->checked_at = g_get_monotonic_time();
+    return count;
 }
 
 bool kafka_client_first_offsets(kafka_client *self, int count, GArray *offsets, tacit_error **error) {

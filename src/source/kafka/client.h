@@ -16,15 +16,17 @@ typedef struct kafka_client {
     char *trouble;   /* the last failure to reach a broker */
     bool is_refused; /* by authentication or TLS, which waiting won't mend */
     bool is_running, is_cut_off;
+    gint64 checked_at;
 } kafka_client;
 
 /* Obeys the options kafka and kafka-config. Close it whether or not this succeeds. */
 bool kafka_client_open(kafka_client *self, const char *source, const tacit_options *options,
                        tacit_error **error);
 /* Waits for a broker. Errors don't name the topic. */
-bool kafka_client_count_partitions(kafka_client *self, double seconds, int *count, tacit_error **error);
+bool kafka_client_count_partitions(kafka_client *self, int *count, tacit_error **error);
 /* Where a job with no position starts in each of `count` partitions: appends int64_t offsets. */
 bool kafka_client_first_offsets(kafka_client *self, int count, GArray *offsets, tacit_error **error);
-/* Says so if the brokers had been out of reach. */
-void kafka_client_note_contact(kafka_client *self);
+/* Call it often. Every few seconds it asks for the partitions and returns their number, and otherwise 0. It
+ * warns when the brokers go out of reach, and when they are back. */
+int kafka_client_check(kafka_client *self);
 void kafka_client_close(kafka_client *self);

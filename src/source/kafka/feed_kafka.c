@@ -13,8 +13,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-enum { CONNECT_SECONDS = 10, LAST_COMMIT_MILLISECONDS = 5000 };
-static const gint64 PARTITION_CHECK = 5 * G_TIME_SPAN_SECOND;
+enum { CLUSTER_ID_MILLISECONDS = 10000, LAST_COMMIT_MILLISECONDS = 5000 };
 
 typedef struct kafka_feed {
     feed base;
@@ -24,7 +23,6 @@ typedef struct kafka_feed {
     GArray *at_end;  /* a gboolean for each */
     guint assigned;
     bool moved;
-    gint64 checked_at;
     buffer text;
     char *position;
     rd_kafka_queue_t *commits;
@@ -44,7 +42,6 @@ static rd_kafka_topic_partition_list_t *list_offsets(const kafka_feed *self, con
 }
 
 static bool assign_up_to(kafka_feed *self, guint count, tacit_error **error) {
-    self->checked_at = g_get_monotonic_time();
     if (count <= self->assigned)
         return true;
     g_array_set_size(self->offsets, count);
@@ -109,8 +106,6 @@ static bool take(kafka_feed *self, const rd_kafka_message_t *message, tacit_erro
                       message->err == RD_KAFKA_RESP_ERR__MAX_POLL_EXCEEDED;
         return passes || fail(error, "cannot read: %s", rd_kafka_message_errstr(message));
     }
-    if (self->client.is_cut_off && is_end)
-        kafka_client_note_contact(&self->client);
     if (!move_to(self, message->partition, message->offset, error))
         return false;
     g_array_index(self->at_end, gboolean, message->partition) |= is_end;
@@ -140,13 +135,7 @@ static bool has_ended(const kafka_feed *self) {
 }
 
 static bool gather(kafka_feed *self, size_t most_bytes, double timeout, tacit_error **error) {
-    int count = 0;
-    if (g_get_monotonic_time() - self->checked_at > PARTITION_CHECK) {
-        (void)kafka_client_count_partitions(&self->client, 0, &count, NULL);
-        if (!assign_up_to(self, (guint)count, error))
-            return false;
-    }
-    bool ok = true;
+    bool ok = assign_up_to(self, (guint)kafka_client_check(&self->client), error);
     rd_kafka_message_t *message;
     for (int wait = (int)(timeout * 1000); ok && self->text.size < most_bytes &&
                                            (message = rd_kafka_consumer_poll(self->client.consumer, wait));
@@ -223,9 +212,9 @@ static bool connect_at(kafka_feed *self, const char *position, tacit_error **err
     int count = 0;
     uint64_t saved_cluster = 0;
     if (!kafka_position_read(position, &saved_cluster, self->offsets, error) ||
-        !kafka_client_count_partitions(client, CONNECT_SECONDS, &count, error))
+        !kafka_client_count_partitions(client, &count, error))
         return false;
-    char *cluster = rd_kafka_clusterid(client->consumer, CONNECT_SECONDS * 1000);
+    char *cluster = rd_kafka_clusterid(client->consumer, CLUSTER_ID_MILLISECONDS);
     self->cluster = cluster ? XXH3_64bits(cluster, strlen(cluster)) : saved_cluster;
     rd_kafka_mem_free(client->consumer, cluster);
     if (saved_cluster && saved_cluster != self->cluster)
