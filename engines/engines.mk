@@ -23,6 +23,5 @@ $(ENGINES)/loopback.so: engines/sandbox/loopback.c
 test-engines: engine-tools
 	$(ENGINES)/venv/bin/python -m pytest -x tests/engines
 
-bench-engines: engine-tools venv
-	@scripts/venv $(VENV) bench/requirements.txt
-	$(VENV)/bin/python bench/engines.py
+bench-engines: engine-tools
+	$(ENGINES)/venv/bin/python bench/engines.py

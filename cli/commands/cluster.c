@@ -57,7 +57,7 @@ const command cluster_command = {
     .options =
         "clusters metric columns text topics stop-words init model save-model labels seed window latency "
         "memory batch factor growth passes tolerance replay time clock pass-overhead point-cost "
-        "checkpoint report " FEED_OPTIONS " " TABLE_OPTIONS,
+        "checkpoint engine report " FEED_OPTIONS " " TABLE_OPTIONS,
     .flags = live_flags,
     .run = run,
 };

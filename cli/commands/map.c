@@ -14,7 +14,8 @@ const command map_command = {
     .details =
         "Reads what `tacit learn` reads, or standard input, and writes key<TAB>value lines, combined in\n"
         "memory. `tacit reduce` merges them, and `tacit learn --format partial` gives the answers.\n"
-        "tacit-hadoop and tacit-spark run these steps on a cluster.\n\n"
+        "tacit-hadoop and tacit-spark run these steps on a cluster. --step takes extract, count-tacs\n"
+        "or count-keywords, from the paper's chain, or assign, for a pass of K-means.\n\n"
         "Examples:\n"
         "  tacit map monday.tsv > monday.partial\n"
         "  tacit map --head day.tsv < later-piece-of-day.tsv\n"

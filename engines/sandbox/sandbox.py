@@ -25,6 +25,9 @@ PATIENCE = 300
 # Short-lived JVMs start sooner without the optimising compiler.
 QUICK = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
 OPEN = "--add-opens=java.base/java.lang=ALL-UNNAMED"
+YARN = "org.apache.hadoop.yarn.server"
+SCHEDULER = f"{YARN}.resourcemanager.scheduler.fifo.FifoScheduler"
+INHERITED = "JAVA_HOME,JAVA_TOOL_OPTIONS,LD_PRELOAD,LANG,SANDBOX_DAEMON"
 LOGGING = """log4j.rootLogger=INFO,console
 log4j.appender.console=org.apache.log4j.ConsoleAppender
 log4j.appender.console.target=System.err
@@ -122,7 +125,7 @@ class Sandbox:
         wait_for(is_there, f"'{pattern}' from {name}")
 
     def processes(self, name: str = "") -> Iterator[int]:
-        """A daemon and all that it started, which carry its mark even when they have left its process group."""
+        """A daemon and all that it started, which carry its mark even outside its process group."""
         mark = f"SANDBOX_DAEMON={self.folder}/{name}".encode() + (b"\0" if name else b"")
         for path in Path("/proc").glob("[0-9]*/environ"):
             with contextlib.suppress(OSError):
@@ -186,27 +189,30 @@ class Sandbox:
                 "yarn.app.mapreduce.am.resource.mb": 1024,
                 "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 100,
                 "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 100,
-                "yarn.resourcemanager.scheduler.class": "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fifo.FifoScheduler",
+                "yarn.resourcemanager.scheduler.class": SCHEDULER,
                 "yarn.nodemanager.aux-services": "mapreduce_shuffle",
                 "yarn.nodemanager.resource.memory-mb": 4096,
                 "yarn.nodemanager.vmem-check-enabled": "false",
                 "yarn.nodemanager.disk-health-checker.enable": "false",
                 "yarn.nodemanager.log-dirs": self.folder / "containers",
-                "yarn.nodemanager.env-whitelist": "JAVA_HOME,JAVA_TOOL_OPTIONS,LD_PRELOAD,LANG,SANDBOX_DAEMON",
+                "yarn.nodemanager.env-whitelist": INHERITED,
             }
         )
-        server = "org.apache.hadoop.yarn.server"
-        self.start("resourcemanager", "hadoop", f"{server}.resourcemanager.ResourceManager")
-        self.start("nodemanager", "hadoop", f"{server}.nodemanager.NodeManager")
+        self.start("resourcemanager", "hadoop", f"{YARN}.resourcemanager.ResourceManager")
+        self.start("nodemanager", "hadoop", f"{YARN}.nodemanager.NodeManager")
         self.await_log("nodemanager", "Registered with ResourceManager")
 
-    def start_spark(self, workers: int = 2) -> None:
+    def start_spark(self, own_cores: bool = False) -> None:
+        """With `own_cores`, each of the two workers keeps to one core, as if it were a machine."""
         self.master = self.address()
         self.start_spark_daemon("master", "master.Master", "--port", self.master.split(":")[1])
         self.await_log("master", "New state: ALIVE")
         self.configure_spark(f"spark://{self.master}")
-        for number in range(workers):
+        cores = sorted(os.sched_getaffinity(0))
+        for number in range(2):
+            os.sched_setaffinity(0, [cores[number % len(cores)]] if own_cores else cores)
             self.start_worker(f"worker-{number + 1}")
+        os.sched_setaffinity(0, cores)
 
     def start_worker(self, name: str) -> None:
         resources = "--cores", "1", "--memory", "1g", "--work-dir", str(self.folder / name)

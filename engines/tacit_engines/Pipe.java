@@ -23,11 +23,18 @@ public class Pipe implements FlatMapFunction {
 
     private final String bundle, command;
     private final SerializableConfiguration hadoop;
+    private byte[] opening = new byte[0];
 
     public Pipe(String bundle, String command, SerializableConfiguration hadoop) {
         this.bundle = bundle;
         this.command = command;
         this.hadoop = hadoop;
+    }
+
+    /** Lines that the command gets before its input. */
+    public Pipe startingWith(byte[] lines) {
+        opening = lines;
+        return this;
     }
 
     /** Takes a partition of blocks or of one-cell rows, or a piece of a file as "START END PATH". */
@@ -62,6 +69,7 @@ public class Pipe implements FlatMapFunction {
         Process process = shell.redirectOutput(output).redirectError(said).start();
         try {
             Sink sink = new Sink(process.getOutputStream());
+            sink.write(opening, 0, opening.length);
             if (file == null) {
                 sendBlocks(blocks, sink);
             } else {

@@ -18,7 +18,7 @@ from . import program
 from .bundle import Bundle
 from .program import Failure
 
-# Hadoop tells its client only a task's exit status, so a task that fails leaves its message in the work folder.
+# Hadoop tells its client only a task's exit status, so a failed task leaves its message in the work folder.
 TASK = """bundle=$(dirname "$0")
 export TMPDIR="${{TMPDIR:-$PWD}}"
 exec 3>&1
@@ -88,6 +88,10 @@ class Hadoop:
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as reader:
             assert reader.stdout
             return reader.stdout.read(size)
+
+    def put(self, local: Path, path: str) -> None:
+        with local.open("rb") as file:
+            self.fs("-put", "-", path, stdin=file)
 
     def fetch(self, outputs: Iterable[str], into: Path) -> None:
         with into.open("wb") as file:

@@ -3,13 +3,14 @@
 examples:
   tacit-hadoop learn /logs/2026-01-31 --db devices.db
   tacit-hadoop learn 'hdfs://nn/logs/*.gz' --method jaccard -D mapreduce.job.queuename=night
+  tacit-hadoop cluster spool/ -k 5 --text text --topics topics.txt --window paper
 """
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from . import hadoop_learn, recognition
+from . import hadoop_cluster, hadoop_learn, recognition, window
 from .hadoop import Hadoop
 
 
@@ -33,6 +34,10 @@ def main() -> None:
     )
     recognition.add_arguments(learn)
     learn.set_defaults(run=hadoop_learn.learn)
+
+    cluster = commands.add_parser("cluster", parents=[shared], help="run K-means over a window in HDFS")
+    window.add_arguments(cluster, latency="10m", overhead="15s")
+    cluster.set_defaults(run=hadoop_cluster.cluster)
 
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="tacit-") as folder:

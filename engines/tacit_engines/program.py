@@ -31,9 +31,9 @@ def say(text: str) -> None:
 def tacit() -> str:
     """$TACIT, or the command that was built or installed with these drivers, or the one on PATH."""
     above = Path(__file__).resolve().parent.parent.parent
-    known = [above / "build/tacit", above.parent.parent / "bin/tacit", "tacit"]
+    known = [f"{above}/build/tacit", f"{above.parent.parent}/bin/tacit", "tacit"]
     for candidate in [os.environ["TACIT"]] if "TACIT" in os.environ else known:
-        if found := shutil.which(str(candidate)):
+        if found := shutil.which(candidate):
             return os.path.abspath(found)
     raise Failure("cannot find the tacit command; build it with make, or set TACIT to its path")
 

@@ -32,11 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser, but: tuple[str, ...] = ()) ->
 
 def check_options(options: Options) -> None:
     """Lets tacit judge the options now, not after an hour's work."""
-    mapped = program.run("map", options, os.devnull)
+    checks = [program.run("map", options, os.devnull)]
     learned = program.run("learn", last_step_options(options), os.devnull)
-    if mapped.returncode or learned.returncode == 2:
-        refused = mapped if mapped.returncode else learned
-        raise Failure("\n".join(program.messages(refused.stderr.decode())), refused.returncode)
+    checks += [learned] if learned.returncode == 2 else []
+    if "db" in options and os.path.exists(str(options["db"])) and os.path.getsize(str(options["db"])):
+        checks.append(program.run("changes", {"db": options["db"]}))
+    for check in checks:
+        if check.returncode:
+            raise Failure(
+                "\n".join(program.messages(check.stderr.decode(errors="replace"))), check.returncode
+            )
     if "db" in options and not os.access(Path(str(options["db"])).absolute().parent, os.W_OK):
         raise Failure(f"{options['db']}: cannot write in that folder; the repository is a local file")
 

@@ -20,6 +20,12 @@ from .program import Failure
 Blocks = Any  # a JavaRDD of byte arrays, each of whole lines
 
 
+def pieces(path: str, size: int, count: int) -> list[str]:
+    """A file in equal parts, as Pipe.java takes them."""
+    bounds = [size * index // count for index in range(count)] + [1 << 62]
+    return [f"{bounds[index]} {bounds[index + 1]} {path}" for index in range(count)]
+
+
 class JavaErrors(io.TextIOBase):
     """spark-submit joins Python's standard error to its standard output, but keeps the JVM's own apart."""
 
@@ -59,6 +65,9 @@ class Spark:
         settings = self.jvm.org.apache.spark.util.SerializableConfiguration(self.hadoop)
         return self.jvm.tacit.Pipe(bundle.name, command, settings)
 
+    def path(self, name: str) -> Any:
+        return self.jvm.org.apache.hadoop.fs.Path(name)
+
     def sizes(self, patterns: Iterable[str]) -> dict[str, int]:
         """Of the files in or under the paths, without those that Hadoop hides."""
         found: dict[str, int] = {}
@@ -72,7 +81,7 @@ class Spark:
                     add(system, child)
 
         for pattern in patterns:
-            path = self.jvm.org.apache.hadoop.fs.Path(pattern)
+            path = self.path(pattern)
             system = path.getFileSystem(self.hadoop)
             matches = [system.getFileStatus(path)] if system.exists(path) else system.globStatus(path)
             if not matches:
@@ -82,7 +91,7 @@ class Spark:
         return found
 
     def head(self, name: str, size: int) -> bytes:
-        path = self.jvm.org.apache.hadoop.fs.Path(name)
+        path = self.path(name)
         file = path.getFileSystem(self.hadoop).open(path)
         try:
             return bytes(file.readNBytes(size))

@@ -3,6 +3,7 @@
 examples:
   spark-submit --master yarn tacit-spark.py learn /logs/2026-01-31 --db devices.db
   spark-submit tacit-spark.py watch kafka://broker:9092/xdr --db devices.db --checkpoint /tacit/xdr
+  spark-submit tacit-spark.py cluster points.csv -k 8 --metric euclidean --work hdfs:///tmp
 """
 
 import argparse
@@ -10,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import program, recognition, spark_learn, spark_watch
+from . import program, recognition, spark_cluster, spark_learn, spark_watch, window
 from .spark import JavaErrors
 
 
@@ -51,6 +52,16 @@ def main() -> None:
     )
     recognition.add_arguments(watch, but=("load-id", "output", "coverage"))
     watch.set_defaults(run=spark_watch.watch)
+
+    cluster = commands.add_parser("cluster", help="run K-means over a cached window")
+    cluster.add_argument(
+        "--work",
+        default=".",
+        metavar="FOLDER",
+        help="where to make a work folder that executors can read (default: .)",
+    )
+    window.add_arguments(cluster, latency="30s", overhead="300ms")
+    cluster.set_defaults(run=spark_cluster.cluster)
 
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="tacit-") as folder:

@@ -8,9 +8,8 @@ from pathlib import Path
 from . import recognition
 from .bundle import Bundle
 from .program import Failure, Options
-from .spark import Blocks, Spark, running
+from .spark import Blocks, Spark, pieces, running
 
-TO_THE_END = 1 << 62
 SMALLEST_SHARED_PIECE = 32 << 20
 
 
@@ -33,16 +32,15 @@ class Recognition:
             self.spark.head(path, recognition.HEAD_BYTES), self.arguments.options
         ):
             count = 1
-        bounds = [size * index // count for index in range(count)] + [TO_THE_END]
-        return [f"{bounds[index]} {bounds[index + 1]} {path}" for index in range(count)]
+        return pieces(path, size, count)
 
     def gather_files(self, sizes: dict[str, int]) -> Path:
         total, cores = sum(sizes.values()), self.spark.context.defaultParallelism
         most = piece_size(total, self.arguments.split_size, cores)
-        pieces = [piece for path, size in sizes.items() for piece in self.cut(path, size, most)]
-        tasks = max(1, min(len(pieces), max(cores, 2 * -(-total // most))))
-        blocks = self.spark.java.parallelize(pieces, tasks).flatMap(self.mapper)
-        if len(pieces) > tasks:
+        parts = [piece for path, size in sizes.items() for piece in self.cut(path, size, most)]
+        tasks = max(1, min(len(parts), max(cores, 2 * -(-total // most))))
+        blocks = self.spark.java.parallelize(parts, tasks).flatMap(self.mapper)
+        if len(parts) > tasks:
             blocks = self.spark.combine(blocks, self.bundle)
         return self.gather(blocks, max(min(tasks, cores, 8), recognition.reducers(total)))
 

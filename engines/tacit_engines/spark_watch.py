@@ -76,7 +76,7 @@ class Watch:
 
     def run(self) -> None:
         writer = self.source().writeStream.foreachBatch(self.add_or_note)
-        trigger = (
+        trigger: dict[str, object] = (
             {"availableNow": True}
             if self.arguments.once
             else {"processingTime": f"{self.arguments.every} seconds"}

@@ -1,7 +1,11 @@
+#include "base/options.h"
 #include "run/cluster/clustering.h"
+#include "run/partial/remote.h"
 
 bool tacit_cluster(const char *source, const tacit_options *options, tacit_writer *write, void *context,
                    tacit_error **error) {
+    if (option_given(options, "engine"))
+        return cluster_on_engine(source, options, write, context, error);
     clustering job;
     bool ok = clustering_start(&job, source, options, error);
     if (ok) {

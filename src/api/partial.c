@@ -4,6 +4,7 @@
 #include "run/gather.h"
 #include "run/partial/chain.h"
 #include "run/partial/evidence_lines.h"
+#include "run/partial/remote.h"
 
 #include <inttypes.h>
 #include <tacit/partial.h>
@@ -37,20 +38,29 @@ static bool map_logs(inputs *all, line_writer *out, tacit_error **error) {
     return ok;
 }
 
-static bool is_join(const tacit_options *options) {
-    return option_is(options, "step", "filter") || option_is(options, "step", "coefficient");
+static bool map_step(inputs *all, line_writer *out, tacit_error **error) {
+    if (option_is(all->options, "step", "count-keywords"))
+        return chain_count_keywords(&all->files, out, error);
+    return option_is(all->options, "step", "assign") ? assign_files(&all->files, all->options, out, error)
+                                                     : map_logs(all, out, error);
+}
+
+static bool check_step(const tacit_options *options, const char *const *steps, tacit_error **error) {
+    const char *given = option_text(options, "step");
+    g_autofree char *known = g_strjoinv(", ", (char **)steps);
+    return !given || g_strv_contains(steps, given) ||
+           fail_misuse(error, "--step takes one of %s here, not '%s'", known, given);
 }
 
 bool tacit_map(const char *const *paths, size_t path_count, const tacit_options *options, tacit_writer *write,
                void *context, tacit_error **error) {
-    if (is_join(options))
-        return fail_misuse(error, "--step %s belongs to tacit reduce", option_text(options, "step"));
+    if (!check_step(options, (const char *[]){"extract", "count-tacs", "count-keywords", "assign", NULL},
+                    error))
+        return false;
     inputs all;
     line_writer out = {.write = write, .context = context};
-    bool ok = inputs_open(&all, paths, path_count, options, error) &&
-              (option_is(options, "step", "count-keywords")
-                   ? chain_count_keywords(&all.files, &out, error) && line_writer_flush(&out, error)
-                   : map_logs(&all, &out, error));
+    bool ok = inputs_open(&all, paths, path_count, options, error) && map_step(&all, &out, error) &&
+              line_writer_flush(&out, error);
     line_writer_free(&out);
     inputs_close(&all);
     return ok;
@@ -71,6 +81,8 @@ static bool reduce_files(const path_list *files, const tacit_options *options, l
 
 bool tacit_reduce(const char *const *paths, size_t path_count, const tacit_options *options,
                   tacit_writer *write, void *context, tacit_error **error) {
+    if (!check_step(options, (const char *[]){"filter", "coefficient", NULL}, error))
+        return false;
     path_list files;
     line_writer out = {.write = write, .context = context};
     bool ok = path_list_expand(&files, paths, path_count, error) &&

@@ -172,6 +172,16 @@ bool lloyd_survey(const lloyd *self, double *cost, cluster_survey *clusters) {
     return true;
 }
 
+bool take_donor(const partial *total, cluster_survey *clusters, size_t *donor) {
+    double farthest = 0;
+    for (size_t cluster = 0; cluster < total->sums.count; cluster++)
+        if (total->sizes[cluster] > 1 && clusters[cluster].farthest > farthest)
+            farthest = clusters[ *donor = cluster].farthest;
+    if (farthest > 0)
+        clusters[*donor].farthest = 0;
+    return farthest > 0;
+}
+
 /* Each empty cluster takes the farthest point of a different one. Any that are left wait for the next step.
  */
 static bool repair(lloyd *self) {
@@ -184,14 +194,10 @@ static bool repair(lloyd *self) {
         double cost;
         if (!donors && !lloyd_survey(self, &cost, donors = g_new0(cluster_survey, count)))
             return false;
-        cluster_survey *donor = NULL;
-        for (size_t cluster = 0; cluster < count; cluster++)
-            if (self->total.sizes[cluster] > 1 && donors[cluster].farthest > (donor ? donor->farthest : 0))
-                donor = &donors[cluster];
-        if (!donor)
+        size_t donor = 0;
+        if (!take_donor(&self->total, donors, &donor))
             break;
-        centres_set(&self->means, empty, points_at(self->points, donor->farthest_place));
-        donor->farthest = 0;
+        centres_set(&self->means, empty, points_at(self->points, donors[donor].farthest_place));
         self->repaired = true;
     }
     return true;
@@ -218,7 +224,7 @@ bool lloyd_step(lloyd *self) {
 }
 
 bool lloyd_settled(const lloyd *self) {
-    return !self->repaired && self->moved <= self->points->window / 10000;
+    return !self->repaired && few_moved(self->moved, self->points->window);
 }
 
 bool lloyd_converge(lloyd *self, size_t most_steps) {

@@ -34,6 +34,13 @@ bool lloyd_converge(lloyd *self, size_t most_steps);
 /* Stores the exact sum of squared distances and, unless `clusters` is NULL, a survey of each cluster. */
 bool lloyd_survey(const lloyd *self, double *cost, cluster_survey *clusters);
 
-/* Whether the last step moved at most one point in 10,000. */
+/* Picks the cluster whose farthest point an empty one gets, each at most once. False when there is none. */
+bool take_donor(const partial *total, cluster_survey *clusters, size_t *donor);
+
+static inline bool few_moved(size_t moved, size_t window) {
+    return moved <= window / 10000;
+}
+
+/* Whether the last step moved few points. */
 bool lloyd_settled(const lloyd *self);
 void lloyd_free(lloyd *self);

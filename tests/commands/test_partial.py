@@ -97,8 +97,8 @@ def test_any_bytes_survive(tmp_path, method):
 
 def test_version_1_stays_readable():
     lines = (
-        "1|35000011|agent|Dalvik/2 (Linux; U; Android 14; A%7CB%C3%A9 Build/X)\t3|AQACAA;\r\n"
-        "1|35000011|device|\t3|1767225600000000||AQACAA;\n"
+        "1|35000011|agent|Dalvik/2 (Linux; U; Android 14; A%7CB%C3%A9 Build/X)\t3|AQACAA==;\r\n"
+        "1|35000011|device|\t3|1767225600000000||AQACAA==;\n"
         "1||skipped|a reason\t2;"
     )
     result = learn([lines.encode()], "--method", "jaccard")
@@ -144,7 +144,7 @@ def test_skipped_rows_and_empty_pieces(log):
         ("1|35000011|agent|A\t0|;", "damaged"),
         ("1|35000011|agent|A%FF\t1|;", "damaged"),
         ("1|35000011|agent|A%0AB\t1|;", "damaged"),
-        ("1|35000011|agent|A\t1|AgABAA;", "damaged"),
+        ("1|35000011|agent|A\t1|AgABAA==;", "damaged"),
         ("1||agent|A\t1|;", "damaged"),
         ("1|35000011|what|A\t1;", "damaged"),
         ("1|35000011|agent|A\t9223372036854775807|;", "2^63"),

@@ -1,6 +1,7 @@
 """One HDFS for all these tests, and logs that are hard to cut."""
 
 import gzip
+import random
 import sys
 
 import pytest
@@ -48,4 +49,12 @@ def repository(tmp_path):
     """One that already has an answer."""
     path = tmp_path / f"{ODD_NAME}.db"
     tacit("learn", "-", "--db", path, stdin=log_text([(imei("35999922", 1), dalvik("Old 1"))]))
+    return path
+
+
+@pytest.fixture
+def points(tmp_path):
+    draw, path = random.Random(1), tmp_path / f"{ODD_NAME}.csv"
+    rows = [[draw.gauss(2 * (axis == row % 3), 1) for axis in range(3)] for row in range(2000)]
+    path.write_text(log_text(rows, ("x", "y", "z"), ","))
     return path

@@ -5,6 +5,7 @@ import subprocess
 import threading
 import time
 
+import pytest
 from support import ROOT, Result
 
 ODD_NAME = 'Monday\'s "big" é, $day'
@@ -41,6 +42,14 @@ class Drivers:
         return self.command(
             "spark-submit", *quick, *submit, ROOT / "engines/tacit-spark.py", *words, status=status
         )
+
+
+def check_same_stages(result, expected):
+    assert len(result.objects) == len(expected.objects) > 0
+    for stage, same in zip(result.objects, expected.objects, strict=True):
+        assert (stage["window"], stage["evicted"]) == (same["window"], same["evicted"])
+        for cluster, local in zip(stage["clusters"], same["clusters"], strict=True):
+            assert cluster["centroid"] == pytest.approx(local["centroid"], abs=1e-6)
 
 
 @contextlib.contextmanager

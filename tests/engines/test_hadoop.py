@@ -10,13 +10,13 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from drivers import ODD_NAME, meanwhile
+from drivers import ODD_NAME, check_same_stages, meanwhile
 from support import TACIT, tacit
 from tacit_engines.bundle import Bundle
 
 SMALL = ("--split-size", "2M", "--reducers", 2, "--work", f"/work/{ODD_NAME}")
-# Hadoop's own job runner, in the client's JVM, where YARN would add only time.
-LOCAL = ("-D", "mapreduce.framework.name=local")
+# Hadoop's own job runner, in the client's JVM, has the same splits, sort and partitioner. YARN adds minutes.
+LOCAL = () if os.environ.get("ALL_ON_YARN") else ("-D", "mapreduce.framework.name=local")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -64,9 +64,9 @@ def test_the_papers_chain(run, logs, tmp_path):
     stop_words = tmp_path / f"{ODD_NAME}.txt"
     stop_words.write_text("mozilla\nandroid\nlinux\n")
     options = ("--method", "jaccard", "--stop-words", stop_words, "--candidates", 5)
-    result = run.hadoop("learn", logs[1], *options, *SMALL)
+    result = run.hadoop("learn", logs[1], *options, *SMALL, *LOCAL)
     assert result.bytes == tacit("learn", logs[0], *options).bytes
-    jobs = re.findall(r"(\S+): Running job: job_\d", result.err)
+    jobs = re.findall(r"(\S+): Running job: job_", result.err)
     assert jobs == ["extract", "count-tacs", "filter", "count-keywords", "coefficient"]
 
 
@@ -78,6 +78,22 @@ def test_a_failed_job_shows_its_tasks_message(run, logs, repository):
     assert repository.read_bytes() == before and not result.out
 
 
-def test_wrong_calls_start_no_job(run):
+def test_wrong_calls_start_no_job(run, points):
+    assert "repository" in run.hadoop("learn", "/logs", "--db", points, status=1).err
     assert "--candidates" in run.hadoop("learn", "/logs", "--candidates", "many", status=2).err
     assert "No such file" in run.hadoop("learn", "/nowhere", status=1).err
+
+
+def test_a_pass_has_a_reducer_for_each_cluster(cluster, run, points):
+    options = ("-k", 3, "--metric", "euclidean", "--passes", 1)
+    check_same_stages(run.hadoop("cluster", points, *options), tacit("cluster", points, *options))
+    last_job = max(cluster.folder.glob("containers/*/*_000001/syslog"))
+    assert re.search(r"Number of reduces for job \S+ = 3", last_job.read_text())
+
+
+def test_the_papers_window_slides_in_hdfs(cluster, run, points):
+    options = ("-k", 3, "--window", "paper", "--batch", 800, "--factor", 1, "--passes", 2, "--tolerance", 0)
+    result = run.hadoop("cluster", points, *options, "--work", f"/window/{ODD_NAME}", *LOCAL)
+    check_same_stages(result, tacit("cluster", points, *options))
+    assert result.err.count("Running job") == sum(stage["iterations"] for stage in result.objects)
+    assert re.search(r"cmd=delete\s+src=/window/.*/window/points-800", cluster.log("namenode"))

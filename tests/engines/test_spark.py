@@ -1,11 +1,12 @@
 """Spark standalone, with a master and two workers, reading HDFS."""
 
+import contextlib
 import json
 import re
 import shutil
 
 import pytest
-from drivers import ODD_NAME, meanwhile
+from drivers import ODD_NAME, check_same_stages, meanwhile
 from sandbox import TOOLS
 from support import ROOT, dalvik, imei, log_text, tacit
 
@@ -25,22 +26,39 @@ def answers(db):
     return tacit("lookup", "--db", db).bytes
 
 
-def test_recognition_survives_a_killed_worker(cluster, run, logs, repository, tmp_path):
-    def kill_a_worker():
-        """The first that has finished a task, whose output is then lost."""
-        for name in WORKERS:
-            if any(cluster.folder.glob(f"{name}/spark-*/executor-*/blockmgr-*/*/shuffle_*.index")):
-                addresses = cluster.listening()
-                cluster.kill(name)
-                return name, addresses
+@contextlib.contextmanager
+def losing_a_worker(cluster):
+    """Kills the first that has finished a task, whose output and cache are then lost."""
+    earlier = set(cluster.folder.glob("worker-*/spark-*/executor-*"))
 
-    expected = tacit("learn", logs[0], "--db", shutil.copy(repository, tmp_path / "direct.db")).bytes
+    def kill_a_worker():
+        for name in WORKERS:
+            with contextlib.suppress(OSError):
+                for executor in set(cluster.folder.glob(f"{name}/spark-*/executor-*")) - earlier:
+                    if any(executor.glob("blockmgr-*/*/shuffle_*.index")):
+                        addresses = cluster.listening()
+                        cluster.kill(name)
+                        return name, addresses
+
     with meanwhile(kill_a_worker) as killed:
-        result = run.spark("learn", logs[1], "--db", repository, "--split-size", "1M", "--reducers", 3)
+        yield
     [(name, addresses)] = killed
     cluster.start_worker(name)
-    assert result.bytes == expected and "skipped 1 row" in result.err
     assert addresses == {"127.0.0.1"}
+
+
+def test_recognition_survives_a_killed_worker(cluster, run, logs, repository, tmp_path):
+    expected = tacit("learn", logs[0], "--db", shutil.copy(repository, tmp_path / "direct.db")).bytes
+    with losing_a_worker(cluster):
+        result = run.spark("learn", logs[1], "--db", repository, "--split-size", "1M", "--reducers", 3)
+    assert result.bytes == expected and "skipped 1 row" in result.err
+
+
+def test_k_means_survives_a_killed_worker(cluster, run, points):
+    options = ("-k", 3, "--metric", "euclidean", "--window", 1000, "--batch", 500)
+    with losing_a_worker(cluster):
+        result = run.spark("cluster", points, *options, "--work", f"/window/{ODD_NAME}")
+    check_same_stages(result, tacit("cluster", points, *options))
 
 
 def test_a_failed_job_shows_its_tasks_message(run, logs, repository):

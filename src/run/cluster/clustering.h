@@ -20,7 +20,8 @@ typedef struct clustering {
     labels members;
     char *input_name;
     uint64_t skipped;
-    double cost; /* of the last stage */
+    size_t elsewhere; /* the window's oldest points, which only a cluster engine holds */
+    double cost;      /* of the last stage */
 } clustering;
 
 /* Free it whether or not this succeeds. `source` is only kept from being overwritten. */
@@ -36,6 +37,9 @@ static inline cluster_model clustering_model(clustering *self) {
 bool clustering_take_row(void *state, point_row *row, tacit_error **error);
 /* Writes the labels of the queue's first `count` points, if they are not written yet. */
 bool clustering_write_labels(clustering *self, size_t count, tacit_error **error);
+/* Publishes the centres with these sizes and costs. */
+bool clustering_describe(clustering *self, const uint64_t *sizes, const cluster_survey *clusters,
+                         tacit_writer *write, void *context, tacit_error **error);
 bool clustering_publish(void *state, tacit_writer *write, void *context, tacit_error **error);
 bool clustering_save(void *state, tacit_writer *write, void *context, tacit_error **error);
 bool clustering_restore(void *state, const char *data, size_t size, tacit_error **error);

@@ -32,9 +32,8 @@ static void add_top_terms(const clustering *self, size_t cluster, buffer *out) {
     json_add_strings(out, names);
 }
 
-static void add_cluster(clustering *self, size_t cluster, double cost, buffer *out) {
-    buffer_printf(out, "%s{\"size\":%" PRIu64 ",\"cost\":", cluster ? "," : "",
-                  self->kmeans.state.total.sizes[cluster]);
+static void add_cluster(clustering *self, size_t cluster, uint64_t size, double cost, buffer *out) {
+    buffer_printf(out, "%s{\"size\":%" PRIu64 ",\"cost\":", cluster ? "," : "", size);
     json_add_number(out, cost, COST_DIGITS);
     if (self->space.kind >= SPACE_TERMS)
         add_top_terms(self, cluster, out);
@@ -45,12 +44,12 @@ static void add_cluster(clustering *self, size_t cluster, double cost, buffer *o
     buffer_add_char(out, '}');
 }
 
-bool clustering_publish(void *state, tacit_writer *write, void *context, tacit_error **error) {
-    clustering *self = state;
+bool clustering_describe(clustering *self, const uint64_t *sizes, const cluster_survey *clusters,
+                         tacit_writer *write, void *context, tacit_error **error) {
     const clusterer *kmeans = &self->kmeans;
-    g_autofree cluster_survey *clusters = g_new(cluster_survey, kmeans->settings.clusters);
-    if (!lloyd_survey(&kmeans->state, &self->cost, clusters))
-        return fail_memory(error);
+    self->cost = 0;
+    for (size_t cluster = 0; cluster < kmeans->settings.clusters; cluster++)
+        self->cost += clusters[cluster].cost;
     /* Between vectors of length 1, 1 - cosine is half the squared distance. */
     double scale = kmeans->settings.cosine ? 0.5 : 1;
     self->cost *= scale;
@@ -66,10 +65,20 @@ bool clustering_publish(void *state, tacit_writer *write, void *context, tacit_e
     }
     buffer_add(&out, SLICE(",\"clusters\":["));
     for (size_t cluster = 0; cluster < kmeans->settings.clusters; cluster++)
-        add_cluster(self, cluster, clusters[cluster].cost * scale, &out);
+        add_cluster(self, cluster, sizes[cluster], clusters[cluster].cost * scale, &out);
     buffer_add(&out, SLICE("]}"));
     bool ok = out.failed ? fail_memory(error) : write(context, out.data, out.size, error);
     buffer_free(&out);
+    return ok;
+}
+
+bool clustering_publish(void *state, tacit_writer *write, void *context, tacit_error **error) {
+    clustering *self = state;
+    const clusterer *kmeans = &self->kmeans;
+    g_autofree cluster_survey *clusters = g_new(cluster_survey, kmeans->settings.clusters);
+    if (!lloyd_survey(&kmeans->state, &self->cost, clusters))
+        return fail_memory(error);
+    bool ok = clustering_describe(self, kmeans->state.total.sizes, clusters, write, context, error);
     /* A fixed model's labels can't change, so they need not wait for their points to leave. */
     return ok && (kmeans->settings.start != START_FROZEN ||
                   clustering_write_labels(self, kmeans->points.window, error));

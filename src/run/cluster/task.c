@@ -167,7 +167,7 @@ static bool finish(void *state, tacit_error **error) {
         "%" PRIu64 " points in %zu-D, %" PRIu64
         " skipped; K=%zu on a last window of %zu has %s cost %.6g%s%s",
         points->departed + points->count, points->dimensions - model_first_coordinate(&self->space),
-        self->skipped, self->kmeans.settings.clusters, points->window,
+        self->skipped, self->kmeans.settings.clusters, self->elsewhere + points->window,
         points->cosine ? "cosine" : "Euclidean", self->cost, note ? "; " : "", note ? note : "");
     return true;
 }

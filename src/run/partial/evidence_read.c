@@ -96,9 +96,10 @@ static bool take_line(void *context, const partial_line *line, tacit_error **err
     case LINE_SCORE:
         return take_score(self->into, line, error);
     default:
-        return fail(error,
-                    "this is from the middle of the paper's chain; give the output of --step count-tacs "
-                    "and --step coefficient");
+        return fail(
+            error,
+            "this is from K-means or the middle of the paper's chain; give the output of --step count-tacs "
+            "and --step coefficient");
     }
 }
 

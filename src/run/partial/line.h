@@ -20,8 +20,17 @@ typedef enum {
     LINE_COUNT,   /* n(k) */
     LINE_PAIR,    /* n(t,k) and n(t), by keyword */
     LINE_SCORE,   /* n(t,k), n(t) and n(k), by device */
+    LINE_CENTRE,  /* where a cluster is and was, for a pass over the points from number `count` on */
+    LINE_POINTS,  /* `count` points of a window */
+    LINE_SUM,     /* what a cluster's `count` points add up to */
     LINE_KINDS
 } line_kind;
+
+/* A sum's payload starts so. The sum of the points follows, and then the farthest point. */
+typedef struct cluster_sum {
+    double moved, cost;
+    double farthest, farthest_number; /* its squared distance, and its number in the stream */
+} cluster_sum;
 
 typedef struct partial_line {
     line_kind kind;
@@ -32,13 +41,17 @@ typedef struct partial_line {
     int64_t first_seen, last_seen; /* of a device */
     handset_set handsets;          /* of a device */
     sketch sample;                 /* of an agent */
+    /* Of the kinds of K-means: the group as a number, and bytes that are aligned for doubles. */
+    uint64_t number;
+    void *payload;
+    size_t payload_size;
 } partial_line;
 
 /* Holds what a parsed line points to. Starts as {0}. */
 typedef struct line_parser {
     partial_line line;
     slice key; /* as written; it points into the text */
-    buffer fields;
+    buffer fields, decoded;
 } line_parser;
 
 /* `text` has no line ending. The result lasts until the next call. */

@@ -45,7 +45,8 @@ static bool start(running *self, tacit_error **error) {
         !window_settings_read(&self->settings, options, self->replays || !self->source->recorded,
                               self->job.task->least_points, error))
         return false;
-    self->settings.overhead = self->virtual_clock ? option_number(options, "pass-overhead") : 0;
+    self->settings.overhead =
+        self->virtual_clock || option_given(options, "engine") ? option_number(options, "pass-overhead") : 0;
     self->settings.summarises = self->job.summarises;
     intake_settings reading = share_memory(self);
     if (self->progress.waiting)

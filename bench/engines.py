@@ -1,0 +1,127 @@
+"""Recognition on Spark and Hadoop, reading simulated traffic from HDFS, against Spark SQL and one machine."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import ROOT, SHARED, TACIT, processor, require_shared, verdict, workload
+
+sys.path.append(str(ROOT / "engines/sandbox"))
+
+from sandbox import Sandbox, sandbox
+
+STOP_WORDS = SHARED / "peers/stop-words.txt"
+METHOD = ("--method", "jaccard", "--stop-words", STOP_WORDS)
+SPARK_DRIVER = ROOT / "engines/tacit-spark.py"
+
+
+@dataclass
+class Run:
+    seconds: float
+    answers: str
+    messages: str
+    working: float = 0  # from the start of Spark's first task to the end of its last
+    shuffled: int = 0
+
+    def models(self) -> dict[str, str]:
+        rows = (line.split("\t") for line in self.answers.split("\n")[1:-1])
+        return {row[0]: row[1] for row in rows if row[1]}
+
+
+def timed(cluster: Sandbox, *command: object) -> Run:
+    started = time.perf_counter()
+    done = subprocess.run(
+        [*map(str, command)], env=cluster.environment, capture_output=True, text=True, check=False
+    )
+    if done.returncode:
+        sys.exit(done.stderr[-4000:] + done.stdout[-4000:])
+    return Run(time.perf_counter() - started, done.stdout, done.stderr)
+
+
+def on_spark(cluster: Sandbox, name: str, *job: object) -> Run:
+    events = cluster.folder / name
+    events.mkdir()
+    settings = ["enabled=true", f"dir=file:{events}", "compress=false", "rolling.enabled=false"]
+    run = timed(cluster, "spark-submit", *(f"--conf=spark.eventLog.{each}" for each in settings), *job)
+    logged = map(json.loads, next(events.glob("app-*")).read_text().splitlines())
+    tasks = [event for event in logged if event["Event"] == "SparkListenerTaskEnd"]
+    times = [task["Task Info"][end] for task in tasks for end in ("Launch Time", "Finish Time")]
+    run.working = (max(times) - min(times)) / 1000
+    run.shuffled = sum(
+        task["Task Metrics"]["Shuffle Write Metrics"]["Shuffle Bytes Written"] for task in tasks
+    )
+    print(f"{name}: {run.seconds:.1f} s ({run.working:.1f} in tasks), shuffled {run.shuffled / 1e6:.1f} MB")
+    return run
+
+
+def bench_spark(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
+    cluster.start_spark(own_cores=True)
+    two = on_spark(cluster, "tacit on two workers", SPARK_DRIVER, "learn", "/big.tsv", *METHOD)
+    peer = on_spark(
+        cluster, "Spark SQL on two workers", ROOT / "bench/engines_peer.py", "/big.tsv", STOP_WORDS
+    )
+    on_spark(cluster, "tacit on 1,000 rows", SPARK_DRIVER, "learn", "/small.tsv", *METHOD)
+    cluster.kill("worker-2")
+    one = on_spark(cluster, "tacit on one worker", SPARK_DRIVER, "learn", "/big.tsv", *METHOD)
+    cluster.kill("worker-1", "master")
+    assert one.answers == two.answers == alone.answers
+    agreed = len(peer.models().items() & alone.models().items())
+    print(f"Spark SQL gives the same keyword for {agreed} of {len(alone.models())} TACs")
+    print(f"One worker to two: {one.seconds / two.seconds:.2f}x ({one.working / two.working:.2f}x in tasks)")
+    return [
+        verdict("times as fast as Spark SQL, start-up included", peer.seconds / two.seconds, least=3),
+        verdict("Spark's shuffle, in % of the input", 100 * two.shuffled / size, most=10),
+    ]
+
+
+def bench_hadoop(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
+    cluster.start_yarn()
+    # The sandbox's JVMs start quickly and run slowly, which suits only tests.
+    full_speed = ("-D", "mapreduce.map.java.opts=-Xmx256m -XX:+UseSerialGC")
+    command = (ROOT / "engines/tacit-hadoop", "learn", *METHOD, *full_speed, "--db")
+    run = timed(cluster, *command, cluster.folder / "big.db", "/big.tsv")
+    small = timed(cluster, *command, cluster.folder / "small.db", "/small.tsv")
+    assert run.answers == alone.answers
+    shuffled = int(re.findall(r"shuffle bytes=(\d+)", run.messages)[0])
+    print(f"Hadoop: {run.seconds:.1f} s, shuffled {shuffled / 1e6:.1f} MB; 1,000 rows: {small.seconds:.1f} s")
+    return [verdict("Hadoop's shuffle, in % of the input", 100 * shuffled / size, most=10)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--log", type=Path, help="in make-traffic's columns (default: its 20 million rows)")
+    parser.add_argument("--only", choices=["spark", "hadoop"])
+    arguments = parser.parse_args()
+    require_shared()
+    log = arguments.log or workload()
+    size = log.stat().st_size
+    print(f"{size / 1e9:.2f} GB of simulated traffic, on {processor()}")
+    os.environ["TACIT"] = str(TACIT)
+    met = []
+    with sandbox() as cluster:
+        cluster.start_hdfs()
+        timed(
+            cluster,
+            "sh",
+            "-c",
+            'hadoop fs -put - /big.tsv <"$0" && head -1001 "$0" | hadoop fs -put - /small.tsv',
+            log,
+        )
+        alone = min(
+            (timed(cluster, TACIT, "learn", log, *METHOD) for _ in range(3)), key=lambda run: run.seconds
+        )
+        print(f"tacit learn on a local file: {alone.seconds:.1f} s")
+        for name, bench in ("spark", bench_spark), ("hadoop", bench_hadoop):
+            if arguments.only in (None, name):
+                met += bench(cluster, alone, size)
+    sys.exit(not all(met))
+
+
+if __name__ == "__main__":
+    main()
