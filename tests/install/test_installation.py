@@ -56,13 +56,25 @@ def test_the_command_learns_and_reports(prefix, tmp_path):
 
 
 def test_the_examples_link_through_pkg_config(prefix, tmp_path):
-    flags = run("pkg-config", "--cflags", "--libs", "tacit", PKG_CONFIG_LIBDIR=prefix / "lib/pkgconfig").stdout
+    flags = run(
+        "pkg-config", "--cflags", "--libs", "tacit", PKG_CONFIG_LIBDIR=prefix / "lib/pkgconfig"
+    ).stdout
     for source in (prefix / "share/doc/tacit/examples").glob("*.c"):
         run("cc", "-Wall", "-Werror", source, *flags.split(), "-lm", "-o", tmp_path / source.stem)
     (tmp_path / "day.tsv").write_bytes(tacit("simulate").bytes)
-    done = run("./learn_and_report", "d.db", "d.html", "day.tsv", cwd=tmp_path, LD_LIBRARY_PATH=prefix / "lib")
+    done = run(
+        "./learn_and_report", "d.db", "d.html", "day.tsv", cwd=tmp_path, LD_LIBRARY_PATH=prefix / "lib"
+    )
     assert "35123401\tQX-200\n" in done.stdout
     assert "<svg" in (tmp_path / "d.html").read_text()
+
+
+def test_the_engine_drivers_find_their_modules_and_the_command(prefix, tmp_path):
+    drivers = prefix / "share/tacit/engines"
+    for source in [ROOT / "engines/tacit-spark.py", *(ROOT / "engines/tacit_engines").glob("*.*")]:
+        assert (drivers / source.relative_to(ROOT / "engines")).read_bytes() == source.read_bytes()
+    # It reads these flags from the command, which is not on PATH.
+    assert "--candidates" in run(prefix / "bin/tacit-hadoop", "learn", "--help", cwd=tmp_path).stdout
 
 
 def test_each_header_stands_alone_in_c_and_cpp(prefix):
@@ -107,7 +119,7 @@ class Shell:
         environment = {"PATH": os.environ["PATH"], "HOME": str(folder), "TERM": "dumb"}
         self.process = subprocess.Popen(["setsid", "-c", *words], cwd=folder, env=environment, **streams)
         os.close(theirs)
-        self.type(f"{setup}; tacit() {{ echo \"<<$*>>\"; }}; tacit ready")
+        self.type(f'{setup}; tacit() {{ echo "<<$*>>"; }}; tacit ready')
 
     def type(self, keys):
         """Returns the arguments that the line came to."""
@@ -130,7 +142,9 @@ def test_tab_completes_commands_flags_and_values(prefix, tmp_path, name):
     if name == "bash":
         shell = Shell(["bash", "--norc"], f". {prefix}/share/bash-completion/completions/tacit", tmp_path)
     else:
-        shell = Shell(["zsh", "-f"], f"fpath=({prefix}/share/zsh/* $fpath); autoload compinit; compinit -uD", tmp_path)
+        shell = Shell(
+            ["zsh", "-f"], f"fpath=({prefix}/share/zsh/* $fpath); autoload compinit; compinit -uD", tmp_path
+        )
     try:
         assert shell.type("tacit lea\t--stri\tdev\t") == "learn --strict devices one.db"
         assert shell.type("tacit learn --method j\t--output=c\t") == "learn --method jaccard --output=csv"
@@ -151,6 +165,7 @@ def test_uninstall_removes_what_was_staged_and_nothing_else(tmp_path):
     make("install", *where)
     assert "opt/x/bin/tacit" in files_under(tmp_path)
     make("install", "PREFIX=~/elsewhere", HOME=tmp_path / "home")
+    run(tmp_path / "opt/x/bin/tacit-hadoop", "--help", PYTHONDONTWRITEBYTECODE="")
     make("uninstall", *where)
     assert files_under(tmp_path / "opt") == ["x/bin/other"]
     assert not list((tmp_path / "opt").rglob("*tacit*"))
