@@ -13,7 +13,6 @@ const status_wording status_wordings[STATUSES] = {
     {"unknown", "Unknown", "Nothing in the traffic names a device."},
     {"bogus", "Bogus", "A placeholder or test number, not a real device's."},
 };
-enum { UNKNOWN = 4 };
 
 /* The answer that a key had before the last ?1 updates is its last row of history until then. */
 static const char rows_query[] =
@@ -31,7 +30,7 @@ static int status_named(slice name) {
     for (int status = 0; status < STATUSES; status++)
         if (slice_equal(name, slice_of(status_wordings[status].name)))
             return status;
-    return UNKNOWN;
+    return NOT_KNOWN;
 }
 
 static bool add_row(void *context, sqlite3_stmt *columns, tacit_error **error) {

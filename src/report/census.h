@@ -11,7 +11,7 @@ typedef struct status_wording {
 } status_wording;
 
 /* Those that know the model come first. */
-enum { STATUSES = 6, RECOGNISED_STATUSES = 2 };
+enum { RECOGNISED_STATUSES = 2, FAMILY_ONLY = 2, NOT_KNOWN = 4, STATUSES = 6 };
 extern const status_wording status_wordings[STATUSES];
 
 typedef struct census_row {

@@ -7,11 +7,6 @@
 
 enum { SHOWN_CLUSTERS = 100, SHOWN_TERMS = 10, SHOWN_COORDINATES = 6 };
 
-/* The task may be a user's own, so any member may be of any type. */
-static size_t length_of(json_object *array) {
-    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
-}
-
 /* Terms are the stream's own words, and may be someone's number. */
 static void add_masked(buffer *out, json_object *text) {
     mask_ids(slice_of(text ? json_object_get_string(text) : ""), out);

@@ -25,6 +25,8 @@ display_unit unit_for(double value, measure kind) {
 
 figure figure_in(double value, display_unit unit) {
     double shown = value / unit.size;
+    if (!isfinite(shown))
+        return (figure){"?"};
     figure out = figure_count(shown);
     if (!(shown >= 999.5 && shown < 1e12))
         g_ascii_formatd(out.text, sizeof out.text, fabs(shown) >= 999.5 ? "%.6g" : "%.3g", shown);

@@ -18,7 +18,7 @@ typedef struct sample {
     char text[LONGEST_AGENT + sizeof "…"];
 } sample;
 
-/* The agents of most handsets and then records, among those that name the model or among the others. */
+/* The agents of most handsets and then records, among the telling ones or among the others. */
 typedef struct podium {
     sample best[BUSY_SAMPLES];
     size_t count;
@@ -28,7 +28,7 @@ typedef struct podium {
 typedef struct sampler {
     const census_row *row;
     size_t places;
-    podium naming, others;
+    podium telling, others;
 } sampler;
 
 static void copy_agent(sample *into, slice agent) {
@@ -77,7 +77,9 @@ static bool consider(void *context, sqlite3_stmt *columns, tacit_error **error G
     sample entrant = {.records = sqlite3_column_double(columns, 1)};
     entrant.handsets = fmin(handsets, fmin(row->weights[BY_HANDSETS], entrant.records));
     copy_agent(&entrant, slice_of(agent ? agent : ""));
-    podium *kind = agent && *row->model && strcasestr(agent, row->model) ? &self->naming : &self->others;
+    /* Those that name the model tell most and, without one, those that describe a platform in brackets. */
+    podium *kind =
+        agent && strcasestr(agent, *row->model ? row->model : "(") ? &self->telling : &self->others;
     kind->records += entrant.records;
     /* Without a model, the digits may be just what tells its devices apart. */
     podium_enter(kind, self->places, &entrant, is_recognised(row));
@@ -104,8 +106,8 @@ static bool add_evidence(buffer *json, const census *all, size_t count, reposito
                       "SELECT text, records, codes FROM sightings JOIN agents ON id = agent WHERE key = ?"
                       " ORDER BY agent",
                       VALUES(as_string(self.row->key)), consider, &self, error);
-        buffer_printf(json, "%s[%.0f", index ? "," : "", self.naming.records);
-        add_samples(json, &self.naming, &agents);
+        buffer_printf(json, "%s[%.0f", index ? "," : "", *self.row->model ? self.telling.records : 0);
+        add_samples(json, &self.telling, &agents);
         add_samples(json, &self.others, &agents);
         buffer_add_char(json, ']');
     }
@@ -166,7 +168,7 @@ static void add_controls(buffer *out, const census *all) {
     for (const status_wording *words = status_wordings; words < status_wordings + STATUSES; words++)
         html_add(out, "<option value='%s' title='%s'>%s", words->name, words->meaning, words->label);
     html_add(out,
-             "<option value='unnamed'>Without a model<option value='new'>New<option value='changed'>Changed"
+             "<option value='unnamed'>Still to be named<option value='new'>New<option value='changed'>Changed"
              "</select><button id='download'>Save as CSV</button></div>\n<table><thead><tr>");
     const char *const columns[][3] = {{"key", all->noun, ""},
                                       {"model", "Model", ""},

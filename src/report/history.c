@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+size_t length_of(json_object *array) {
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
 double member_number(json_object *object, const char *name) {
     json_object *value = json_object_object_get(object, name);
     bool is_number =
@@ -14,9 +18,8 @@ double spread_mean(const spread *self) {
 }
 
 static history_slot slot_of(json_object *stage) {
-    static const char *const members[SERIES_COUNT] = {"rate",    "added",   "window",     "renewal",
-                                                      "seconds", "latency", "iterations", "lag",
-                                                      "cost",    "tacs",    "recognised"};
+    static const char *const members[SERIES_COUNT] = {"rate",    "added",      "window", "renewal", "seconds",
+                                                      "latency", "iterations", "lag",    "cost",    "tacs"};
     history_slot slot = {.stage = member_number(stage, "stage"),
                          .time = member_number(stage, "time"),
                          .stages = 1,

@@ -18,7 +18,6 @@ typedef enum {
     SERIES_LAG,
     SERIES_COST, /* of one point */
     SERIES_TACS,
-    SERIES_RECOGNISED,
     SERIES_COUNT
 } series;
 
@@ -45,7 +44,8 @@ typedef struct history {
 
 void history_add(history *self, json_object *stage);
 
-/* NaN unless the object has such a number. */
+/* The task may be a user's own, so any member may be of any type: these give 0 and NaN for a wrong one. */
+size_t length_of(json_object *array);
 double member_number(json_object *object, const char *name);
 /* NaN when there is no value. */
 double spread_mean(const spread *self);

@@ -4,9 +4,9 @@
 
 enum { LISTED = 8 };
 
-/* A row is listed if its `change` is this one or, for NULL, if it has no model. */
+/* A row is listed if its `change` is this one or, for NULL, if it has a model that is still to be found. */
 static bool is_listed(const census_row *row, const char *change) {
-    return change ? !strcmp(row->change, change) : !is_recognised(row);
+    return change ? !strcmp(row->change, change) : row->status == FAMILY_ONLY || row->status == NOT_KNOWN;
 }
 
 static double count_listed(const census *all, const char *change) {
@@ -52,14 +52,16 @@ static void add_list(buffer *out, const census *all, const char *change) {
 }
 
 void add_unknowns(buffer *out, const census *all) {
-    double count = count_listed(all, NULL), records = all->totals[BY_RECORDS];
-    html_begin_card(out, "unknown", "Busiest without a model", false);
+    double count = count_listed(all, NULL),
+           records = all->by_status[FAMILY_ONLY][BY_RECORDS] + all->by_status[NOT_KNOWN][BY_RECORDS];
+    g_autofree char *heading = g_strdup_printf("Busiest unknown %ss", all->noun);
+    html_begin_card(out, "unknown", heading, false);
     if (count)
-        html_add(out, "<p>%s %s%s, with %s of the records. Naming the busiest gains most.</p>",
-                 figure_count(count).text, all->noun, plural(count),
-                 figure_share(records - all->recognised[BY_RECORDS], records).text);
+        html_add(out, "<p>Still to be named: %s %s%s, with %s of the records.", figure_count(count).text,
+                 all->noun, plural(count), figure_share(records, all->totals[BY_RECORDS]).text);
     else
-        html_add(out, "<p>Every %s has a model.</p>", all->noun);
+        html_add(out, "<p>None is left to name.");
+    html_add(out, " Mixed and bogus ones have no one model, and are not listed.</p>");
     add_list(out, all, NULL);
     html_end_card(out);
 }

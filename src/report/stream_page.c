@@ -32,7 +32,7 @@ static const stream_chart charts[] = {
      {{"Rows", SERIES_WINDOW}}},
     {"renewal",
      "Renewal",
-     "How much of the window each stage replaced.",
+     "How much each window has in common with the one before. A dip is a fresh start.",
      MEASURE_SHARE,
      {{"Renewal", SERIES_RENEWAL}}},
     {"seconds",
@@ -45,11 +45,7 @@ static const stream_chart charts[] = {
      "How far a row lies from the centre of its cluster, on average. Lower is tighter.",
      MEASURE_NUMBER,
      {{"Cost of a row", SERIES_COST}}},
-    {"tacs",
-     "TACs",
-     "Kinds of device seen, and those whose model is known.",
-     MEASURE_NUMBER,
-     {{"Recognised", SERIES_RECOGNISED}, {"Seen", SERIES_TACS}}},
+    {"tacs", "TACs", "Kinds of device in the repository.", MEASURE_NUMBER, {{"TACs", SERIES_TACS}}},
     {"passes",
      "Passes",
      "How often each stage went over the window.",
@@ -108,13 +104,13 @@ static void add_headlines(buffer *out, const run_view *run) {
     html_add_tile(out, figure_short(spread_mean(&values[SERIES_LATENCY]), MEASURE_SECONDS).text,
                   "wait for a result", "on average; %s at worst",
                   figure_short(values[SERIES_LATENCY].most, MEASURE_SECONDS).text);
-    if (values[SERIES_RECOGNISED].count)
-        html_add_tile(out, figure_count(member_number(run->latest, "recognised")).text, "TACs recognised",
-                      "of %s", figure_count(member_number(run->latest, "tacs")).text);
+    if (values[SERIES_TACS].count)
+        html_add_tile(out, figure_count(member_number(run->latest, "tacs")).text, "TACs",
+                      "%s new in this run", figure_count((double)run->news[BULLETIN_NEW].count).text);
     if (drifts)
         html_add_tile(out, figure_count(drifts).text, drifts == 1 ? "drift" : "drifts",
                       "the last at stage %s", figure_count(run->past.last_drift).text);
-    else if (!values[SERIES_RECOGNISED].count)
+    else if (!values[SERIES_TACS].count)
         html_add_tile(out, "0", "drifts", "none was reported");
     html_add(out, "</section>\n");
 }
@@ -143,6 +139,8 @@ void stream_page_write(buffer *out, const run_view *run) {
     if (run->latest) {
         add_headlines(out, run);
         add_clusters(out, run->latest);
+        for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
+            bulletin_write(out, &run->news[kind], kind);
         for (const stream_chart *chart = charts; chart < charts + G_N_ELEMENTS(charts); chart++)
             if (is_drawn(&run->past, chart->lines[0].values))
                 add_chart(out, &run->past, chart);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "report/bulletin.h"
 #include "report/history.h"
 
 typedef enum { RUN_GOING, RUN_ENDED, RUN_FAILED } run_state;
@@ -14,6 +15,7 @@ typedef struct run_view {
     run_state state;
     int64_t started;
     history past;
+    bulletin news[BULLETINS];
     json_object *latest; /* stage; NULL before the first */
 } run_view;
 

@@ -67,6 +67,8 @@ static void report_free(stream_report *self) {
     pthread_cond_destroy(&self->ended);
     pthread_mutex_destroy(&self->lock);
     json_object_put(self->run.latest);
+    for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
+        bulletin_free(&self->run.news[kind]);
     buffer_free(&self->source);
     g_free(self);
 }
@@ -103,6 +105,8 @@ static bool note_stage(stream_report *self, const char *data, size_t size, tacit
         return fail_misuse(error, "the task published something that is not JSON");
     pthread_mutex_lock(&self->lock);
     history_add(&self->run.past, stage);
+    for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
+        bulletin_add(&self->run.news[kind], kind, stage);
     json_object_put(self->run.latest);
     self->run.latest = stage;
     pthread_mutex_unlock(&self->lock);

@@ -29,7 +29,9 @@ class Browser:
     def open(self, path, width=1200, height=900, scheme="light", scripts=True):
         screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", screen)
-        self.send("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+        self.send(
+            "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        )
         self.send("Emulation.setScriptExecutionDisabled", {"value": not scripts})
         self.driver.get(path.as_uri())
 
@@ -37,7 +39,9 @@ class Browser:
         return self.driver.find_element("css selector", selector)
 
     def texts(self, selector):
-        return self.run("return [...document.querySelectorAll(arguments[0])].map(e => e.innerText.trim())", selector)
+        return self.run(
+            "return [...document.querySelectorAll(arguments[0])].map(e => e.innerText.trim())", selector
+        )
 
     def search(self, text):
         self.find("#search").clear()

@@ -22,6 +22,7 @@ const count = (number) => number.toLocaleString("en");
 const confidence = ({ status, confidence: share }) =>
   status === "manual" || share === null ? "" : share > 0.99 ? ">99%" : `${Math.floor(share * 100 + 1e-9)}%`;
 const hasModel = (row) => row.status === "model" || row.status === "manual";
+const isUnnamed = (row) => row.status === "family" || row.status === "unknown";
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -56,7 +57,7 @@ function find() {
   const matches = exact ? (row) => row[exact.column] === exact.match : matcher(search.value);
   const wanted = filter.value;
   const passes = (row) =>
-    !wanted || row.status === wanted || row.change === wanted || (wanted === "unnamed" && !hasModel(row));
+    !wanted || row.status === wanted || row.change === wanted || (wanted === "unnamed" && isUnnamed(row));
   view.found = view.sorted.filter((row) => passes(row) && matches(row));
   show(0);
 }
