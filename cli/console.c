@@ -43,13 +43,6 @@ size_t console_messages(void) {
     return console.messages;
 }
 
-void console_status(const char *text) {
-    if (console.quiet || !isatty(STDERR_FILENO))
-        return;
-    fprintf(stderr, "\r%s\033[K", text);
-    console.bar_shown = true;
-}
-
 static void show_message(void *context, tacit_message_kind kind, const char *text) {
     (void)context;
     if (kind == TACIT_WARNING || !console.quiet)

@@ -7,8 +7,6 @@
 void console_attach(tacit_options *options, bool quiet);
 /* Removes the progress bar, before anything else is printed. */
 void console_clear(void);
-/* Shows this where the progress bar would be. */
-void console_status(const char *text);
 /* One line after "tacit: ". */
 void console_say(const char *text);
 /* How many of those there have been. */

@@ -18,6 +18,11 @@ double stage_number(json_object *object, const char *name) {
     return json_object_get_double(json_object_object_get(object, name));
 }
 
+const char *stage_text(json_object *object, const char *name, const char *otherwise) {
+    const char *text = json_object_get_string(json_object_object_get(object, name));
+    return text ? text : otherwise;
+}
+
 void append_bar(GString *line, double share, int width) {
     for (int cell = 0; cell < width; cell++)
         g_string_append(line, cell + 0.5 < share * width ? "█" : cell < share * width ? "▌" : " ");

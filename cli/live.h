@@ -27,5 +27,6 @@ bool live_write(void *view, const char *data, size_t size, tacit_error **error);
 
 /* A member of a stage, or of a part of it; 0 when absent. */
 double stage_number(json_object *object, const char *name);
+const char *stage_text(json_object *object, const char *name, const char *otherwise);
 /* A bar that is `share` of `width` cells long, padded to that width. */
 void append_bar(GString *line, double share, int width);

@@ -17,6 +17,19 @@ static void append_centre(GString *view, json_object *cluster, json_object *colu
     }
 }
 
+static void append_models(GString *view, json_object *models) {
+    if (!models)
+        return;
+    g_string_append_printf(view, "%29s", "");
+    for (size_t index = 0; index < json_object_array_length(models); index++) {
+        json_object *each = json_object_array_get_idx(models, index);
+        g_string_append_printf(view, "%s %s %.0f%%", index ? "," : "",
+                               stage_text(each, "model", stage_text(each, "family", "unknown")),
+                               100 * stage_number(each, "share"));
+    }
+    g_string_append_c(view, '\n');
+}
+
 static void paint(json_object *stage, GString *events, GString *view) {
     (void)events;
     g_string_append_printf(
@@ -29,12 +42,14 @@ static void paint(json_object *stage, GString *events, GString *view) {
         append_bar(view, stage_number(cluster, "size") / stage_number(stage, "window"), BAR_WIDTH);
         append_centre(view, cluster, json_object_object_get(stage, "columns"));
         g_string_append_c(view, '\n');
+        append_models(view, json_object_object_get(cluster, "models"));
     }
 }
 
 static bool run(const call *self, tacit_error **error) {
     live_view view = live_start(self, paint);
-    stop_on_signals(self);
+    if (!call_flag(self, "hosts"))
+        stop_on_signals(self);
     return tacit_cluster(self->arguments[0], self->options, live_write, &view, error);
 }
 
@@ -52,12 +67,13 @@ const command cluster_command = {
         "  tacit cluster points.csv -k 8 --metric euclidean --labels members.txt\n"
         "  tacit cluster posts.tsv -k 6 --text text --save-model posts.json\n"
         "  tacit cluster new.tsv --text text --model posts.json --labels members.txt\n"
+        "  tacit cluster xdr/ -k 6 --hosts host --db models.db\n"
         "  sensors | tacit cluster - -k 5 --columns 2-91 --latency 500ms --report run.html\n"
         "  tacit cluster posts.tsv -k 5 --text text --topics topics.txt --window paper --replay 3600\n",
     .options =
         "clusters metric columns text topics stop-words init model save-model labels seed window latency "
         "memory batch factor growth passes tolerance replay time clock pass-overhead point-cost "
-        "checkpoint engine report " FEED_OPTIONS " " TABLE_OPTIONS,
+        "checkpoint engine report hosts db imei sessions " FEED_OPTIONS " " TABLE_OPTIONS,
     .flags = live_flags,
     .run = run,
 };

@@ -1,65 +1,56 @@
-#include "command.h"
 #include "console.h"
-
-#include <json-c/json.h>
-#include <unistd.h>
+#include "live.h"
 
 static const tacit_option_info flags[] = {
-    {"output", "table|json", NULL, "How to print (default: table on a terminal, else json)", 0}, {0}};
+    {"json", NULL, NULL, "Print the stages as JSON on a terminal too", 0},
+    {"events", NULL, NULL, "Print only a line of text for each new or disagreeing TAC, as for a journal", 0},
+    {0}};
 
-static const char *text_of(json_object *object, const char *name, const char *otherwise) {
-    const char *text = json_object_get_string(json_object_object_get(object, name));
-    return text ? text : otherwise;
+static void add_newcomer(json_object *each, GString *line) {
+    g_string_append_printf(
+        line, "new        %s  %s", stage_text(each, "tac", ""),
+        stage_text(each, "model", stage_text(each, "family", stage_text(each, "status", ""))));
 }
 
-static char *describe_newcomer(json_object *each) {
-    return g_strdup_printf("new        %s  %s", text_of(each, "tac", ""),
-                           text_of(each, "model", text_of(each, "family", text_of(each, "status", ""))));
+static void add_dissent(json_object *each, GString *line) {
+    g_string_append_printf(line, "disagrees  %s  was %s, now %.0f%% %s", stage_text(each, "tac", ""),
+                           stage_text(each, "model", ""), 100 * stage_number(each, "share"),
+                           stage_text(each, "recent_model", "other models"));
 }
 
-static char *describe_dissent(json_object *each) {
-    return g_strdup_printf("disagrees  %s  was %s, now %.0f%% %s", text_of(each, "tac", ""),
-                           text_of(each, "model", ""),
-                           100 * json_object_get_double(json_object_object_get(each, "share")),
-                           text_of(each, "recent_model", "other models"));
-}
-
-static void add_events(GString *out, json_object *events, char *(*describe)(json_object *)) {
+static void add_events(GString *out, json_object *events, void (*describe)(json_object *, GString *)) {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%F %T");
     for (size_t index = 0; events && index < json_object_array_length(events); index++) {
-        g_autofree char *event = describe(json_object_array_get_idx(events, index)),
-                        *safe = without_controls(event);
+        g_autoptr(GString) line = g_string_new(NULL);
+        describe(json_object_array_get_idx(events, index), line);
+        g_autofree char *safe = without_controls(line->str);
         g_string_append_printf(out, "%s  %s\n", time, safe);
     }
 }
 
+static void paint(json_object *stage, GString *events, GString *view) {
+    add_events(events, json_object_object_get(stage, "new"), add_newcomer);
+    add_events(events, json_object_object_get(stage, "disagreeing"), add_dissent);
+    g_string_append_printf(view, "TACs    %10.0f    %.0f rows skipped%s\n", stage_number(stage, "tacs"),
+                           stage_number(stage, "skipped"),
+                           stage_number(stage, "concluded") ? "" : "; the stored answers will follow");
+}
+
 static bool write_events(void *context, const char *data, size_t size, tacit_error **error) {
     g_autofree char *line = g_strndup(data, size);
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) events = g_string_new(NULL), unused = g_string_new(NULL);
     json_object *stage = json_tokener_parse(line);
-    add_events(out, json_object_object_get(stage, "new"), describe_newcomer);
-    add_events(out, json_object_object_get(stage, "disagreeing"), describe_dissent);
-    console_clear();
-    bool ok = write_output(context, out->str, out->len, error);
-    g_autofree char *status = g_strdup_printf("%s rows, %s a second, lag %.1f s, %s TACs",
-                                              text_of(stage, "points", "0"), text_of(stage, "rate", "-"),
-                                              json_object_get_double(json_object_object_get(stage, "lag")),
-                                              text_of(stage, "tacs", "0"));
-    console_status(status);
+    paint(stage, events, unused);
     json_object_put(stage);
-    return ok;
+    return write_output(context, events->str, events->len, error);
 }
 
 static bool run(const call *self, tacit_error **error) {
-    const char *output = call_flag(self, "output");
-    bool readable = output ? !g_ascii_strcasecmp(output, "table") : isatty(STDOUT_FILENO);
-    if (output && !readable && g_ascii_strcasecmp(output, "json") != 0)
-        return tacit_error_set(error, TACIT_MISUSED, "--output takes %s, not '%s'", flags[0].argument,
-                               output);
+    live_view view = live_start(self, paint);
     stop_on_signals(self);
     return tacit_watch(self->argument_count ? self->arguments[0] : NULL, self->options,
-                       readable ? write_events : write_output, NULL, error);
+                       call_flag(self, "events") ? write_events : live_write, &view, error);
 }
 
 const command watch_command = {

@@ -1,11 +1,18 @@
+#include "base/error.h"
 #include "base/options.h"
 #include "run/cluster/clustering.h"
+#include "run/handsets/handsets.h"
 #include "run/partial/remote.h"
 
 bool tacit_cluster(const char *source, const tacit_options *options, tacit_writer *write, void *context,
                    tacit_error **error) {
     if (option_given(options, "engine"))
         return cluster_on_engine(source, options, write, context, error);
+    if (option_given(options, "hosts"))
+        return cluster_handsets(source, options, write, context, error);
+    if (option_given(options, "db"))
+        return fail_misuse(error,
+                           "--db gives the models of handsets; name their column of hosts with --hosts");
     clustering job;
     bool ok = clustering_start(&job, source, options, error);
     if (ok) {

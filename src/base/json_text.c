@@ -33,3 +33,11 @@ void json_add_strings(buffer *out, const char *const *texts) {
     }
     buffer_add_char(out, ']');
 }
+
+void json_add_text_member(buffer *out, const char *before, const char *text) {
+    buffer_add(out, slice_of(before));
+    if (text && *text)
+        json_add_string(out, slice_of(text));
+    else
+        buffer_add(out, SLICE("null"));
+}

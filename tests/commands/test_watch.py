@@ -162,7 +162,7 @@ def test_bad_rows_are_counted_and_strict_stores_none_of_their_stage(db):
     assert "line 52" in tacit("watch", "-", "--db", db, "--strict", stdin=text, status=1).err
     assert records(db) == 0
     result = tacit("watch", "-", "--db", db, stdin=text)
-    assert "skipped 1 row" in result.err and sum(stage["skipped"] for stage in result.objects) == 1
+    assert "skipped 1 row" in result.err and result.objects[-1]["skipped"] == 1
 
 
 def test_a_wrong_column_leaves_the_source_unread(db, tmp_path):
@@ -186,6 +186,12 @@ def test_no_imei_is_stored_or_printed(db):
     number = imei(TAC, 123456)
     result = tacit("watch", "-", "--db", db, stdin=f"{HEADER}{number}\t{dalvik('QX-200')} id/{number}\n")
     assert number[:14] not in result.out + result.err + db.read_bytes().decode("latin-1")
+
+
+def test_events_for_a_journal(db):
+    tacit("watch", "-", "--db", db, stdin=OLD)
+    result = tacit("watch", "-", "--db", db, "--events", stdin=handsets(dalvik("Zeta 9"), range(9)))
+    assert result.out[21:] == f"disagrees  {TAC}  was QX-200, now 100% Zeta 9\n"
 
 
 def test_a_terminal_gets_a_line_for_each_event(db, tmp_path):

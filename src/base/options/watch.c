@@ -23,5 +23,6 @@ const option_spec watch_options[] = {
      OPTION_TEXT,
      0,
      0},
+    {{"hosts", "COLUMN", NULL, "Cluster a log's handsets by the hosts in this column", 0}, OPTION_TEXT, 0, 0},
     {{0}, 0, 0, 0},
 };

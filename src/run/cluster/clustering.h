@@ -8,6 +8,9 @@
 #include "run/cluster/model.h"
 #include "run/window/stretch.h"
 
+/* A coordinate of a centre is held as a mean, a sum and a float, and a search holds some of them again. */
+enum { CENTRE_BYTES = 20, SEARCHING_CENTRE_BYTES = 32 };
+
 /* It must not move in memory. */
 typedef struct clustering {
     const tacit_options *options;
@@ -22,6 +25,9 @@ typedef struct clustering {
     uint64_t skipped;
     size_t elsewhere; /* the window's oldest points, which only a cluster engine holds */
     double cost;      /* of the last stage */
+    /* Appends further members to a cluster's object. May be NULL. */
+    void (*describe_cluster)(void *context, size_t cluster, buffer *out);
+    void *describe_context;
 } clustering;
 
 /* Free it whether or not this succeeds. `source` is only kept from being overwritten. */

@@ -41,6 +41,8 @@ static void add_cluster(clustering *self, size_t cluster, uint64_t size, double 
         buffer_add(out, SLICE(",\"centroid\":"));
         model_write_centroid(clustering_model(self), cluster, CENTROID_DIGITS, out);
     }
+    if (self->describe_cluster)
+        self->describe_cluster(self->describe_context, cluster, out);
     buffer_add_char(out, '}');
 }
 

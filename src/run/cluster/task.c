@@ -6,9 +6,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-/* A coordinate of a centre is held as a mean, a sum and a float, and a search holds some of them again. */
-enum { CENTRE_BYTES = 20, SEARCHING_CENTRE_BYTES = 32 };
-
 static const skip_reason unknown_terms = {"none of the model's terms", false};
 
 static void prepare_queue(clustering *self) {

@@ -9,19 +9,13 @@ static void start_object(buffer *out, slice key) {
     json_add_string(out, key);
 }
 
-static void add_text(buffer *out, const char *name, const char *text) {
-    buffer_printf(out, ",\"%s\":%s", name, text ? "" : "null");
-    if (text)
-        json_add_string(out, slice_of(text));
-}
-
 void news_add_newcomer(news *self, const stored_answer *newcomer) {
     buffer *out = &self->newcomers;
     start_object(out, newcomer->key);
-    add_text(out, "model", newcomer->found.model);
-    add_text(out, "brand", newcomer->found.brand);
-    add_text(out, "family", newcomer->found.family);
-    add_text(out, "status", answer_status_name(newcomer->found.status));
+    json_add_text_member(out, ",\"model\":", newcomer->found.model);
+    json_add_text_member(out, ",\"brand\":", newcomer->found.brand);
+    json_add_text_member(out, ",\"family\":", newcomer->found.family);
+    json_add_text_member(out, ",\"status\":", answer_status_name(newcomer->found.status));
     buffer_add(out, SLICE(",\"confidence\":"));
     json_add_number(out, newcomer->found.confidence, 3);
     buffer_printf(out, ",\"handsets\":%" PRIu64 ",\"records\":%" PRIu64 "}", newcomer->handsets,
@@ -33,8 +27,8 @@ void news_add_dissent(news *self, slice key, const char *model, const char *riva
                       uint64_t handsets) {
     buffer *out = &self->dissent;
     start_object(out, key);
-    add_text(out, "model", model);
-    add_text(out, "recent_model", rival);
+    json_add_text_member(out, ",\"model\":", model);
+    json_add_text_member(out, ",\"recent_model\":", rival);
     buffer_add(out, SLICE(",\"share\":"));
     json_add_number(out, share, 3);
     buffer_printf(out, ",\"least_handsets\":%" PRIu64 "}", handsets);

@@ -160,14 +160,12 @@ static bool write_text(buffer *text, tacit_writer *write, void *context, tacit_e
 
 static bool publish(void *state, tacit_writer *write, void *context, tacit_error **error) {
     watcher *self = state;
-    uint64_t skipped = log_stream_skipped(&self->logs);
     buffer text = {0};
     buffer_printf(&text, "{\"skipped\":%" PRIu64 ",\"tacs\":%zu,\"concluded\":%s,",
-                  skipped - self->published_skips, lookout_devices(self->sentry),
+                  log_stream_skipped(&self->logs), lookout_devices(self->sentry),
                   self->is_behind ? "false" : "true");
     news_publish(&self->report, &text);
     buffer_add_char(&text, '}');
-    self->published_skips = skipped;
     self->has_published = true;
     return write_text(&text, write, context, error);
 }

@@ -19,7 +19,6 @@ typedef struct watcher {
     GPtrArray *unnamed; /* this stage's new keys, which its conclusion will name */
 
     uint64_t stored_rows, evicted; /* of this run */
-    uint64_t published_skips;
     bool is_resumed, unhurried, has_published;
 
     /* Answers fall behind the evidence when concluding takes too long for every stage. */
