@@ -1,0 +1,12 @@
+.PHONY: bench-stream bench-kmeans bench-live
+
+bench-stream: bench-tools
+	$(VENV)/bin/python bench/stream_paper.py
+
+bench-kmeans: bench-tools
+	$(VENV)/bin/python bench/stream_speed.py passes
+	$(VENV)/bin/python bench/stream_speed.py costs
+	$(VENV)/bin/python bench/stream_text.py
+
+bench-live: bench-tools
+	$(VENV)/bin/python bench/stream_live.py
