@@ -65,7 +65,7 @@ size_t clusterer_label(const clusterer *self, size_t place) {
     return block->labels[row];
 }
 
-bool clusterer_nearest(clusterer *self, size_t place, two_nearest *found) {
+bool clusterer_nearest(clusterer *self, size_t place, nearest_centre *found) {
     lloyd *state = &self->state;
     /* Points may have brought new coordinates since the last pass, or there may have been none. */
     if (!ruler_fits(&state->distances, &self->points) &&

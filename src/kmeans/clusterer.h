@@ -45,5 +45,5 @@ bool clusterer_pass(clusterer *self, bool *converged);
 size_t clusterer_label(const clusterer *self, size_t place);
 /* The centre nearest to any point of the queue, waiting ones too, and its squared distance. There must be
  * centres. */
-bool clusterer_nearest(clusterer *self, size_t place, two_nearest *found);
+bool clusterer_nearest(clusterer *self, size_t place, nearest_centre *found);
 void clusterer_free(clusterer *self);

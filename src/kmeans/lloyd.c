@@ -1,16 +1,15 @@
-/* After the first labelling, only the points that change cluster touch the sums. A dense point also keeps a
+/* After the first labelling, only the points that change cluster touch the sums. A point also keeps a
  * margin, by which its second nearest centre is further than its nearest. It is not measured again until the
  * centres have moved enough to use that up (Hamerly's bounds, held as one number). */
 #include "kmeans/lloyd.h"
 
 #include "base/parallel.h"
 
+#include "kmeans/moves.h"
+
 #include <math.h>
 
 enum { SURVEY_STRIPES = 32 };
-
-/* Covers the rounding of single-precision distances. */
-static const float CAUTION = 1e-5f;
 
 /* `context` holds, for each cluster, how much of its points' margins the last step used; NULL starts afresh.
  */
@@ -18,14 +17,11 @@ static size_t choose_unsure(void *context, point_block *block, row_range range, 
     const float *used = context;
     size_t count = 0;
     block->move_count = 0;
-    for (size_t row = range.begin; !used && row < range.end; row++)
+    for (size_t row = range.begin; !used && row < range.end; row++) {
         block->labels[row] = NO_LABEL;
-    if (!used || block->kind != POINT_DENSE) {
-        for (size_t row = range.begin; row < range.end; row++)
-            rows[count++] = (uint16_t)row;
-        return count;
+        rows[count++] = (uint16_t)row;
     }
-    for (size_t row = range.begin; row < range.end; row++) {
+    for (size_t row = range.begin; used && row < range.end; row++) {
         rows[count] = (uint16_t)row;
         count += !((block->margins[row] -= used[block->labels[row]]) > 0);
     }
@@ -38,61 +34,13 @@ static void relabel(void *context, const measured *some) {
     size_t moves = block->move_count;
     for (size_t each = 0; each < some->count; each++) {
         uint16_t row = some->rows[each], from = block->labels[row],
-                 to = (uint16_t)some->nearest[each].cluster;
+                 to = (uint16_t)some->nearest->cluster[each];
         block->moves[moves] = (point_move){row, from};
         moves += from != to;
         block->labels[row] = to;
+        block->margins[row] = some->nearest->margin[each];
     }
     block->move_count = moves;
-    for (size_t each = 0; block->kind == POINT_DENSE && each < some->count; each++)
-        block->margins[some->rows[each]] = sqrtf(some->nearest[each].second) * (1 - CAUTION) -
-                                           sqrtf(some->nearest[each].best) * (1 + CAUTION);
-}
-
-typedef struct summing {
-    lloyd *state;
-    size_t shares;
-} summing;
-
-/* Each thread has its own clusters and takes their points in order, so sums don't depend on the threads. */
-static bool sum_moves(void *context, size_t share, unsigned worker, tacit_error **error) {
-    (void)worker, (void)error;
-    const summing *job = context;
-    lloyd *self = job->state;
-    size_t first = share * self->means.count / job->shares,
-           end = (share + 1) * self->means.count / job->shares;
-    /* Private copies where they are small, since neighbouring clusters' sums would share a cache line. */
-    size_t dimensions = self->means.dimensions, size = (end - first) * dimensions * sizeof(double);
-    double *shared = centre_row(&self->total.sums, first);
-    g_autofree double *copy = size < 65536 ? g_memdup2(shared, size) : NULL;
-    g_autofree uint64_t *sizes = g_memdup2(self->total.sizes + first, (end - first) * sizeof *sizes);
-    struct change {
-        uint16_t row, cluster;
-        float weight;
-    } changes[2 * BLOCK_ROWS + 1];
-    for (size_t index = 0; index < self->points->block_count; index++) {
-        const point_block *block = self->points->blocks[index];
-        size_t count = 0;
-        for (const point_move *move = block->moves; move < block->moves + block->move_count; move++) {
-            changes[count] = (struct change){move->row, (uint16_t)(move->from - first), -1};
-            count += move->from - first < end - first;
-            changes[count] = (struct change){move->row, (uint16_t)(block->labels[move->row] - first), 1};
-            count += block->labels[move->row] - first < end - first;
-        }
-        for (const struct change *each = changes; each < changes + count; each++) {
-            point moved = block_point(block, each->row);
-            double *sums = (copy ? copy : shared) + each->cluster * dimensions;
-            if (moved.kind == POINT_DENSE)
-                self->distances.loops->add_dense(moved.values, moved.count, each->weight, sums);
-            else
-                point_add_to(moved, each->weight, sums);
-            sizes[each->cluster] += (uint64_t)(int64_t)each->weight;
-        }
-    }
-    if (copy)
-        memcpy(shared, copy, size);
-    memcpy(self->total.sizes + first, sizes, (end - first) * sizeof *sizes);
-    return true;
 }
 
 static bool label_points(lloyd *self, float *used_margins) {
@@ -100,13 +48,8 @@ static bool label_points(lloyd *self, float *used_margins) {
     if (!ruler_set(&self->distances, &self->means, points) ||
         !ruler_sweep(&self->distances, points, &(sweep){choose_unsure, relabel, used_margins, true}))
         return false;
-    self->moved = 0;
-    for (size_t index = 0; index < points->block_count; index++)
-        self->moved += points->blocks[index]->move_count;
-    unsigned threads =
-        threads_for(self->distances.using, self->moved * (points->bytes / MAX(points->count, 1)));
-    summing job = {self, MIN(threads, self->means.count)};
-    return parallel_for(threads, job.shares, sum_moves, &job, NULL);
+    self->moved = apply_moves(&self->total, points, self->distances.using);
+    return true;
 }
 
 bool lloyd_assign(lloyd *self) {
@@ -218,8 +161,7 @@ bool lloyd_step(lloyd *self) {
     }
     g_autofree float *used = g_new(float, count);
     for (size_t cluster = 0; cluster < count; cluster++)
-        used[cluster] =
-            (float)(shifts[cluster] + (cluster == fastest ? runner_up : self->shift)) * (1 + CAUTION);
+        used[cluster] = (float)(shifts[cluster] + (cluster == fastest ? runner_up : self->shift));
     return label_points(self, used);
 }
 

@@ -99,6 +99,16 @@ static inline point block_point(const point_block *block, size_t row) {
     }
 }
 
+/* The start of a row; the processor follows a long one by itself. */
+static inline void block_prefetch(const point_block *block, size_t row) {
+    if (block->kind == POINT_BINARY) {
+        __builtin_prefetch(block->bits + row * block->width);
+        __builtin_prefetch(block->values + row);
+    }
+    for (size_t index = 0; block->kind == POINT_DENSE && index < MIN(block->width + 15, 256); index += 16)
+        __builtin_prefetch(block->values + row * block->width + MIN(index, block->width));
+}
+
 /* Adds `weight` times the point to a vector. */
 static inline void point_add_to(point added, double weight, double *vector) {
     if (added.kind == POINT_DENSE)

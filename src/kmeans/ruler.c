@@ -4,17 +4,16 @@
 
 #include <math.h>
 
-enum { ALIGNMENT = 64, LARGEST_TABLES = 4 << 20, CACHED_DISTANCES = 4096, BYTES_A_THREAD = 1 << 20 };
+enum { ALIGNMENT = 64, LARGEST_TABLES = 4 << 20, BYTES_A_THREAD = 1 << 20 };
 
-static const kernels *pick_kernels(simd_level simd, size_t clusters) {
+const kernels *pick_kernels(simd_level simd, size_t values) {
 #if HAVE_X86_KERNELS
-    /* Lanes beyond the last centre are wasted. */
-    if (simd == SIMD_AVX512 && clusters > avx2_kernels.lanes)
+    if (simd == SIMD_AVX512 && values > avx2_kernels.lanes)
         return &avx512_kernels;
     if (simd >= SIMD_AVX2)
         return &avx2_kernels;
 #endif
-    (void)simd, (void)clusters;
+    (void)simd, (void)values;
     return &portable_kernels;
 }
 
@@ -22,33 +21,30 @@ static float *aligned_floats(size_t count) {
     return aligned_alloc(ALIGNMENT, (count * sizeof(float) + ALIGNMENT) / ALIGNMENT * ALIGNMENT);
 }
 
-static size_t table_rows(size_t dimensions) {
-    return (dimensions + 7) / 8 * 256;
-}
-
 bool ruler_suits_bits(size_t clusters, size_t dimensions) {
-    return table_rows(dimensions) * MAX(clusters, 16) * sizeof(float) <= LARGEST_TABLES;
+    return byte_sum_rows(dimensions) * MAX(clusters, 16) * sizeof(float) <= LARGEST_TABLES;
 }
 
-static void fill_byte_sums(const centre_lanes *lanes) {
-    const size_t stride = lanes->stride;
-    for (size_t start = 0; start < lanes->dimensions; start += 8) {
-        float *table = memset(lanes->byte_sums + start / 8 * 256 * stride, 0, stride * sizeof(float));
-        for (size_t bit = 0; bit < MIN(8, lanes->dimensions - start); bit++) {
-            const float *added = lanes->coordinates + (start + bit) * stride;
-            for (size_t without = 0; without < (size_t)1 << bit; without++)
-                for (size_t lane = 0; lane < stride; lane++)
-                    table[(without + ((size_t)1 << bit)) * stride + lane] =
-                        table[without * stride + lane] + added[lane];
+static void fill_byte_sums(const centre_lanes *lanes, size_t width) {
+    float *table = lanes->byte_sums;
+    for (size_t first_lane = 0; first_lane < lanes->stride; first_lane += width)
+        for (size_t start = 0; start < byte_sum_rows(lanes->dimensions) / BYTE_ROWS * 8;
+             start += 8, table += BYTE_ROWS * width) {
+            memset(table, 0, width * sizeof *table);
+            for (size_t bit = 0; bit < 8 && start + bit < lanes->dimensions; bit++) {
+                const float *added = lanes->coordinates + (start + bit) * lanes->stride + first_lane;
+                for (size_t without = 0, step = width << bit; without < step; without += width)
+                    for (size_t lane = 0; lane < width; lane++)
+                        table[step + without + lane] = table[without + lane] + added[lane];
+            }
         }
-    }
 }
 
 bool ruler_set(ruler *self, const centres *to, const point_queue *points) {
     self->loops = pick_kernels(self->using.simd, to->count);
     self->has_tables = points->has_bits;
     size_t width = self->loops->lanes, stride = (to->count + width - 1) / width * width;
-    size_t needed = stride * (2 + to->dimensions + (points->has_bits ? table_rows(to->dimensions) : 0));
+    size_t needed = stride * (2 + to->dimensions + (points->has_bits ? byte_sum_rows(to->dimensions) : 0));
     float *room = self->lanes.lengths;
     if (needed > self->capacity) {
         free(room);
@@ -74,7 +70,7 @@ bool ruler_set(ruler *self, const centres *to, const point_queue *points) {
                 lanes->coordinates[index * stride + lane] = (float)centre_row(to, lane)[index];
     }
     if (points->has_bits)
-        fill_byte_sums(lanes);
+        fill_byte_sums(lanes, width);
     return true;
 }
 
@@ -90,21 +86,22 @@ static bool sweep_block(void *context, size_t index, unsigned worker, tacit_erro
     const sweep *job = self->job;
     point_block *block = self->points->blocks[index];
     row_range range = window_rows(self->points, block);
-    uint16_t rows[BLOCK_ROWS];
+    uint16_t rows[BLOCK_ROWS + LOOK_AHEAD];
     size_t count = job->choose ? job->choose(job->context, block, range, rows) : range.end - range.begin;
     for (size_t each = 0; !job->choose && each < count; each++)
         rows[each] = (uint16_t)(range.begin + each);
 
-    /* 40 rows make whole tiles for every kernel. */
-    size_t stride = self->with->lanes.stride, batch = CLAMP(CACHED_DISTANCES / stride / 40 * 40, 40, 120);
+    memset(rows + count, 0, LOOK_AHEAD * sizeof *rows);
+
+    size_t stride = self->with->lanes.stride, batch = MEASURED_ROWS;
     float *distances = aligned_floats(batch * stride);
-    two_nearest nearest[MEASURED_ROWS];
+    ranking nearest;
     for (size_t done = 0; distances && done < count; done += batch) {
         measured some = {index,  block,     range.offset, rows + done, MIN(batch, count - done),
-                         stride, distances, nearest};
+                         stride, distances, &nearest};
         self->with->loops->distances(&self->with->lanes, block, some.rows, some.count, distances);
         if (job->ranks)
-            self->with->loops->nearest(distances, stride, some.count, nearest);
+            self->with->loops->nearest(distances, stride, some.count, &nearest);
         job->visit(job->context, &some);
     }
     bool had_memory = distances;
@@ -121,14 +118,16 @@ bool ruler_sweep(const ruler *self, const point_queue *points, const sweep *job)
                         points->block_count, sweep_block, &(sweeping){self, points, job}, NULL);
 }
 
-bool ruler_nearest(const ruler *self, const point_queue *points, size_t place, two_nearest *found) {
+bool ruler_nearest(const ruler *self, const point_queue *points, size_t place, nearest_centre *found) {
     size_t row;
     const point_block *block = points_find(points, place, &row);
     float *distances = aligned_floats(self->lanes.stride);
     if (!distances)
         return false;
-    self->loops->distances(&self->lanes, block, &(uint16_t){(uint16_t)row}, 1, distances);
-    self->loops->nearest(distances, self->lanes.stride, 1, found);
+    self->loops->distances(&self->lanes, block, (uint16_t[1 + LOOK_AHEAD]){(uint16_t)row}, 1, distances);
+    ranking ranked;
+    self->loops->nearest(distances, self->lanes.stride, 1, &ranked);
+    *found = (nearest_centre){ranked.best[0], ranked.cluster[0]};
     free(distances);
     return true;
 }

@@ -4,7 +4,10 @@
 #include "kmeans/centres.h"
 #include "kmeans/kernels/kernels.h"
 
-enum { MEASURED_ROWS = 128 };
+typedef struct nearest_centre {
+    float distance; /* squared */
+    uint32_t cluster;
+} nearest_centre;
 
 typedef struct compute {
     unsigned threads;
@@ -28,7 +31,7 @@ typedef struct measured {
     const uint16_t *rows;
     size_t count, stride;
     const float *distances;
-    const two_nearest *nearest; /* if the sweep ranks them */
+    const ranking *nearest; /* if the sweep ranks them */
 } measured;
 
 /* A block's calls come from one thread, in order. */
@@ -40,12 +43,14 @@ typedef struct sweep {
     bool ranks;
 } sweep;
 
+/* The widest that `simd` allows and that this many values would fill. */
+const kernels *pick_kernels(simd_level simd, size_t values);
 /* Whether points of this width are worth packing as bits, given the tables that this many centres need. */
 bool ruler_suits_bits(size_t clusters, size_t dimensions);
 /* These three are false when out of memory. The centres have the points' dimensions. */
 bool ruler_set(ruler *self, const centres *to, const point_queue *points);
 bool ruler_sweep(const ruler *self, const point_queue *points, const sweep *job);
-bool ruler_nearest(const ruler *self, const point_queue *points, size_t place, two_nearest *found);
+bool ruler_nearest(const ruler *self, const point_queue *points, size_t place, nearest_centre *found);
 /* Whether it was set for points like these. */
 bool ruler_fits(const ruler *self, const point_queue *points);
 /* The threads that pay for this much work. */

@@ -155,8 +155,8 @@ bool seed_greedily(lloyd *state, size_t count, GRand *random) {
 static void note_two_nearest(void *context, const measured *some) {
     float *nearest = context;
     for (size_t each = 0; each < some->count; each++) {
-        nearest[some->offset + some->rows[each]] = MAX(some->nearest[each].best, 0);
-        some->block->margins[some->rows[each]] = some->nearest[each].second - some->nearest[each].best;
+        nearest[some->offset + some->rows[each]] = some->nearest->best[each];
+        some->block->margins[some->rows[each]] = some->nearest->second[each] - some->nearest->best[each];
     }
 }
 

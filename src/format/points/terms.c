@@ -90,27 +90,28 @@ static void add_chunk(const splitting *self, char *chunk, size_t size) {
     add_runs(self, slice_of(folded));
 }
 
-static void blank_names(char *chunk, size_t size) {
-    for (char *at = chunk, *end = chunk + size; (at = memchr(at, '@', (size_t)(end - at)));)
+static void blank_names(char *text, size_t size) {
+    for (char *at = text, *end = text + size; (at = memchr(at, '@', (size_t)(end - at)));)
         for (*at++ = '.'; at < end && (g_ascii_isalnum(*at) || *at == '_');)
             *at++ = '.';
 }
 
 /* How much of the chunk comes before a link. */
 static size_t before_link(slice chunk) {
-    const char *mark = memmem(chunk.data, chunk.size, "://", 3);
+    const char *mark = memchr(chunk.data, '/', chunk.size) ? memmem(chunk.data, chunk.size, "://", 3) : NULL;
     while (mark && mark > chunk.data && g_ascii_isalpha(mark[-1]))
         mark--;
     return mark ? (size_t)(mark - chunk.data) : slice_starts_nocase(chunk, SLICE("www.")) ? 0 : chunk.size;
 }
 
 static void add_chunks(const splitting *self, buffer *text, bool with_links) {
+    bool may_have_links = !with_links && text->size &&
+                          (memchr(text->data, '/', text->size) || memchr(text->data, '.', text->size));
     for (size_t start = 0, end; start < text->size; start = end + 1) {
         for (end = start; end < text->size && (unsigned char)text->data[end] > ' ';)
             end++;
         char *chunk = text->data + start;
-        blank_names(chunk, end - start);
-        add_chunk(self, chunk, with_links ? end - start : before_link((slice){chunk, end - start}));
+        add_chunk(self, chunk, may_have_links ? before_link((slice){chunk, end - start}) : end - start);
     }
 }
 
@@ -118,6 +119,8 @@ void terms_split(slice text, const dictionary *stop_words, buffer *scratch, buff
     scratch->size = 0;
     mask_ids(text, scratch);
     out->failed = out->failed || scratch->failed;
+    if (scratch->size)
+        blank_names(scratch->data, scratch->size);
     size_t before = out->size;
     add_chunks(&(splitting){stop_words, out}, scratch, false);
     if (out->size == before)

@@ -6,19 +6,27 @@
 #define TARGET TARGET_AVX2
 #define spread _mm256_set1_ps
 #define multiply_add _mm256_fmadd_ps
+#define root _mm256_sqrt_ps
 #define lower _mm256_min_ps
 #define higher _mm256_max_ps
 
 enum { LANES = 8, ACCUMULATORS = 10 };
 typedef __m256 vector;
 
-TARGET static inline vector lowest(vector lanes) {
-    lanes = lower(lanes, _mm256_permute2f128_ps(lanes, lanes, 1));
-    lanes = lower(lanes, _mm256_permute_ps(lanes, _MM_SHUFFLE(1, 0, 3, 2)));
-    return lower(lanes, _mm256_permute_ps(lanes, _MM_SHUFFLE(2, 3, 0, 1)));
+/* A shuffle works within each half of a vector, so the middle quarters then change places. */
+TARGET static inline vector in_order(vector lanes) {
+    return (vector)_mm256_permute4x64_pd((__m256d)lanes, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
+TARGET static inline vector evens(vector left, vector right) {
+    return in_order(_mm256_shuffle_ps(left, right, _MM_SHUFFLE(2, 0, 2, 0)));
+}
+
+TARGET static inline vector odds(vector left, vector right) {
+    return in_order(_mm256_shuffle_ps(left, right, _MM_SHUFFLE(3, 1, 3, 1)));
 }
 
 #include "kmeans/kernels/template.h"
 
-const kernels avx2_kernels = {LANES, find_distances, find_nearest, add_dense};
+const kernels avx2_kernels = {LANES, find_distances, find_nearest, add_dense, add_binary};
 #endif

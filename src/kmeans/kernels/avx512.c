@@ -6,20 +6,24 @@
 #define TARGET TARGET_AVX512
 #define spread _mm512_set1_ps
 #define multiply_add _mm512_fmadd_ps
+#define root _mm512_sqrt_ps
 #define lower _mm512_min_ps
 #define higher _mm512_max_ps
 
 enum { LANES = 16, ACCUMULATORS = 20 };
 typedef __m512 vector;
 
-TARGET static inline vector lowest(vector lanes) {
-    lanes = lower(lanes, _mm512_shuffle_f32x4(lanes, lanes, _MM_SHUFFLE(1, 0, 3, 2)));
-    lanes = lower(lanes, _mm512_shuffle_f32x4(lanes, lanes, _MM_SHUFFLE(2, 3, 0, 1)));
-    lanes = lower(lanes, _mm512_permute_ps(lanes, _MM_SHUFFLE(1, 0, 3, 2)));
-    return lower(lanes, _mm512_permute_ps(lanes, _MM_SHUFFLE(2, 3, 0, 1)));
+TARGET static inline vector evens(vector left, vector right) {
+    return _mm512_permutex2var_ps(
+        left, _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30), right);
+}
+
+TARGET static inline vector odds(vector left, vector right) {
+    return _mm512_permutex2var_ps(
+        left, _mm512_setr_epi32(1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31), right);
 }
 
 #include "kmeans/kernels/template.h"
 
-const kernels avx512_kernels = {LANES, find_distances, find_nearest, add_dense};
+const kernels avx512_kernels = {LANES, find_distances, find_nearest, add_dense, add_binary};
 #endif

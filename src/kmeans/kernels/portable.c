@@ -1,6 +1,8 @@
 /* The compiler's own vectors of four, which become SSE2 or NEON. */
 #include "kmeans/kernels/kernels.h"
 
+#include <math.h>
+
 #define TARGET
 
 enum { LANES = 4, ACCUMULATORS = 10 };
@@ -26,11 +28,18 @@ static inline vector higher(vector left, vector right) {
     return left;
 }
 
-static inline vector lowest(vector lanes) {
-    lanes = lower(lanes, (vector){lanes[2], lanes[3], lanes[0], lanes[1]});
-    return lower(lanes, (vector){lanes[1], lanes[0], lanes[3], lanes[2]});
+static inline vector root(vector lanes) {
+    return (vector){sqrtf(lanes[0]), sqrtf(lanes[1]), sqrtf(lanes[2]), sqrtf(lanes[3])};
+}
+
+static inline vector evens(vector left, vector right) {
+    return (vector){left[0], left[2], right[0], right[2]};
+}
+
+static inline vector odds(vector left, vector right) {
+    return (vector){left[1], left[3], right[1], right[3]};
 }
 
 #include "kmeans/kernels/template.h"
 
-const kernels portable_kernels = {LANES, find_distances, find_nearest, add_dense};
+const kernels portable_kernels = {LANES, find_distances, find_nearest, add_dense, add_binary};

@@ -2,7 +2,7 @@
  * ACCUMULATORS (how many sums its registers hold), the type `vector`, and these:
  *
  *     spread(x)   multiply_add(a, b, c)   lower(a, b)   higher(a, b)
- *     lowest(v), the least of its lanes in every lane
+ *     root(v)     evens(a, b) and odds(a, b), those lanes of a and then of b
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 
 #define INLINE TARGET static inline __attribute__((always_inline))
 
-enum { MOST_GROUPS = ACCUMULATORS > 12 ? 4 : 2, MOST_POINTS = 8 };
+enum { MOST_GROUPS = ACCUMULATORS > 12 ? 4 : 2, MOST_POINTS = 8, DENSE_LOOK_AHEAD = 16 };
 
 INLINE const vector *vectors(const float *floats) {
     return (const vector *)floats;
@@ -48,9 +48,8 @@ INLINE void dense_strip(const centre_lanes *to, const point_block *block, const 
     const size_t points = MIN(MOST_POINTS, ACCUMULATORS / groups);
     size_t done = 0;
     for (; done + points <= count; done += points) {
-        for (size_t ahead = done + points; !lane && ahead < MIN(count, done + 2 * points); ahead++)
-            for (size_t index = 0; index < MIN(block->width, 256); index += 16)
-                __builtin_prefetch(block->values + rows[ahead] * block->width + index);
+        for (size_t each = done; !lane && each < done + points; each++)
+            block_prefetch(block, rows[each + DENSE_LOOK_AHEAD]);
         dense_tile(to, block, rows + done, lane, distances + done * to->stride, points, groups);
     }
     for (; done < count; done++)
@@ -60,21 +59,22 @@ INLINE void dense_strip(const centre_lanes *to, const point_block *block, const 
 /* A byte at a time through a table, so that no branch depends on the bits. */
 INLINE void binary_strip(const centre_lanes *to, const point_block *block, const uint16_t *rows, size_t count,
                          size_t lane, float *distances, size_t groups) {
-    const size_t stride = to->stride, bytes = (to->dimensions + 7) / 8;
+    const size_t stride = to->stride, rows_a_table = byte_sum_rows(to->dimensions);
+    const vector *tables = vectors(to->byte_sums) + lane / LANES * rows_a_table;
     for (size_t each = 0; each < count; each++, distances += stride) {
+        if (!lane)
+            block_prefetch(block, rows[each + LOOK_AHEAD]);
         const uint64_t *words = block->bits + rows[each] * block->width;
-        const float *table = to->byte_sums + lane;
         vector dots[MOST_GROUPS] = {{0}};
         int ones = 0;
-        for (size_t start = 0; start < bytes; start += 8) {
-            uint64_t bits = words[start / 8];
-            ones += __builtin_popcountll(bits);
-#pragma GCC unroll 8
-            for (size_t byte = 0; byte < 8; byte++, bits >>= 8, table += 256 * stride) {
-                if (start + byte == bytes)
-                    break;
-                for (size_t group = 0; group < groups; group++)
-                    dots[group] += vectors(table + (bits & 255) * stride)[group];
+        for (size_t half = 0; half < rows_a_table / (4 * BYTE_ROWS); half++) {
+            uint32_t bits = (uint32_t)(words[half / 2] >> half % 2 * 32);
+            ones += __builtin_popcount(bits);
+            for (size_t group = 0; group < groups; group++) {
+                const vector *table = tables + group * rows_a_table + half * 4 * BYTE_ROWS;
+                dots[group] +=
+                    (table[bits & 255] + (table + BYTE_ROWS)[bits >> 8 & 255]) +
+                    ((table + 2 * BYTE_ROWS)[bits >> 16 & 255] + (table + 3 * BYTE_ROWS)[bits >> 24]);
             }
         }
         float scale = block->values[rows[each]];
@@ -134,27 +134,80 @@ INLINE vector choose(lane_mask first, vector left, vector right) {
     return (vector)(((lane_mask)left & first) | ((lane_mask)right & ~first));
 }
 
-TARGET static void find_nearest(const float *distances, size_t stride, size_t count, two_nearest *found) {
-    vector first_numbers;
+/* In each lane: the two least distances so far, and the centre of the least. */
+typedef struct contest {
+    vector best, second, cluster;
+} contest;
+
+INLINE contest enter(const float *distances, size_t stride, vector numbers) {
+    contest lanes = {*vectors(distances), spread(INFINITY), numbers};
+    for (size_t lane = LANES; lane < stride; lane += LANES) {
+        vector next = *vectors(distances + lane);
+        numbers += spread(LANES);
+        lanes = (contest){lower(lanes.best, next), lower(lanes.second, higher(lanes.best, next)),
+                          choose(next < lanes.best, numbers, lanes.cluster)};
+    }
+    return lanes;
+}
+
+/* Neighbouring lanes meet. The left contest's winners fill the first half, and the right one's the second. */
+INLINE contest play_round(contest left, contest right) {
+    vector even = evens(left.best, right.best), odd = odds(left.best, right.best);
+    vector second = lower(evens(left.second, right.second), odds(left.second, right.second));
+    return (contest){lower(even, odd), lower(second, higher(even, odd)),
+                     lower(choose(even <= odd, evens(left.cluster, right.cluster), spread(INFINITY)),
+                           choose(odd <= even, odds(left.cluster, right.cluster), spread(INFINITY)))};
+}
+
+/* LANES points at a time play a knockout, which ends with one point in each lane. */
+TARGET static void find_nearest(const float *distances, size_t stride, size_t count, ranking *found) {
+    /* Covers the rounding of single-precision distances. */
+    const float caution = 1e-5f;
+    vector numbers;
     for (int lane = 0; lane < LANES; lane++)
-        first_numbers[lane] = (float)lane;
-    for (size_t each = 0; each < count; each++, distances += stride) {
-        vector best = *vectors(distances), second = spread(INFINITY), clusters = first_numbers;
-        vector numbers = first_numbers;
-        for (size_t lane = LANES; lane < stride; lane += LANES) {
-            vector next = *vectors(distances + lane);
-            numbers += spread(LANES);
-            second = lower(second, higher(best, next));
-            clusters = choose(next < best, numbers, clusters);
-            best = lower(best, next);
-        }
-        vector least = lowest(best), cluster = lowest(choose(best == least, clusters, spread(INFINITY)));
-        found[each] = (two_nearest){least[0], lowest(choose(clusters == cluster, second, best))[0],
-                                    (uint32_t)cluster[0]};
+        numbers[lane] = (float)lane;
+    for (size_t start = 0; start < count; start += LANES) {
+        contest rounds[LANES / 2];
+#pragma GCC unroll 8
+        for (size_t pair = 0; pair < LANES / 2; pair++)
+            rounds[pair] =
+                play_round(enter(distances + MIN(start + 2 * pair, count - 1) * stride, stride, numbers),
+                           enter(distances + MIN(start + 2 * pair + 1, count - 1) * stride, stride, numbers));
+#pragma GCC unroll 4
+        for (size_t left = LANES / 4; left; left /= 2)
+#pragma GCC unroll 4
+            for (size_t pair = 0; pair < left; pair++)
+                rounds[pair] = play_round(rounds[2 * pair], rounds[2 * pair + 1]);
+        vector best = higher(rounds[0].best, spread(0)), second = higher(rounds[0].second, spread(0));
+        *(vector *)(found->best + start) = best;
+        *(vector *)(found->second + start) = second;
+        *(vector *)(found->margin + start) =
+            root(second) * spread(1 - caution) - root(best) * spread(1 + caution);
+        lane_mask clusters = __builtin_convertvector(rounds[0].cluster, lane_mask);
+        memcpy(found->cluster + start, &clusters, sizeof clusters);
     }
 }
 
 TARGET static void add_dense(const float *values, size_t count, double weight, double *sums) {
     for (size_t index = 0; index < count; index++)
         sums[index] += weight * values[index];
+}
+
+/* Adds to every sum, zero where the bit is clear, which beats a mispredicted loop over the set ones. */
+TARGET static void add_binary(const uint64_t *words, size_t count, double weight, double *sums) {
+    enum { HALF = LANES / 2 };
+    typedef double doubles __attribute__((vector_size(sizeof(vector)), aligned(8), may_alias));
+    typedef uint64_t wide_mask __attribute__((vector_size(sizeof(vector))));
+    const wide_mask weights = (wide_mask)(weight + (doubles){0});
+    wide_mask first_bits;
+    for (int lane = 0; lane < HALF; lane++)
+        first_bits[lane] = 1u << lane;
+    size_t index = 0;
+    while (index + HALF <= count) {
+        wide_mask bits = words[index / 64] + (wide_mask){0};
+        for (size_t end = MIN(index + 64, count); index + HALF <= end; index += HALF, bits >>= HALF)
+            *(doubles *)(sums + index) += (doubles)(weights & (wide_mask)((bits & first_bits) != 0));
+    }
+    for (; index < count; index++)
+        sums[index] += weight * (int)(words[index / 64] >> index % 64 & 1);
 }

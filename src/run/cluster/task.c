@@ -76,7 +76,7 @@ bool clustering_write_labels(clustering *self, size_t count, tacit_error **error
     labels *members = &self->members;
     while (members->file && members->written < kmeans->points.departed + count) {
         size_t place = (size_t)(members->written - kmeans->points.departed);
-        two_nearest found = {.cluster = (uint32_t)clusterer_label(kmeans, place)};
+        nearest_centre found = {.cluster = (uint32_t)clusterer_label(kmeans, place)};
         /* Points that drift cuts off as they arrive, or that a checkpoint held, have had no pass. */
         if (found.cluster == NO_LABEL && kmeans->state.means.values &&
             !clusterer_nearest(kmeans, place, &found))
@@ -110,8 +110,8 @@ static bool pass(void *state, bool *converged, tacit_error **error) {
 
 static double misfit(void *state, size_t place) {
     clusterer *kmeans = &((clustering *)state)->kmeans;
-    two_nearest found;
-    return clusterer_nearest(kmeans, place, &found) ? MAX(found.best, 0) : 0;
+    nearest_centre found;
+    return clusterer_nearest(kmeans, place, &found) ? found.distance : 0;
 }
 
 static bool explain_no_result(const clustering *self, tacit_error **error) {
