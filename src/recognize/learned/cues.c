@@ -2,9 +2,9 @@
 
 float cue_prior(cue which) {
     static const float priors[CUES] = {
-        [CUE_PART] = 0.01F,    [CUE_WORDS] = 0.03F,   [CUE_CODE] = 0.2F,
-        [CUE_PRODUCT] = 0.7F,  [CUE_BRANDED] = 0.88F, [CUE_LABELLED] = 0.9F,
-        [CUE_ANDROID] = 0.95F, [CUE_APPLE] = 0.99F,   [CUE_HINT] = 0.999F,
+        [CUE_PART] = 0.01F,     [CUE_WORDS] = 0.03F,   [CUE_CODE] = 0.2F,
+        [CUE_PRODUCT] = 0.7F,   [CUE_BRANDED] = 0.88F, [CUE_LABELLED] = 0.9F,
+        [CUE_ANDROID] = 0.985F, [CUE_APPLE] = 0.99F,   [CUE_HINT] = 0.999F,
     };
     return priors[which];
 }
@@ -140,7 +140,7 @@ static bool find_branded(const sentence *agent, span field, span *name) {
     for (size_t first = field.first; first < field.end; first++) {
         const word *start = &agent->words[first];
         const known_brand *brand = leading_brand(agent, (span){first, field.end});
-        if (!brand ||
+        if (!brand || (first + 1 == field.end && !start->has_digit) ||
             (first > field.first && start->joint == JOINT_TIGHT && start->meaning.role != ROLE_BRAND))
             continue;
         *name = before_next_product(agent, (span){first, field.end});
@@ -162,7 +162,10 @@ cue field_cue(const sentence *agent, span field, span *name) {
     *name = field;
     if (is_labelled)
         return CUE_LABELLED;
-    if (follows_brand(agent, field.first) && (span_has_digit(agent, field) || mark == ';'))
+    const word *start = &agent->words[field.first];
+    bool is_version =
+        !start->has_letter && memchr(agent->text.data + start->begin, '.', start->end - start->begin);
+    if (follows_brand(agent, field.first) && !is_version && (span_has_digit(agent, field) || mark == ';'))
         return CUE_BRANDED;
     span product = before_next_product(agent, field);
     bool is_own_field = agent->words[field.first].in_brackets && mark == ';' &&

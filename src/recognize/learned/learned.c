@@ -1,6 +1,7 @@
 /* The default method: profile each device, then judge them all and learn from the clear ones, in rounds. */
 #include "base/error.h"
 #include "base/parallel.h"
+#include "recognize/learned/assure.h"
 #include "recognize/learned/explain.h"
 #include "recognize/learned/unify.h"
 #include "recognize/method.h"
@@ -199,5 +200,6 @@ bool recognize_learned(evidence *seen, const method_settings *settings, answers 
     if (ok && (self.teachers == MOST_TEACHERS || settings->explain.size))
         ok = evidence_read(seen, MOST_AGENTS, settings->threads, revisit_page, &self, error);
     finish(&self);
+    assure_answers(out);
     return ok && (unify_answers(out) || fail_memory(error));
 }

@@ -135,7 +135,7 @@ static ownership by_agents(const profile *traffic, const claims *named) {
             most = weight;
         }
     }
-    float crowd = 0.35F * (traffic->computer_weight + fmaxf(0, traffic->naming_weight - most));
+    float crowd = 0.3F * (traffic->computer_weight + fmaxf(0, traffic->naming_weight - most));
     found.chance = most * most / (all + crowd * crowd + 0.03F * most);
     found.router_chance = 1 - found.chance;
     return found;

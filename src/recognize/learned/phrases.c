@@ -108,10 +108,10 @@ static void add_parts(reading *self, const field *in, span name) {
 }
 
 /* An agent names its model before its components: "LG-Q565 MMS/LG-MMS-V1.0". */
-static bool is_named_otherwise(const reading *self, span name) {
+static bool is_named_otherwise(const reading *self, span name, cue why) {
     slice key = without_brands(sentence_key(&self->words, name.first, name.end));
     for (const phrase *each = self->phrases; each < self->phrases + self->count; each++)
-        if (each->cue > CUE_CODE && each->cue != CUE_HINT && span_has_digit(&self->words, each->words) &&
+        if (each->cue >= why && each->cue != CUE_HINT && span_has_digit(&self->words, each->words) &&
             !slice_contains(each->key, key) && !slice_contains(key, each->key))
             return true;
     return false;
@@ -120,7 +120,7 @@ static bool is_named_otherwise(const reading *self, span name) {
 static void add_field(reading *self, const field *in, bool is_android_slot) {
     span name = in->words;
     cue why = is_android_slot ? CUE_ANDROID : field_cue(&self->words, in->words, &name);
-    if ((why == CUE_BRANDED || why == CUE_PRODUCT) && is_named_otherwise(self, name))
+    if ((why == CUE_BRANDED || why == CUE_PRODUCT) && is_named_otherwise(self, name, why))
         why = CUE_CODE;
     add_phrase(self, in, name, why);
     add_parts(self, in, name);

@@ -95,7 +95,7 @@ verdict judge(const profile *traffic, const lore *known, const verdict *before, 
     if (best) {
         float rivalry = powf(best->rival_votes / best->lead->votes, 4);
         found.best = best->lead->of;
-        found.confidence = greatest_confidence * owner.chance * best->belief / (1 + rivalry);
+        found.confidence = greatest_confidence * owner.chance * sqrtf(best->belief) / (1 + rivalry);
     }
     return found;
 }
