@@ -116,11 +116,21 @@ static bool is_ipv4(span text, const char *at, digit_groups found) {
             g_ascii_tolower(peek(text, at, -gap - 2)) == 'i');
 }
 
+/* Whether "Android 14; " precedes. Some tablets' models are nine digits, and this is where a model stands. */
+static bool follows_android(span text, const char *at) {
+    if (peek(text, at, -1) != ' ' || peek(text, at, -2) != ';')
+        return false;
+    ptrdiff_t space = -3;
+    while (space > -12 && (is_digit(peek(text, at, space)) || peek(text, at, space) == '.'))
+        space--;
+    return at + space - text.begin >= 7 && !memcmp(at + space - 7, "Android ", 8);
+}
+
 static bool match_number(span text, span *id) {
     char before = peek(text, id->begin, -1), after = peek(text, id->end, 0);
     size_t size = size_of(*id);
-    if (size >= EMBEDDED_PHONE_DIGITS ||
-        (size >= PHONE_DIGITS && !g_ascii_isalpha(before) && !g_ascii_isalpha(after)))
+    if (size >= EMBEDDED_PHONE_DIGITS || (size >= PHONE_DIGITS && !g_ascii_isalpha(before) &&
+                                          !g_ascii_isalpha(after) && !follows_android(text, id->begin)))
         return true;
     digit_groups found;
     if (before == '+' && !g_ascii_isalnum(peek(text, id->begin, -2))) {
