@@ -39,6 +39,14 @@ def network(count, agents_of, handsets=4):
         (dalvik('Slate 8"'), 'Slate 8"', "", "Android"),
         (dalvik("Slate 7.85 3G"), "Slate 7.85 3G", "", "Android"),
         (dalvik("2014811"), "2014811", "", "Android"),
+        (dalvik("100003561"), "100003561", "", "Android"),
+        ("Mozilla/5.0 (Linux; Android 10; 100015685-A) Chrome/99.0.1.2", "100015685-A", "", "Android"),
+        (dalvik("Zeta #23"), "Zeta #23", "", "Android"),
+        (dalvik("Slate 5,3 Q"), "Slate 5,3 Q", "", "Android"),
+        (dalvik("AT&T Kid's 2"), "AT&T Kid's 2", "", "Android"),
+        ("Trams/11.1 os=android&device=QX-200&lang=en", "QX-200", "", "Android"),
+        ('{"os":"android","brand":"Qorex","model":"QX-200","v":"3"}', "QX-200", "Qorex", "Android"),
+        ("Trams/11.1 os='android'; model='QX-200'; lang='en'", "QX-200", "", "Android"),
         (dalvik("WP7"), "WP7", "", "Android"),
         (dalvik("UP_XL"), "UP_XL", "", "Android"),
         (dalvik("Cloud X11"), "Cloud X11", "", "Android"),
@@ -110,6 +118,16 @@ def test_one_agent_names_no_model(agent, status, family):
     assert (row["model"], row["status"], row["family"], row["confidence"]) == ("", status, family, "")
 
 
+def test_only_a_model_of_nine_digits_escapes_the_mask():
+    agents = [dalvik("100003561"), dalvik("1000035612"), "App/1 (Android 14; QX-200; 612345678)"]
+    scrubbed = tacit("scrub", "-", stdin=log_text(phones(TAC, agents, 1))).out
+    assert ["100003561 " in scrubbed, "1000035612" in scrubbed, "612345678" in scrubbed] == [
+        True,
+        False,
+        False,
+    ]
+
+
 def test_close_names_stay_apart():
     names = ["zeta z (5)", "zeta z (6)", "Zeta 4", "Zeta 4+", "Zeta 4 Pro"]
     found = learn(network(len(names), lambda number: [dalvik(names[number]), CHROME]))
@@ -121,6 +139,11 @@ def test_a_model_has_one_spelling_and_brand_on_all_its_tacs():
     for number, spelling in enumerate(["ZETA_NOTE_4", "Zeta%20Note%204", "zeta-note4"], 1):
         rows += phones(35200000 + number, [dalvik(spelling)], 2)
     assert {(row["model"], row["brand"]) for row in learn(rows).values()} == {("Zeta Note 4", "Qorex")}
+
+
+def test_a_brand_or_lower_case_that_apps_add_is_not_the_spelling():
+    rows = phones(TAC, [dalvik("OnePlus QPH2655"), "Pic (Android 14; model=qph2655)"], 6)
+    assert learn(rows + phones(TAC, [dalvik("QPH2655")], 2))[TAC]["model"] == "QPH2655"
 
 
 def test_a_chatty_handset_has_one_vote():

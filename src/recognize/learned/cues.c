@@ -55,12 +55,15 @@ const known_brand *leading_brand(const sentence *agent, span words) {
     return last->key_end == end || is_glued ? brand : NULL;
 }
 
-/* Up to the next punctuation, or Build. */
+/* Up to Build, or to punctuation other than that of "Zeta #5" and "Slate 5,3". */
 static span field_at(const sentence *agent, size_t first) {
     span field = {first, first};
-    while (field.end < agent->count && role_at(agent, field.end) != ROLE_BUILD &&
-           (field.end == first || agent->words[field.end].joint != JOINT_FIELD))
-        field.end++;
+    for (; field.end < agent->count && role_at(agent, field.end) != ROLE_BUILD; field.end++) {
+        const word *next = &agent->words[field.end];
+        bool goes_on = next->gap == '#' || next->gap == '|' || (next->gap == ',' && !next->has_letter);
+        if (field.end > first && next->joint == JOINT_FIELD && !goes_on)
+            break;
+    }
     return field;
 }
 

@@ -2,6 +2,16 @@
 
 #include <math.h>
 
+/* Apps add a brand or lower the case, and the system's own slots do not. Favouring one form strongly also
+ * keeps the spelling from changing with each day's traffic. */
+static float fidelity(const mention *where, const char *spelling, const candidate *name) {
+    char key[KEY_GROWTH * MOST_NAME_BYTES];
+    bool is_bare = name_fold(slice_of(spelling), key) == name->key_size, has_capital = false;
+    for (; *spelling; spelling++)
+        has_capital |= g_ascii_isupper(*spelling);
+    return (where->cue < CUE_ANDROID ? 1.0F : is_bare ? 40.0F : 8.0F) * (has_capital ? 1 : 0.2F);
+}
+
 const char *commonest_spelling(const judged *self, const candidate *name) {
     const profile *traffic = self->traffic;
     float votes[MOST_MENTIONS_A_CANDIDATE] = {0};
@@ -11,8 +21,7 @@ const char *commonest_spelling(const judged *self, const candidate *name) {
         while (strcmp(profile_text(traffic, name->mentions[first].spelling),
                       profile_text(traffic, each->spelling)) != 0)
             first++;
-        /* Apps respell a name; the system's own slots do not. */
-        float weight = each->cue >= CUE_ANDROID ? 3 : 1;
+        float weight = fidelity(each, profile_text(traffic, each->spelling), name);
         votes[first] +=
             weight * (float)voter_count(each->voters) * lore_trust(self->known, each, name, self->before);
         best = votes[first] > votes[best] ? first : best;

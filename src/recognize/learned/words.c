@@ -3,6 +3,7 @@
 typedef struct scanner {
     const char *text;
     size_t size, at, depth;
+    bool in_quotes;
 } scanner;
 
 static inline bool is_digit(char byte) {
@@ -13,14 +14,34 @@ static inline bool is_letter(char byte) {
     return (unsigned char)((byte | 0x20) - 'a') < 26;
 }
 
-/* Punctuation that names contain: 5.1, 4+, 8", AT&T, GO!. */
-static inline bool is_name_sign(char byte) {
-    return byte == '.' || byte == '+' || byte == '"' || byte == '\'' || byte == '&' || byte == '!' ||
-           byte == '*' || (byte & 0x80);
-}
-
 static bool is_at(const scanner *in, slice text) {
     return slice_starts((slice){in->text + in->at, in->size - in->at}, text);
+}
+
+/* Whether the & here starts the next pair of a query string. */
+static bool starts_pair(const scanner *in) {
+    enum { LONGEST_LABEL = 32 };
+    size_t at = in->at + 1, end = MIN(in->size, at + LONGEST_LABEL);
+    while (at < end && (is_letter(in->text[at]) || is_digit(in->text[at]) || in->text[at] == '_'))
+        at++;
+    return at < end && in->text[at] == '=';
+}
+
+/* Punctuation that names contain: 5.1, 4+, 8", AT&T, Kid's, GO!. */
+static inline bool is_name_sign(const scanner *in) {
+    const char *here = in->text + in->at;
+    switch (*here) {
+    case '.':
+        return !is_at(in, SLICE("..."));
+    case '"':
+        return !in->in_quotes && in->at && is_digit(here[-1]);
+    case '\'':
+        return !in->in_quotes && in->at && (is_letter(here[-1]) || is_digit(here[-1]) || here[-1] == '\'');
+    case '&':
+        return !starts_pair(in);
+    default:
+        return *here == '+' || *here == '!' || *here == '*' || (*here & 0x80);
+    }
 }
 
 /* The size of a bracket that belongs to a name, as in "moto g(7) power" or "Mi A2 (AOSP)"; or 0. */
@@ -50,7 +71,7 @@ static void read_gap(scanner *in, word *next, bool is_first) {
     *next = (word){.joint = is_first ? JOINT_FIELD : JOINT_TIGHT};
     while (in->at < in->size) {
         char byte = in->text[in->at];
-        if (is_letter(byte) || is_digit(byte) || (is_name_sign(byte) && !is_at(in, SLICE("..."))))
+        if (is_letter(byte) || is_digit(byte) || is_name_sign(in))
             break;
         if ((byte == '(' || byte == '[') && next->joint != JOINT_FIELD && aside_size(in))
             break;
@@ -62,6 +83,7 @@ static void read_gap(scanner *in, word *next, bool is_first) {
             next->joint = JOINT_FIELD;
             next->mark = next->mark ? next->mark : byte;
             next->gap = next->gap * 131 + byte;
+            in->in_quotes ^= byte == '"' || byte == '\'';
             in->depth += byte == '(' || byte == '[';
             in->depth -= in->depth && (byte == ')' || byte == ']');
         }
@@ -85,7 +107,7 @@ static bool goes_on(const scanner *in, size_t begin, char byte) {
     if (byte == ',')
         return is_apple_product(slice_between(in->text + begin, in->text + in->at)) &&
                in->at + 1 < in->size && is_digit(in->text[in->at + 1]);
-    return is_name_sign(byte) && !is_at(in, SLICE("..."));
+    return is_name_sign(in);
 }
 
 /* Writes the word's key, and returns its size. */
