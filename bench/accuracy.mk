@@ -1,0 +1,4 @@
+.PHONY: bench-accuracy
+
+bench-accuracy: bench-tools
+	$(VENV)/bin/python bench/accuracy.py
