@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import random
 import re
 import subprocess
 import sys
@@ -19,6 +20,8 @@ from sandbox import Sandbox, sandbox
 STOP_WORDS = SHARED / "peers/stop-words.txt"
 METHOD = ("--method", "jaccard", "--stop-words", STOP_WORDS)
 SPARK_DRIVER = ROOT / "engines/tacit-spark.py"
+HADOOP_DRIVER = ROOT / "engines/tacit-hadoop"
+POINTS, DIMENSIONS = 1_000_000, 8
 
 
 @dataclass
@@ -60,6 +63,20 @@ def on_spark(cluster: Sandbox, name: str, *job: object) -> Run:
     return run
 
 
+def write_points(path: Path) -> None:
+    draw = random.Random(1)
+    with path.open("w") as file:
+        for _ in range(POINTS):
+            print(*(draw.randrange(1000) for _ in range(DIMENSIONS)), sep=",", file=file)
+
+
+def time_passes(cluster: Sandbox, name: str, passes: int, *program: object) -> None:
+    options = ("-k", 4, "--metric", "euclidean", "--window", "paper", "--batch", POINTS, "--tolerance", 0)
+    run = timed(cluster, *program, "cluster", cluster.folder / "points.csv", *options, "--passes", passes)
+    stage = json.loads(run.answers)
+    print(f"K-means {name}: {stage['seconds'] / stage['iterations']:.3f} s a pass, over {passes} passes")
+
+
 def bench_spark(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
     cluster.start_spark(own_cores=True)
     two = on_spark(cluster, "tacit on two workers", SPARK_DRIVER, "learn", "/big.tsv", *METHOD)
@@ -67,6 +84,7 @@ def bench_spark(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
         cluster, "Spark SQL on two workers", ROOT / "bench/engines_peer.py", "/big.tsv", STOP_WORDS
     )
     on_spark(cluster, "tacit on 1,000 rows", SPARK_DRIVER, "learn", "/small.tsv", *METHOD)
+    time_passes(cluster, "on Spark", 20, "spark-submit", SPARK_DRIVER)
     cluster.kill("worker-2")
     one = on_spark(cluster, "tacit on one worker", SPARK_DRIVER, "learn", "/big.tsv", *METHOD)
     cluster.kill("worker-1", "master")
@@ -84,9 +102,10 @@ def bench_hadoop(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
     cluster.start_yarn()
     # The sandbox's JVMs start quickly and run slowly, which suits only tests.
     full_speed = ("-D", "mapreduce.map.java.opts=-Xmx256m -XX:+UseSerialGC")
-    command = (ROOT / "engines/tacit-hadoop", "learn", *METHOD, *full_speed, "--db")
+    command = (HADOOP_DRIVER, "learn", *METHOD, *full_speed, "--db")
     run = timed(cluster, *command, cluster.folder / "big.db", "/big.tsv")
     small = timed(cluster, *command, cluster.folder / "small.db", "/small.tsv")
+    time_passes(cluster, "on Hadoop", 2, HADOOP_DRIVER)
     assert run.answers == alone.answers
     shuffled = int(re.findall(r"shuffle bytes=(\d+)", run.messages)[0])
     print(f"Hadoop: {run.seconds:.1f} s, shuffled {shuffled / 1e6:.1f} MB; 1,000 rows: {small.seconds:.1f} s")
@@ -103,6 +122,7 @@ def main() -> None:
     size = log.stat().st_size
     print(f"{size / 1e9:.2f} GB of simulated traffic, on {processor()}")
     os.environ["TACIT"] = str(TACIT)
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     met = []
     with sandbox() as cluster:
         cluster.start_hdfs()
@@ -117,6 +137,8 @@ def main() -> None:
             (timed(cluster, TACIT, "learn", log, *METHOD) for _ in range(3)), key=lambda run: run.seconds
         )
         print(f"tacit learn on a local file: {alone.seconds:.1f} s")
+        write_points(cluster.folder / "points.csv")
+        time_passes(cluster, "on one machine", 20, TACIT)
         for name, bench in ("spark", bench_spark), ("hadoop", bench_hadoop):
             if arguments.only in (None, name):
                 met += bench(cluster, alone, size)

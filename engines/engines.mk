@@ -20,8 +20,8 @@ $(ENGINES)/loopback.so: engines/sandbox/loopback.c
 	@mkdir -p $(@D)
 	$(CC) -D_GNU_SOURCE -O2 -shared -fPIC -o $@ $<
 
-test-engines: engine-tools
-	$(ENGINES)/venv/bin/python -m pytest -x tests/engines
+test-engines: engine-tools test-kafka
+	$(ENGINES)/venv/bin/python -m pytest -x tests/engines/test_hadoop.py tests/engines/test_spark.py
 
 bench-engines: engine-tools
 	$(ENGINES)/venv/bin/python bench/engines.py

@@ -12,9 +12,10 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-Options = dict[str, "str | bool"]
+# A value is text, True for a switch, or a list for an option that repeats.
+Options = dict[str, Any]
 
 
 class Failure(Exception):
@@ -49,6 +50,8 @@ def option_table(command: str) -> dict[str, tuple[str, str, str]]:
 def add_options(parser: argparse.ArgumentParser, command: str, but: Iterable[str] = ()) -> None:
     class Collect(argparse.Action):
         def __call__(self, _: object, into: argparse.Namespace, value: object, __: object = None) -> None:
+            if self.metavar == "NAME=VALUE":
+                value = [*into.options.get(self.dest, []), value]
             into.options = {**into.options, self.dest: value if self.nargs != 0 else True}
 
     parser.set_defaults(options={})
@@ -63,8 +66,12 @@ def add_options(parser: argparse.ArgumentParser, command: str, but: Iterable[str
 
 def words(command: str, options: Options) -> list[str]:
     """The command line for those of the options that the command takes."""
-    taken = ((name, value) for name, value in options.items() if name in option_table(command))
-    return [command, *(f"--{name}" if value is True else f"--{name}={value}" for name, value in taken)]
+    line = [command]
+    for name, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            if name in option_table(command):
+                line.append(f"--{name}" if value is True else f"--{name}={value}")
+    return line
 
 
 def run(command: str, options: Options, *inputs: str) -> subprocess.CompletedProcess[bytes]:
