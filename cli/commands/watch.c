@@ -68,7 +68,7 @@ const command watch_command = {
         "  tacit watch --follow /var/log/proxy.log --db models.db\n"
         "  tacit watch kafka://broker:9093/xdr --kafka-config client.conf --db models.db\n"
         "  tacit watch --interface eth1 --db models.db | jq -c '.disagreeing[]'\n",
-    .options = "db " FEED_OPTIONS " interface filter latency window batch replay wait " METHOD_OPTIONS
+    .options = "db " FEED_OPTIONS " interface filter latency window batch replay wait report " METHOD_OPTIONS
                " " LOG_OPTIONS,
     .flags = flags,
     .run = run,

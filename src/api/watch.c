@@ -1,4 +1,5 @@
 #include "base/options.h"
+#include "report/stream_report.h"
 #include "run/watch/watcher.h"
 
 #include <inttypes.h>
@@ -15,8 +16,8 @@ static void say_summary(const watcher *self) {
         self->report.all_dissent);
 }
 
-bool tacit_watch(const char *source_name, const tacit_options *options, tacit_writer *write, void *context,
-                 tacit_error **error) {
+static bool watch(const char *source_name, const tacit_options *options, tacit_writer *write, void *context,
+                  tacit_error **error) {
     g_autofree watcher *self = g_new(watcher, 1);
     stream_store store = watcher_store(self);
     stream_job job = {.source = source_name,
@@ -34,4 +35,11 @@ bool tacit_watch(const char *source_name, const tacit_options *options, tacit_wr
         say_summary(self);
     watcher_close(self);
     return ok;
+}
+
+bool tacit_watch(const char *source_name, const tacit_options *options, tacit_writer *write, void *context,
+                 tacit_error **error) {
+    stream_report *report = stream_report_open(source_name, options, write, context, error);
+    return report && stream_report_close(
+                         report, watch(source_name, options, stream_report_write, report, error), error);
 }

@@ -6,8 +6,8 @@
 static const struct {
     const char *member, *title, *meaning;
 } kinds[BULLETINS] = {
-    {"new", "New TACs", "First seen during this run"},
-    {"disagreeing", "Disagreeing TACs", "Recent traffic contradicts the stored model"},
+    {"new", "New TACs", "Those first seen during this run"},
+    {"disagreeing", "Disagreeing TACs", "Those whose recent traffic contradicted the stored model"},
 };
 
 void bulletin_add(bulletin *self, bulletin_kind kind, json_object *stage) {

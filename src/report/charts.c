@@ -66,7 +66,7 @@ static axis y_axis(const plot *chart) {
     for (const plot_line *line = chart->lines; line < chart->lines + PLOT_LINES && line->values; line++)
         for (size_t index = 0; index < chart->count; index++)
             most = fmax(most, (line->highs ? line->highs : line->values)[index]);
-    axis up = linear_axis(0, most, chart->y_kind, 0);
+    axis up = linear_axis(0, most, chart->y_kind, chart->y_kind == MEASURE_SECONDS ? 1e-4 : 0);
     up.to = up.step * ceil(up.to / up.step - 1e-9);
     return up;
 }

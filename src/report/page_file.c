@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Where a link leads, so that the link stays. The file need not exist. */
@@ -49,6 +50,10 @@ bool page_file_save(const char *path, slice page, tacit_error **error) {
         return write_through(path, page, error);
     g_autofree char *name = real_name(path);
     g_autoptr(GError) problem = NULL;
-    return g_file_set_contents(name, page.data, (gssize)page.size, &problem) ||
+    /* A page that was kept private stays so. */
+    struct stat old;
+    int mode = stat(name, &old) ? 0666 : (int)(old.st_mode & 0777);
+    return g_file_set_contents_full(name, page.data, (gssize)page.size, G_FILE_SET_CONTENTS_CONSISTENT, mode,
+                                    &problem) ||
            fail(error, "%s: cannot write the report: %s", path, problem->message);
 }

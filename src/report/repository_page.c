@@ -51,8 +51,8 @@ bool repository_page_write(buffer *out, const census_request *request, tacit_err
             add_headlines(out, &all);
             add_leaders(out, &all);
             add_statuses(out, &all);
-            add_confidence(out, &all);
             add_coverage(out, &all);
+            add_confidence(out, &all);
             add_unknowns(out, &all);
             add_changes(out, &all);
             ok = add_full_table(out, &all, request->store, error);

@@ -54,10 +54,12 @@ static const stream_chart charts[] = {
     {"lag", "Lag", "How far the job ran behind its source.", MEASURE_SECONDS, {{"Lag", SERIES_LAG}}},
 };
 
+/* A lag that nobody could notice, or one pass throughout, is not worth a chart. */
 static bool is_drawn(const history *past, series values) {
     const spread *all = past->whole.values;
     return all[values].count && (values != SERIES_ADDED || !all[SERIES_RATE].count) &&
-           (values != SERIES_LAG || all[values].most > 0);
+           (values != SERIES_LAG || all[values].most >= 0.01) &&
+           (values != SERIES_ITERATIONS || all[values].most > 1);
 }
 
 static void add_chart(buffer *out, const history *past, const stream_chart *chart) {

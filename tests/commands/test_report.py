@@ -152,6 +152,11 @@ def test_bad_places_are_named_and_the_old_page_stays(db, tmp_path):
     assert page.read_bytes() == before
 
 
+def test_a_private_page_stays_private(db):
+    report(db).chmod(0o600)
+    assert stat.S_IMODE(report(db).stat().st_mode) == 0o600
+
+
 def test_pipes_and_links_are_written_through(db, tmp_path):
     assert tacit("report", "--db", db).out.endswith("</html>\n")
     (tmp_path / "link.html").symlink_to(tmp_path / "real.html")
@@ -254,3 +259,31 @@ def test_a_failed_run_says_so_unless_it_never_started(tmp_path):
     assert "would overwrite" in tacit("cluster", source, *POINTS, "--report", source, status=2).err
     tacit("cluster", source, *POINTS, "--batch", 5000, "--strict", "--report", page, status=1)
     assert "Stopped by an error" in page.read_text()
+
+
+def test_watch_lists_its_latest_new_and_disagreeing_tacs(tmp_path):
+    page, db, source = tmp_path / "run.html", tmp_path / "d.db", tmp_path / "day.tsv"
+    learn(db, phones("35000001", dalvik("QX-200"), 200))
+    rows = [(imei("35000001", 5000 + serial), dalvik("LM2304A")) for serial in range(60)] * 3
+    for number in range(12):
+        rows += phones(f"351000{number:02}", dalvik(f"ZN-{number}00"), 6)
+    source.write_text(log_text(rows))
+    assert "would overwrite" in tacit("watch", source, "--db", db, "--report", db, status=2).err
+    stages = tacit("watch", source, "--db", db, "--report", page).objects
+    new = [each["tac"] for stage in stages for each in stage["new"]]
+    assert re.search("^252 rows taken in .* 13 TACs 12 new in this run$", words(page, "headlines"))
+    assert re.findall(r"\d{8}", words(page, "new")) == new[::-1][:10]
+    assert "35000001 QX-200 → LM2304A 100%" in words(page, "disagreeing")
+
+
+def test_a_page_that_cannot_be_saved_does_not_stop_the_job(tmp_path):
+    (folder := tmp_path / "pages").mkdir()
+    command = [TACIT, "cluster", "-", *map(str, POINTS), "--report", folder / "run.html"]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as job:
+        wait_for(folder / "run.html", "Waiting")
+        folder.rename(tmp_path / "gone")
+        assert "the job goes on" in job.stderr.readline()
+        out, err = job.communicate(drifting_points(600), 60)
+    assert json.loads(out.splitlines()[-1])["points"] == 600
+    assert job.returncode == 1 and "cannot write the report" in err
