@@ -96,6 +96,17 @@ class Trial:
             f"scrub: {best_seconds(lambda: tacit('scrub', self.log, '--key-file', key), self.repeats):.2f} s"
         )
 
+        answers = self.folder / "scrubbed.tsv"
+        with subprocess.Popen(
+            [TACIT, "scrub", self.log, "--key-file", key, "-q"], stdout=subprocess.PIPE
+        ) as scrub:
+            assert scrub.stdout
+            measure(TACIT, "learn", "-", "-q", stdin=scrub.stdout.fileno(), output=answers)
+        query = "SELECT count_if(one.model IS DISTINCT FROM other.model), count(*) FROM answers AS one"
+        query += f" JOIN read_csv(?, {TSV}) AS other USING (tac)"
+        changed, tacs = self.peer.execute(query, [str(answers)]).fetchall()[0]
+        print(f"learning from scrub's output changes the model, or its spelling, of {changed} of {tacs} TACs")
+
     def lookups(self, threads: int) -> float:
         query = f"SELECT string_agg(imei, chr(10)) FROM (FROM read_csv(?, {TSV}) LIMIT {LOOKUPS})"
         imeis = self.peer.execute(query, [str(self.log)]).fetchall()[0][0]

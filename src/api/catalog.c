@@ -148,7 +148,7 @@ static bool summarize(const import *self, bool replaced, char **summary, tacit_e
     size_t described = 0;
     g_autofree char *headings = g_strndup(self->headings.data, self->headings.size);
     g_auto(GStrv) names = g_strsplit(headings, "\t", 0);
-    g_autofree int *columns = g_new(int, self->kept->len);
+    int columns[MOST_CATALOG_COLUMNS];
     for (guint index = 0; index < self->kept->len; index++)
         columns[index] = devices_column(devices, names[index]);
     for (size_t row = FIRST_DEVICE_ROW; row < devices->rows; row++) {

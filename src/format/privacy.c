@@ -118,10 +118,11 @@ bool guard_cell(column_guard guard, slice cell, buffer *out) {
 }
 
 bool guard_line(column_guard guard, slice cell, buffer *out) {
-    g_autofree char *plain = g_malloc(cell.size + 1);
+    char *plain = g_malloc(cell.size + 1);
     for (size_t index = 0; index < cell.size; index++)
         plain[index] = g_ascii_iscntrl(cell.data[index]) ? ' ' : cell.data[index];
     g_autofree char *valid = g_utf8_make_valid(plain, (gssize)cell.size);
+    g_free(plain);
     return guard_cell(guard, slice_trim(slice_of(valid)), out);
 }
 

@@ -46,10 +46,9 @@ uint32_t devices_add(tacit_devices *self, slice key) {
 }
 
 bool devices_set(tacit_devices *self, size_t row, size_t column, slice text) {
-    g_autofree char *repaired = NULL;
-    if (text.size && !g_utf8_validate_len(text.data, text.size, NULL))
-        text = slice_of(repaired = g_utf8_make_valid(text.data, (gssize)text.size));
-    uint32_t id = dictionary_add(&self->texts, text.size ? text : SLICE(""));
+    bool is_valid = !text.size || g_utf8_validate_len(text.data, text.size, NULL);
+    g_autofree char *repaired = is_valid ? NULL : g_utf8_make_valid(text.data, (gssize)text.size);
+    uint32_t id = dictionary_add(&self->texts, repaired ? slice_of(repaired) : text);
     if (id != NO_ID)
         devices_row(self, row)[column] = self->texts.texts[id].data;
     return id != NO_ID;

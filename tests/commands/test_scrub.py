@@ -111,6 +111,14 @@ def test_ids_inside_agents_are_masked_every_time(key):
     assert [row["user_agent"] for row in rows] == ["App/1.2.3 (imei ...; ...; +...; QX-200)"] * 3
 
 
+def test_the_model_hint_is_kept(key):
+    reduced = "Mozilla/5.0 (Linux; Android 10; K) Chrome/141.0.0.0 Mobile"
+    rows = [(imei("35123401", serial), reduced, '"QX-200"') for serial in range(9)]
+    log = log_text(rows, ("imei", "user_agent", "Sec-CH-UA-Model"))
+    scrubbed = tacit("scrub", "-", "--key-file", key, stdin=log).out
+    assert tacit("learn", "-", stdin=scrubbed).rows[0]["model"] == "QX-200"
+
+
 def test_csv_stays_csv_and_formulas_stay_text(key):
     agents = [dalvik("QX-200") + " (KHTML, like Gecko)", '=HYPERLINK("x")', "two\nlines", 'Slate 8"', "-1+1"]
     text = io.StringIO()

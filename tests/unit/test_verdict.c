@@ -11,6 +11,7 @@ static const struct {
     {"Zeta Note 4", "", "", "Zeta", "NOTE 4 Dual SIM 64GB", VERDICT_AGREES},
     {"QX-200", "Qorex", "", "Some Factory Ltd", "QX200", VERDICT_AGREES},
     {"QX-300", "Qorex", "", "Qorex", "Qorex Otter One", VERDICT_AGREES},
+    {"Nokia9900i Melody", "Nokia", "", "Nokia", "9900i", VERDICT_AGREES},
     {"Otter One", "", "", "", "QX-300", VERDICT_AGREES},
 
     {"SM-Z910B", "Samsung", "", "Samsung", "SM-Z910U", VERDICT_DISAGREES},
