@@ -10,7 +10,7 @@ typedef enum {
 } brand_kind;
 
 typedef struct known_brand {
-    const char *key; /* as name_key spells it */
+    char key[14]; /* as name_key spells it */
     const char *name;
     brand_kind kind;
 } known_brand;

@@ -95,6 +95,12 @@ static void finish(job *self) {
     g_mutex_clear(&self->out_lock);
 }
 
+static void turn_page(job *self, const evidence_page *page) {
+    self->page = page;
+    for (size_t index = 0; index < self->settings->threads; index++)
+        profiler_turn_page(self->workers[index].profiler);
+}
+
 static bool profile_teacher(void *context, size_t index, unsigned worker_index, tacit_error **error) {
     job *self = context;
     worker *own = &self->workers[worker_index];
@@ -106,7 +112,7 @@ static bool profile_teacher(void *context, size_t index, unsigned worker_index, 
 
 static bool profile_teachers(void *context, const evidence_page *page, tacit_error **error) {
     job *self = context;
-    self->page = page;
+    turn_page(self, page);
     return parallel_for(self->settings->threads, page->device_count, profile_teacher, self, error);
 }
 
@@ -184,7 +190,7 @@ static bool revisit_device(void *context, size_t index, unsigned worker_index, t
 
 static bool revisit_page(void *context, const evidence_page *page, tacit_error **error) {
     job *self = context;
-    self->page = page;
+    turn_page(self, page);
     return parallel_for(self->settings->threads, page->device_count, revisit_device, self, error);
 }
 
@@ -193,7 +199,7 @@ bool recognize_learned(evidence *seen, const method_settings *settings, answers 
     g_mutex_init(&self.out_lock);
     bool ok = (start(&self) || fail_memory(error)) &&
               evidence_read(seen, MOST_AGENTS, settings->threads, profile_teachers, &self, error) &&
-              (lore_init(&self.known, self.profiles, self.teachers) || fail_memory(error));
+              (lore_init(&self.known, self.profiles, self.teachers, settings->threads) || fail_memory(error));
     if (ok)
         run_rounds(&self);
     ok = ok && (answer_teachers(&self) || fail_memory(error));

@@ -1,5 +1,6 @@
 #include "recognize/learned/lore.h"
 
+#include "base/parallel.h"
 #include "recognize/learned/cues.h"
 
 #include <math.h>
@@ -10,26 +11,45 @@ static uint32_t number_of(const hash_index *ids, hash_index *grown, uint64_t has
     return id == NO_ID ? 0 : id + 1;
 }
 
-static void bind(const lore *self, lore *grown, profile *traffic) {
-    hash_index *slots = grown ? &grown->slot_ids : NULL;
-    for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count;
-         name++) {
-        name->name = number_of(&self->name_ids, grown ? &grown->name_ids : NULL, name->hash);
-        for (mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
-            for (size_t level = 0; level < SLOT_LEVELS; level++)
-                each->slots[level] =
-                    each->slots[level] ? number_of(&self->slot_ids, slots, each->slots[level]) : 0;
-        }
-    }
+static void bind_names(const hash_index *ids, hash_index *grown, profile *traffic) {
+    for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count; name++)
+        name->name = number_of(ids, grown, name->hash);
+}
+
+static void bind_slots(const hash_index *ids, hash_index *grown, profile *traffic) {
+    for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count; name++)
+        for (mention *each = name->mentions; each < name->mentions + name->mention_count; each++)
+            for (uint32_t *slot = each->slots; slot < each->slots + SLOT_LEVELS; slot++)
+                *slot = *slot ? number_of(ids, grown, *slot) : 0;
 }
 
 void lore_bind(const lore *self, profile *traffic) {
-    bind(self, NULL, traffic);
+    bind_names(&self->name_ids, NULL, traffic);
+    bind_slots(&self->slot_ids, NULL, traffic);
 }
 
-bool lore_init(lore *self, profile *profiles, size_t count) {
+/* Names and slots each have a thread, which takes the devices in order, so that sums never differ. */
+enum { NAMES_STEP, SLOTS_STEP, STEPS };
+
+typedef struct lesson {
+    lore *learner;
+    profile *profiles;
+    const verdict *verdicts;
+    size_t count;
+} lesson;
+
+static bool bind_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED,
+                      tacit_error **error G_GNUC_UNUSED) {
+    const lesson *all = context;
+    hash_index *ids = step == NAMES_STEP ? &all->learner->name_ids : &all->learner->slot_ids;
+    for (size_t index = 0; index < all->count; index++)
+        (step == NAMES_STEP ? bind_names : bind_slots)(ids, ids, &all->profiles[index]);
+    return true;
+}
+
+bool lore_init(lore *self, profile *profiles, size_t count, unsigned threads) {
     enum { MOST_KEYS = 1 << 18 };
-    *self = (lore){0};
+    *self = (lore){.threads = threads};
     size_t names = 0;
     for (size_t index = 0; index < count; index++) {
         names += profiles[index].candidate_count;
@@ -38,8 +58,7 @@ bool lore_init(lore *self, profile *profiles, size_t count) {
     if (!hash_index_init(&self->name_ids, MIN(names, MOST_KEYS)) ||
         !hash_index_init(&self->slot_ids, MIN(8 * names, MOST_KEYS)))
         return false;
-    for (size_t index = 0; index < count; index++)
-        bind(self, self, &profiles[index]);
+    parallel_for(threads, STEPS, bind_step, &(lesson){self, profiles, NULL, count}, NULL);
     self->names = calloc(self->name_ids.count + 1, sizeof *self->names);
     self->slots = calloc(self->slot_ids.count + 1, sizeof *self->slots);
     return self->names && self->slots;
@@ -58,23 +77,23 @@ static bool is_stray(const profile *traffic, const candidate *name, const verdic
 }
 
 static name_lore lesson_on_name(const profile *traffic, const candidate *name, const verdict *found) {
-    name_lore lesson = {
+    name_lore taught = {
         .shown = profile_handsets(traffic, name->voters), .strays = name->is_stray, .spread = 1};
     if (verdict_is_clear(found) && name == found->best) {
-        lesson.devices = 1;
-        lesson.handsets = traffic->handsets;
-        lesson.shown_at_home = lesson.shown;
+        taught.devices = 1;
+        taught.handsets = traffic->handsets;
+        taught.shown_at_home = taught.shown;
     }
-    return lesson;
+    return taught;
 }
 
-static void add_lesson(name_lore *sum, name_lore lesson, float sign) {
-    sum->devices += sign * lesson.devices;
-    sum->handsets += sign * lesson.handsets;
-    sum->shown_at_home += sign * lesson.shown_at_home;
-    sum->shown += sign * lesson.shown;
-    sum->strays += sign * lesson.strays;
-    sum->spread += sign * lesson.spread;
+static void add_lesson(name_lore *sum, name_lore taught, float sign) {
+    sum->devices += sign * taught.devices;
+    sum->handsets += sign * taught.handsets;
+    sum->shown_at_home += sign * taught.shown_at_home;
+    sum->shown += sign * taught.shown;
+    sum->strays += sign * taught.strays;
+    sum->spread += sign * taught.spread;
 }
 
 name_lore lore_of_name(const lore *self, const profile *traffic, const candidate *name,
@@ -112,8 +131,8 @@ static void learn_habits(lore *self, const profile *traffic, const verdict *foun
 }
 
 /* A device speaks once of a slot: its model first, so that a slot that ever held it is a hit. */
-static void learn_slots(lore *self, const candidate *name, const verdict *found, uint32_t number) {
-    float weight = 1 / MAX(1, self->names[found->best->name].devices);
+static void learn_slots(lore *self, const candidate *name, const verdict *found, uint32_t number,
+                        float weight) {
     for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
         for (size_t level = 0; level < SLOT_LEVELS && each->voters & ~found->shared; level++) {
             slot_lore *slot = &self->slots[each->slots[level]];
@@ -124,27 +143,51 @@ static void learn_slots(lore *self, const candidate *name, const verdict *found,
     }
 }
 
-void lore_learn(lore *self, profile *profiles, const verdict *verdicts, size_t count) {
+static void learn_all_names(const lesson *all) {
+    lore *self = all->learner;
     memset(self->names, 0, (self->name_ids.count + 1) * sizeof *self->names);
-    memset(self->slots, 0, (self->slot_ids.count + 1) * sizeof *self->slots);
-    for (size_t index = 0; index < count; index++)
-        for (size_t each = 0; each < profiles[index].candidate_count; each++) {
-            candidate *name = &profiles[index].candidates[each];
-            name->is_stray = is_stray(&profiles[index], name, &verdicts[index]);
-            add_lesson(&self->names[name->name], lesson_on_name(&profiles[index], name, &verdicts[index]), 1);
+    for (size_t index = 0; index < all->count; index++) {
+        profile *traffic = &all->profiles[index];
+        for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count;
+             name++) {
+            name->is_stray = is_stray(traffic, name, &all->verdicts[index]);
+            add_lesson(&self->names[name->name], lesson_on_name(traffic, name, &all->verdicts[index]), 1);
         }
+    }
     self->names[0] = (name_lore){0};
     self->usual = (habits){0};
-    for (uint32_t index = 0; index < count; index++) {
-        const verdict *found = &verdicts[index];
-        learn_habits(self, &profiles[index], found);
+    for (size_t index = 0; index < all->count; index++)
+        learn_habits(self, &all->profiles[index], &all->verdicts[index]);
+}
+
+/* The devices of one model share one vote. */
+static void learn_all_slots(const lesson *all) {
+    lore *self = all->learner;
+    g_autofree uint32_t *devices = g_new0(uint32_t, self->name_ids.count + 1);
+    for (const verdict *found = all->verdicts; found < all->verdicts + all->count; found++)
+        if (verdict_is_clear(found) && found->best->name)
+            devices[found->best->name]++;
+    memset(self->slots, 0, (self->slot_ids.count + 1) * sizeof *self->slots);
+    for (uint32_t index = 0; index < all->count; index++) {
+        const verdict *found = &all->verdicts[index];
         if (!verdict_is_clear(found))
             continue;
-        learn_slots(self, found->best, found, index + 1);
-        for (size_t each = 0; each < profiles[index].candidate_count; each++)
-            learn_slots(self, &profiles[index].candidates[each], found, index + 1);
+        float weight = 1 / (float)MAX(1, devices[found->best->name]);
+        learn_slots(self, found->best, found, index + 1, weight);
+        for (size_t each = 0; each < all->profiles[index].candidate_count; each++)
+            learn_slots(self, &all->profiles[index].candidates[each], found, index + 1, weight);
     }
     self->slots[0] = (slot_lore){0};
+}
+
+static bool learn_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED,
+                       tacit_error **error G_GNUC_UNUSED) {
+    (step == NAMES_STEP ? learn_all_names : learn_all_slots)(context);
+    return true;
+}
+
+void lore_learn(lore *self, profile *profiles, const verdict *verdicts, size_t count) {
+    parallel_for(self->threads, STEPS, learn_step, &(lesson){self, profiles, verdicts, count}, NULL);
 }
 
 /* What is known of a slot, less one device's own lesson, outweighs a prior after a few models. */

@@ -21,11 +21,12 @@ struct lore {
     slot_lore *slots; /* number 0 of each is for those never seen */
     name_lore *names;
     habits usual;
+    unsigned threads;
     float devices; /* that have candidates */
 };
 
 /* Numbers the profiles' slots and names, and binds them. False when out of memory. */
-bool lore_init(lore *self, profile *profiles, size_t count);
+bool lore_init(lore *self, profile *profiles, size_t count, unsigned threads);
 void lore_free(lore *self);
 
 /* Gives a profile that the lore was not made from its numbers. */

@@ -77,7 +77,9 @@ static void add_phrase(reading *self, const field *in, span words, cue why) {
                                : lead <= MOST_BRAND_WORDS ? sentence_text(agent, in->words.first, words.first)
                                                           : (slice){0},
                       .cue = why};
-    take_brand(agent, added);
+    added->spelling = sentence_text(agent, words.first, words.end);
+    if (key.size < whole.size)
+        take_brand(agent, added);
     uint64_t cut =
         lead << 16 | trail << 8 | (uint64_t)first->joint << 6 | agent->words[words.end].joint << 4 | why;
     uint64_t next =

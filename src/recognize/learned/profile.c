@@ -8,6 +8,7 @@ enum {
     MOST_DRAFTS = 8192,
     MOST_AGENTS_A_VOTER = 128,
     ENOUGH_WITNESSES = 6,
+    PLAIN_AGENTS = 1 << 13,
 };
 
 static const float PROMISE_OF_ANY_SLOT = 0.08F;
@@ -34,6 +35,11 @@ struct profiler {
     draft_mention mentions[MOST_DRAFTS];
     buffer keys, text;
     voter_set witnesses; /* voters that showed a likely name */
+    uint32_t page;
+    struct plain_agent {
+        uint32_t page, id;
+        platform platform;
+    } plain[PLAIN_AGENTS];
 };
 
 profiler *profiler_new(const vocabulary *known, size_t kept_candidates) {
@@ -63,6 +69,23 @@ static uint32_t add_text(buffer *text, slice added) {
     buffer_add(text, added);
     buffer_add_char(text, '\0');
     return offset;
+}
+
+/* The commonest agents name nothing and are on most devices, so they are remembered for the page. */
+static void read_agent(profiler *self, const evidence_page *page, uint32_t id) {
+    struct plain_agent *plain = &self->plain[id % PLAIN_AGENTS];
+    if (plain->page == self->page && plain->id == id) {
+        self->agent.count = 0;
+        self->agent.words.platform = plain->platform;
+        return;
+    }
+    reading_fill(&self->agent, page->agents[id], self->known);
+    if (!self->agent.count)
+        *plain = (struct plain_agent){self->page, id, self->agent.words.platform};
+}
+
+void profiler_turn_page(profiler *self) {
+    self->page++;
 }
 
 /* One agent of the device. */
@@ -158,7 +181,7 @@ static void count_rows(profiler *self, const evidence_page *page, size_t index, 
         float share = (float)((double)(*row)->records / fmax(1, sketch_estimate(&(*row)->handsets)));
         for (voter_set rest = voters; rest; rest &= rest - 1)
             records[first_voter(rest)] += share;
-        reading_fill(&self->agent, page->agents[(*row)->agent], self->known);
+        read_agent(self, page, (*row)->agent);
         count_agent(self, (utterance){voters, agents, agent_weight(*row)}, out);
         agents += self->agent.count > 0;
     }
@@ -170,7 +193,7 @@ static void count_rows(profiler *self, const evidence_page *page, size_t index, 
 /* Where few handsets ever name their model, a sample misses them: look for those that do. */
 static void find_witnesses(profiler *self, const evidence_page *page, size_t index, sketch *witnesses) {
     for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
-        reading_fill(&self->agent, page->agents[page->sightings[row]->agent], self->known);
+        read_agent(self, page, page->sightings[row]->agent);
         for (size_t each = 0; each < self->agent.count; each++)
             if (self->agent.phrases[each].cue >= CUE_CODE)
                 sketch_merge(witnesses, &page->sightings[row]->handsets);

@@ -54,5 +54,7 @@ typedef struct profiler profiler;
 profiler *profiler_new(const vocabulary *known, size_t kept_candidates);
 void profiler_free(profiler *self);
 
+/* Call it before each page. */
+void profiler_turn_page(profiler *self);
 /* Profiles the page's device number `index` into `storage`. False when out of memory. */
 bool profile_make(profiler *self, const evidence_page *page, size_t index, arena *storage, profile *out);

@@ -19,7 +19,7 @@ void electorate_init(electorate *self, const device *of, const sighting *const *
          code != NO_HANDSET && self->code_count < SAMPLED_HANDSETS;
          code = handset_set_next(&of->handsets, code + 1U))
         self->codes[self->code_count++] = code;
-    for (size_t index = 0; index < sketch_size(witnesses); index++)
+    for (size_t index = 0; index < MIN(sketch_size(witnesses), SAMPLED_HANDSETS); index++)
         if (self->code_count && witnesses->codes[index] > self->codes[self->code_count - 1])
             self->codes[self->code_count++] = witnesses->codes[index];
 

@@ -5,7 +5,7 @@
 
 typedef uint64_t voter_set;
 
-enum { MOST_VOTERS = 64, SAMPLED_HANDSETS = 24 };
+enum { MOST_VOTERS = 64, SAMPLED_HANDSETS = 20 };
 
 typedef struct electorate {
     handset_code codes[2 * SAMPLED_HANDSETS]; /* ascending */
