@@ -10,15 +10,18 @@ size_t random_below(GRand *random, size_t limit) {
     return MIN(drawn, limit - 1);
 }
 
+static uint64_t hash_entry(size_t index, float value) {
+    return value == 0 ? 0 : XXH3_64bits_withSeed(&value, sizeof value, index);
+}
+
+/* A sum, so that neither the kind of point nor the order of its entries counts. */
 static uint64_t hash_point(point hashed) {
-    if (hashed.kind == POINT_BINARY)
-        return XXH3_64bits(hashed.bits, hashed.count * sizeof *hashed.bits);
-    /* A sum, so that the order of entries and stated zeros don't count. */
     uint64_t sum = 0;
-    for (size_t entry = 0; entry < hashed.count; entry++)
-        if (hashed.values[entry] != 0)
-            sum += XXH3_64bits_withSeed(&hashed.values[entry], sizeof(float),
-                                        hashed.indices ? hashed.indices[entry] : entry);
+    for (size_t word = 0; hashed.kind == POINT_BINARY && word < hashed.count; word++)
+        for (uint64_t bits = hashed.bits[word]; bits; bits &= bits - 1)
+            sum += hash_entry(64 * word + (size_t)__builtin_ctzll(bits), hashed.scale);
+    for (size_t entry = 0; hashed.kind != POINT_BINARY && entry < hashed.count; entry++)
+        sum += hash_entry(hashed.indices ? hashed.indices[entry] : entry, hashed.values[entry]);
     return sum;
 }
 

@@ -1,0 +1,23 @@
+/* Any bytes as a saved model, which must read back once written, and as K-means' part of a checkpoint. */
+#include "run/cluster/clustering.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    tacit_options *options = tacit_options_new();
+    tacit_options_set(options, "clusters", "2", NULL);
+    clustering job;
+    buffer written = {0};
+    if (!clustering_start(&job, "-", options, NULL))
+        abort();
+    cluster_model model = clustering_model(&job);
+    if (!size || data[0] != '{') {
+        clustering_restore(&job, (const char *)data, size, NULL);
+    } else if (model_read(model, (slice){(const char *)data, size}, NULL) && model.means->values) {
+        model_write(model, true, &written);
+        if (!model_read(model, buffer_text(&written), NULL))
+            abort();
+    }
+    buffer_free(&written);
+    clustering_free(&job);
+    tacit_options_free(options);
+    return 0;
+}
