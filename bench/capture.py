@@ -1,39 +1,22 @@
 """Times `tacit extract` against tshark on a simulated capture, and checks every join."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from harness import ROOT, TACIT, measure, processor, verdict
+
 sys.path.insert(0, str(ROOT / "tests"))
 
 import packets  # noqa: E402
 from network import Network  # noqa: E402
 
-TACIT = Path(os.environ.get("TACIT_BUILD", ROOT / "build")) / "tacit"
 IDENTITIES = ("gtp.ext_imeisv", "gtpv2.mei", "pfcp.user_id.imei", "radius.3GPP_IMEISV")
 FIELDS = ("frame.time_epoch", *IDENTITIES, "gtpv2.ecgi_eci", "http.host", "http.user_agent", "sip.User-Agent")
 REORDER = ("-o", "tcp.reassemble_out_of_order:TRUE")
 LEAST_RATIO, MOST_MIB = 30, 300
-
-
-def measure(command: list[str], output: Path) -> tuple[float, float]:
-    """Seconds on the clock, and the peak memory in MiB."""
-    usage = output.with_suffix(".usage")
-    with output.open("wb") as file:
-        started = time.perf_counter()
-        subprocess.run(
-            ["/usr/bin/time", "-f", "%M", "-o", usage, *command],
-            stdout=file,
-            stderr=subprocess.DEVNULL,
-            check=True,
-        )
-        seconds = time.perf_counter() - started
-    return seconds, int(usage.read_text()) / 1024
 
 
 def write_capture(path: Path, network: Network, sessions: int) -> int:
@@ -73,20 +56,20 @@ def run(folder: Path, sessions: int, concurrent: int) -> bool:
         f"({concurrent:,} at once), {len(network.truth):,} requests",
         flush=True,
     )
-    seconds, memory = sorted(measure([str(TACIT), "extract", str(capture)], output) for _ in range(5))[2]
+    ours = sorted(measure(TACIT, "extract", "-q", capture, output=output) for _ in range(5))[2]
     right, wrong = count_joins(output, network)
-    print(
-        f"tacit:  {seconds:.2f} s (median of 5), {memory:.0f} MiB; {right:,} joined rightly, {wrong} wrongly"
-    )
-
     fields = [word for field in FIELDS for word in ("-e", field)]
-    peer_seconds, peer_memory = measure(["tshark", "-n", "-r", str(capture), "-T", "fields", *fields], output)
-    print(f"tshark: {peer_seconds:.2f} s, {peer_memory:.0f} MiB, printing the fields without joining them")
-    print(f"Ratio:  {peer_seconds / seconds:.0f} times as fast", flush=True)
-    malformed = count_malformed(capture)
-    print(f"tshark finds {malformed} malformed packets")
-    is_exact = right == len(network.truth) and not wrong and not malformed
-    return is_exact and peer_seconds >= LEAST_RATIO * seconds and memory < MOST_MIB
+    peer = measure("tshark", "-n", "-r", capture, "-T", "fields", *fields, output=output)
+    print(f"On {processor()}:")
+    print(f"tacit:  {ours.seconds:.2f} s (median of 5), {ours.mebibytes:.0f} MiB, {right:,} joined rightly")
+    print(f"tshark: {peer.seconds:.2f} s, {peer.mebibytes:.0f} MiB, without joining", flush=True)
+    verdicts = [
+        verdict("requests missed or joined wrongly", len(network.truth) - right + wrong, most=0),
+        verdict("times as fast as tshark", peer.seconds / ours.seconds, least=LEAST_RATIO),
+        verdict("peak memory in MiB", ours.mebibytes, most=MOST_MIB),
+        verdict("packets that tshark finds malformed", count_malformed(capture), most=0),
+    ]
+    return all(verdicts)
 
 
 def main() -> None:
@@ -95,10 +78,7 @@ def main() -> None:
     parser.add_argument("--concurrent", type=int, default=100_000, help="sessions that are open at once")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        if not run(Path(folder), arguments.sessions, arguments.concurrent):
-            sys.exit(
-                f"Missed a target: every join right, {LEAST_RATIO} times tshark's speed, under {MOST_MIB} MiB"
-            )
+        sys.exit(not run(Path(folder), arguments.sessions, arguments.concurrent))
 
 
 if __name__ == "__main__":
