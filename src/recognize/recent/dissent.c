@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FEWEST_NAMELESS_DISSENTERS = 12, FEWEST_PAST_HANDSETS = 3, MOST_TRIALS = 200 };
+enum { FEWEST_DISSENTERS = 5, FEWEST_NAMELESS_DISSENTERS = 12, FEWEST_PAST_HANDSETS = 3, MOST_TRIALS = 200 };
 
 static const double LEAST_SHARE = 1.0 / 3, LEAST_NAMELESS_SHARE = 0.9, LEAST_ODDS_RATIO = 10,
                     LARGEST_CHANCE = 1e-5;
@@ -22,6 +22,10 @@ bool dissent_is_notable(const poll_result *recent, bool rival_is_named) {
     return recent->handsets[SIDE_RIVAL] >=
                (rival_is_named ? FEWEST_DISSENTERS : FEWEST_NAMELESS_DISSENTERS) &&
            dissent_share(recent) >= (rival_is_named ? LEAST_SHARE : LEAST_NAMELESS_SHARE);
+}
+
+bool dissent_is_stirring(const poll_result *recent) {
+    return 2 * recent->handsets[SIDE_RIVAL] >= FEWEST_DISSENTERS && 2 * dissent_share(recent) >= LEAST_SHARE;
 }
 
 /* The chance of `least` successes or more, by the beta-binomial distribution. */

@@ -3,8 +3,6 @@
 
 #include "recognize/recent/glimpses.h"
 
-enum { FEWEST_DISSENTERS = 5 };
-
 /* The device's sightings before its recent traffic. Starts as past_start gives it. */
 typedef struct past {
     uint64_t records[SIDES];
@@ -22,4 +20,6 @@ static inline past past_start(void) {
 double dissent_share(const poll_result *recent);
 /* Whether the rival has enough support for its history to be worth reading. */
 bool dissent_is_notable(const poll_result *recent, bool rival_is_named);
+/* Whether it has about half of that support. */
+bool dissent_is_stirring(const poll_result *recent);
 bool dissent_is_significant(const poll_result *recent, const past *before);

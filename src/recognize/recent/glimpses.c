@@ -3,11 +3,11 @@
 /* Enough is so many visits, a visit being one handset in one stage, from so many different handsets. */
 enum { ENOUGH_VISITS = 24, ENOUGH_HANDSETS = 12, MOST_GLIMPSES = 96 };
 
-bool glimpses_add(glimpses *self, uint64_t until, slice agent, const sighting *seen) {
+bool glimpses_add(glimpses *self, uint64_t until, slice agent, const sighting *seen, bool is_doubtful) {
     glimpse *added = malloc(sizeof *added + agent.size);
     if (!added)
         return false;
-    *added = (glimpse){until, seen->records, seen->handsets, agent.size};
+    *added = (glimpse){until, seen->records, seen->handsets, is_doubtful, agent.size};
     memcpy(added->agent, agent.data, agent.size);
     g_queue_push_head(&self->all, added);
     self->bytes += sizeof *added + sizeof(GList) + agent.size;

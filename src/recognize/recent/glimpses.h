@@ -11,6 +11,7 @@ typedef struct glimpse {
     uint64_t until; /* the rows in the stream up to the end of that stage */
     uint64_t records;
     sketch handsets;
+    bool is_doubtful; /* it doesn't show the model */
     size_t size;
     char agent[];
 } glimpse;
@@ -22,7 +23,7 @@ typedef struct glimpses {
 } glimpses;
 
 /* False when out of memory. */
-bool glimpses_add(glimpses *self, uint64_t until, slice agent, const sighting *seen);
+bool glimpses_add(glimpses *self, uint64_t until, slice agent, const sighting *seen, bool is_doubtful);
 /* Drops the stages that ended with row `evicted` or before, and those that newer ones make needless. */
 void glimpses_trim(glimpses *self, uint64_t evicted);
 void glimpses_free(glimpses *self);

@@ -5,14 +5,15 @@
 #include "recognize/learned/names.h"
 #include "recognize/recent/dissent.h"
 
-enum { AGENTS_A_STAGE = 48 };
+enum { AGENTS_A_STAGE = 48, HANDSETS_A_TRIAL = 3 };
 
 typedef struct watched {
     char *model, *family; /* the standing answer; `model` is the family when only that is known */
     char *reported;       /* the rival of the last report, "" for many; or NULL */
     bool is_known, is_new;
     glimpses recent;
-    uint64_t records; /* in this run */
+    uint64_t records;       /* in this run */
+    uint64_t cleared_until; /* the glimpses up to this row were tried, and left no doubt */
 
     /* The history that was last read, for one rival, is used until the device's records have doubled. */
     char *recalled_rival;
@@ -79,25 +80,28 @@ static bool has_family_only(const watched *each) {
     return !g_strcmp0(each->model, each->family);
 }
 
+static bool is_doubtful(const watched *each, slice agent) {
+    name_showing shown = agent_shows(agent, each->model);
+    return shown == NAME_ABSENT || (shown == NAME_MAY_GO_ON && !has_family_only(each));
+}
+
+/* The method is slow beside the rest, so it sees a glimpse only once unless a rival is stirring. */
 static bool put_on_trial(lookout *self, slice key, const watched *suspect, tacit_error **error) {
-    poll_result others = {0};
     sketch handsets;
     sketch_clear(&handsets);
+    uint64_t records = 0;
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
     for (const GList *link = suspect->recent.all.head; link; link = link->next) {
         glimpse *each = link->data;
-        name_showing shown = agent_shows((slice){each->agent, each->size}, suspect->model);
-        bool supports = shown == NAME_WHOLE || (shown && has_family_only(suspect));
-        others.records[supports ? SIDE_MODEL : SIDE_RIVAL] += each->records;
-        if (!supports) {
+        if (each->until <= suspect->cleared_until)
+            break;
+        if (each->is_doubtful) {
             sketch_merge(&handsets, &each->handsets);
+            records += each->records;
             g_ptr_array_add(doubtful, each);
         }
     }
-    others.handsets[SIDE_RIVAL] = sketch_size(&handsets)
-                                      ? (double)sketch_size(&handsets)
-                                      : (double)others.records[SIDE_RIVAL] / RECORDS_A_HANDSET;
-    if (!dissent_is_notable(&others, true))
+    if ((sketch_size(&handsets) ? sketch_size(&handsets) : records / RECORDS_A_HANDSET) < HANDSETS_A_TRIAL)
         return true;
     device shown = {.key = key, .first_seen = NO_TIME, .last_seen = NO_TIME};
     bool ok = true;
@@ -131,7 +135,8 @@ static bool review_device(lookout *self, const evidence_page *page, size_t index
         if (is_tried)
             ok = evidence_add(self->trial, seen->key, agent, one->records, &one->handsets, error);
         else if (each->model)
-            ok = glimpses_add(&each->recent, self->until, agent, one) || fail_memory(error);
+            ok = glimpses_add(&each->recent, self->until, agent, one, is_doubtful(each, agent)) ||
+                 fail_memory(error);
     }
     glimpses_trim(&each->recent, self->evicted);
     self->bytes += each->recent.bytes;
@@ -180,12 +185,19 @@ static bool is_rival(const watched *each, const answer *found) {
 
 static bool judge(lookout *self, const device *tried, const answer *found, tacit_error **error) {
     watched *each = find_device(self, tried->key);
-    if (!each || !each->model || !is_rival(each, found))
-        return each || fail_memory(error);
+    if (!each)
+        return fail_memory(error);
+    uint64_t cleared_before = each->cleared_until;
+    each->cleared_until = self->until;
+    if (!each->model || !is_rival(each, found))
+        return true;
     const char *rival = name_of(found), *label = rival ? rival : "";
     poll_result recent = glimpses_poll(&each->recent, each->model, rival, self->until);
-    if (!dissent_is_notable(&recent, rival))
+    if (!dissent_is_notable(&recent, rival)) {
+        if (rival && dissent_is_stirring(&recent))
+            each->cleared_until = cleared_before;
         return true;
+    }
     if (!recall(self, tried->key, each, label, &recent, error))
         return false;
     if (dissent_is_significant(&recent, &each->recalled)) {
