@@ -45,14 +45,15 @@ static bool take_name(void *context, sqlite3_stmt *row, tacit_error **error) {
     stored_answer stored = {.key = sql_bytes(row, 0),
                             .found = {.model = (const char *)sqlite3_column_text(row, 1),
                                       .family = (const char *)sqlite3_column_text(row, 2),
-                                      .status = (answer_status)sqlite3_column_int(row, 3)}};
+                                      .status = (answer_status)sqlite3_column_int(row, 3)},
+                            .records = (uint64_t)sqlite3_column_int64(row, 4)};
     return self->visit(self->context, &stored, error);
 }
 
 bool learned_names_read(repository *self, stored_answer_visitor *visit, void *context, tacit_error **error) {
     return sql_each(
         self,
-        "SELECT key, model, family, CASE status WHEN 'model' THEN ? WHEN 'family' THEN ? ELSE ? END"
+        "SELECT key, model, family, CASE status WHEN 'model' THEN ? WHEN 'family' THEN ? ELSE ? END, records"
         " FROM devices LEFT JOIN learned USING (key)",
         VALUES(as_integer(STATUS_MODEL), as_integer(STATUS_FAMILY), as_integer(STATUS_UNKNOWN)), take_name,
         &(name_reader){visit, context}, error);

@@ -11,8 +11,8 @@ bool checkpoint_read(repository *self, const char *job, buffer *state, char **po
 bool checkpoint_write(repository *self, const char *job, const char *previous, const char *position,
                       slice state, bool is_exclusive, tacit_error **error);
 
-/* Visits every device with what the traffic says of it, manual answers aside. Only the key, the status, the
- * model and the family are set. */
+/* Visits every device with what the traffic says of it, manual answers aside. Only the key, records, status,
+ * model and family are set. */
 bool learned_names_read(repository *self, stored_answer_visitor *visit, void *context, tacit_error **error);
 bool device_sightings_read(repository *self, slice key,
                            void (*visit)(void *context, slice agent, uint64_t records,

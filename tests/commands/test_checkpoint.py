@@ -5,10 +5,11 @@ import random
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 from support import BUILD, ROOT, tacit
+from watching import QUICK, crash_repeatedly, kafka_tool
 
 EXAMPLE = BUILD / "example_line_fit"
 
@@ -91,3 +92,43 @@ def test_a_checkpoint_serves_one_process(tmp_path):
             assert "another process" in fit(*arguments, status=1)
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("kind", ["spool", "follow", "kafka"])
+def test_cluster_counts_every_point_once_through_kill_9(tmp_path, kind):
+    (tmp_path / "spool").mkdir()
+    log = tmp_path / "spool" / "points"
+    with kafka_tool(tmp_path) if kind == "kafka" else nullcontext() as kafka:
+        if kafka:
+            kafka.ask("create", "points", 1)
+
+        def feed(number):
+            header = "id,x\n" if number < 0 or kind == "spool" else ""
+            text = header + "".join(f"p{row},{1000 * (number + 1) + row}\n" for row in range(1000))
+            if kafka:
+                kafka.send("points", text)
+            else:
+                if log.exists():
+                    log.rename(f"{log}.{number}")
+                log.write_text(text)
+
+        source = (
+            [kafka.source("points")] if kafka else [log, "--follow"] if kind == "follow" else [log.parent]
+        )
+        arguments = ["cluster", *source, "-k", 1, "--metric", "euclidean", "--columns", "x", "--window", 9000]
+        arguments += [
+            "--batch",
+            300,
+            "--checkpoint",
+            tmp_path / "state",
+            "--labels",
+            tmp_path / "labels",
+            *QUICK,
+        ]
+        feed(-1)
+        tacit(*arguments, "--once")
+        crash_repeatedly(arguments, feed, 4)
+        feed(4)
+        last = tacit(*arguments, "--once").objects[-1]
+    assert last["points"] == 6000 and last["clusters"][0]["centroid"] == [2999.5]
+    assert (tmp_path / "labels").read_text() == "0\n" * 6000

@@ -1,5 +1,5 @@
-/* K-means in a checkpoint: a head, the space as a model without centroids, the centres, the gaps between
- * labels, and each point. Sums and labels are found again from those. */
+/* K-means in a checkpoint: a head, the input's last header line, the space as a model without centroids, the
+ * centres, the gaps between labels, and each point. Sums and labels are found again from those. */
 #include "base/error.h"
 #include "run/cluster/clustering.h"
 
@@ -14,6 +14,7 @@ typedef struct saved_head {
     uint64_t dimensions, packs, departed, window, count;
     uint64_t searched_window, searched_at, skipped;
     uint64_t has_labels, labels_written, labels_size, gaps;
+    uint64_t header_bytes;
     double cost;
 } saved_head;
 
@@ -73,11 +74,12 @@ bool clustering_save(void *state, tacit_writer *write, void *context, tacit_erro
                        .labels_written = members->written,
                        .labels_size = members->size,
                        .gaps = members->gap_count,
+                       .header_bytes = self->stretch.header.size,
                        .cost = self->cost};
     memcpy(head.mark, MARK, sizeof head.mark);
     output out = {write, context, error};
     bool ok = (!model.failed || fail_memory(error)) && put(out, &head, sizeof head) &&
-              put(out, model.data, model.size) &&
+              put(out, self->stretch.header.data, head.header_bytes) && put(out, model.data, model.size) &&
               put(out, means->values, head.clusters * head.centre_dimensions * sizeof *means->values) &&
               put(out, members->gaps, head.gaps * sizeof *members->gaps) && put_points(points, out);
     buffer_free(&model);
@@ -173,6 +175,9 @@ bool clustering_restore(void *state, const char *data, size_t size, tacit_error 
     saved_head head;
     if (!take(&rest, &head, sizeof head) || memcmp(head.mark, MARK, sizeof head.mark) != 0)
         return fail(error, "the checkpoint is of another kind of job, or of a newer tacit; give another");
+    slice header = {rest.data, MIN(head.header_bytes, rest.size)};
+    buffer_add(&self->stretch.header, header);
+    rest = slice_from(rest, header.size);
     if (head.model_bytes > rest.size || head.dimensions > UINT32_MAX)
         return damaged(error);
     if (!restore_model(self, &rest, &head, error) || !restore_labels(&self->members, &rest, &head, error))

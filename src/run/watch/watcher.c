@@ -15,6 +15,8 @@ enum { MOST_FUTILE_ROWS = 10000 };
  * and a slower one after a long pause. */
 static const double QUICK_SHARE = 0.25;
 enum { QUICK_PAUSE = 3, SLOW_PAUSE = 100 };
+/* Opening a repository checks all of it, which gives a first guess of what concluding will take. */
+enum { OPENINGS_A_CONCLUSION = 10 };
 
 static repository *store_of(const watcher *self) {
     return update_repository(self->changes);
@@ -46,20 +48,34 @@ static void note_dissent(void *context, slice key, const char *model, const char
 }
 
 static bool expect(void *context, const stored_answer *row, tacit_error **error) {
-    return lookout_expect(context, row->key, &row->found) || fail_memory(error);
+    watcher *self = context;
+    self->concluded_records += row->records;
+    return lookout_expect(self->sentry, row->key, &row->found) || fail_memory(error);
+}
+
+static bool read_answers(watcher *self, tacit_error **error) {
+    self->concluded_records = 0;
+    self->concluded_rows = self->logs.rows;
+    return learned_names_read(store_of(self), expect, self, error);
 }
 
 bool watcher_open(watcher *self, const char *source_name, const tacit_options *options, tacit_error **error) {
     *self = (watcher){.options = options,
                       .job = feed_identity(source_name, options),
                       .unnamed = g_ptr_array_new_with_free_func(g_free)};
-    if (!log_stream_open(&self->logs, options, error) ||
-        !(self->changes = update_open(options, "watch", error)))
+    if (!log_stream_open(&self->logs, options, error))
+        return false;
+    gint64 began = g_get_monotonic_time();
+    if (!(self->changes = update_open(options, "watch", error)))
         return false;
     self->sentry =
         lookout_new(update_method(self->changes), (lookout_hooks){recall, note_newcomer, note_dissent, self});
     self->is_behind = repository_exists(store_of(self));
-    return !self->is_behind || learned_names_read(store_of(self), expect, self->sentry, error);
+    if (!self->is_behind)
+        return true;
+    self->concluded_at = g_get_monotonic_time();
+    self->conclusion_time = OPENINGS_A_CONCLUSION * (self->concluded_at - began);
+    return read_answers(self, error);
 }
 
 void watcher_close(watcher *self) {
@@ -110,10 +126,10 @@ static bool has_paused(const watcher *self, int lengths) {
     return g_get_monotonic_time() - self->concluded_at >= lengths * self->conclusion_time;
 }
 
-/* Without a latency target, the choice must not depend on a clock. */
+/* Without a latency target the choice must not depend on a clock, so it is whenever the records double. */
 static bool can_afford_conclusion(const watcher *self) {
     if (self->unhurried)
-        return self->logs.rows >= 2 * self->concluded_rows;
+        return self->logs.rows - self->concluded_rows >= self->concluded_records;
     bool is_quick = (double)self->conclusion_time <
                     QUICK_SHARE * option_number(self->options, "latency") * G_USEC_PER_SEC;
     return has_paused(self, is_quick ? QUICK_PAUSE : SLOW_PAUSE);
@@ -121,12 +137,11 @@ static bool can_afford_conclusion(const watcher *self) {
 
 static bool conclude(watcher *self, tacit_error **error) {
     gint64 began = g_get_monotonic_time();
-    if (!update_conclude(self->changes, error) ||
-        !learned_names_read(store_of(self), expect, self->sentry, error))
+    if (!update_conclude(self->changes, error) || !read_answers(self, error))
         return false;
     self->concluded_at = g_get_monotonic_time();
-    self->conclusion_time = self->concluded_at - began;
-    self->concluded_rows = self->logs.rows;
+    if (self->stored_rows)
+        self->conclusion_time = self->concluded_at - began;
     self->is_behind = false;
     return true;
 }

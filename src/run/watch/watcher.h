@@ -23,7 +23,7 @@ typedef struct watcher {
 
     /* Answers fall behind the evidence when concluding takes too long for every stage. */
     bool is_behind;
-    uint64_t concluded_rows;
+    uint64_t concluded_rows, concluded_records; /* then: this run's, and the repository's */
     gint64 concluded_at, conclusion_time;
 } watcher;
 
