@@ -87,6 +87,7 @@ TEXT_SPELLINGS = {
     "tsv": (lambda texts: "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts), "text"),
     "csv": (lambda texts: "id,Text\n" + "".join(f'1,"{text}\n""again"""\n' for text in texts), "text"),
     "jsonl": (lambda texts: "".join(json.dumps({"post": {"body": text}}) + "\n" for text in texts), "post.body"),
+    "no header": (lambda texts: "".join(f"post\t{text}\n" for text in texts), "2"),
     "lines": (lambda texts: "\n".join(texts), "1"),
     "one column": (lambda texts: "text\n" + "\n".join(texts), "text"),
 }

@@ -118,6 +118,18 @@ static void take_first_line_as_header(layout *shape, slice sample) {
     shape->lines_above_body = 1;
 }
 
+/* A table of nothing but words looks as if it had a header, but no column is named by a sentence. */
+static void doubt_header(layout *shape, const char *text_column) {
+    guint64 number;
+    if (!shape->named || !g_ascii_string_to_unsigned(text_column, 10, 1, shape->width, &number, NULL))
+        return;
+    g_auto(GStrv) words = g_strsplit(shape->names[number - 1], " ", 3);
+    if (g_strv_length(words) < 3)
+        return;
+    shape->named = false;
+    shape->header.size = shape->body = shape->lines_above_body = shape->titles = 0;
+}
+
 layout *point_layout_detect(slice sample, const tacit_options *options, tacit_error **error) {
     const char *wanted = option_text(options, "format");
     bool by_content = !g_ascii_strcasecmp(wanted, "auto"), text = option_given(options, "text");
@@ -133,8 +145,11 @@ layout *point_layout_detect(slice sample, const tacit_options *options, tacit_er
         layout_free(shape);
         return layout_describe(&whole_line_format, sample, options, error);
     }
-    if (shape && !text && shape->format == &delimited_format && !shape->named &&
-        option_is(options, "header", "auto") && has_numbered_header(shape, sample))
+    if (!shape || shape->format != &delimited_format || !option_is(options, "header", "auto"))
+        return shape;
+    if (text)
+        doubt_header(shape, option_text(options, "text"));
+    else if (!shape->named && has_numbered_header(shape, sample))
         take_first_line_as_header(shape, sample);
     return shape;
 }
