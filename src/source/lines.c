@@ -48,6 +48,11 @@ static bool read_more(line_reader *self, size_t size, tacit_error **error) {
     ssize_t got = (self->fills ? source_read_fully : source_read)(self->input, room, size, error);
     if (got < 0)
         return false;
+    if (!self->began && got > 1)
+        self->ends_lines_with_cr = !memchr(room, '\n', (size_t)got) && memchr(room, '\r', (size_t)got - 1);
+    self->began = true;
+    for (ssize_t index = 0; self->ends_lines_with_cr && index < got; index++)
+        room[index] = room[index] == '\r' ? '\n' : room[index];
     self->text.size += (size_t)got;
     self->ended = self->fills ? (size_t)got < size : !got;
     return true;

@@ -10,7 +10,7 @@ typedef struct line_reader {
     bool fills; /* reads never wait, so blocks can be full, and the same from run to run */
     bool grows; /* the input's end may be the middle of a line, which is then not given */
 
-    bool ended;
+    bool began, ended, ends_lines_with_cr;
     uint64_t offset, lines; /* up to the end of the last block */
     buffer text, head;
     size_t given; /* of `text`, in the last block */

@@ -22,6 +22,8 @@ SPELLINGS = {
     "arrays": "[1.5, 2]\n[3.5,4]\n",
     "svmlight": "# made by a tool\n+1 qid:3 1:1.5 2:2 # first\n-1 2:4 1:3.5\n",
     "svmlight from zero": "0 0:1.5 1:2\n1 0:3.5 1:4\n",
+    "returns": "x,y\r1.5,2\r3.5,4\r",
+    "totals": "name,x,y\na,1.5,2\nb,3.5,4\nTotal,5,6\n",
     "gzip": gzip.compress(b"1.5,2\n3.5,4"),
     "utf-16": "x\ty\n1.5\t2\n3.5\t4\n".encode("utf-16"),
 }
@@ -39,6 +41,18 @@ def test_every_spelling_gives_the_same_points(tmp_path, name):
 def test_columns_are_chosen_by_name_number_or_range(tmp_path, columns, expected):
     result = cluster(tmp_path, "a,b,c,d-e\n1,2,3,4\n", "-k", 1, *EUCLIDEAN, "--columns", columns)
     assert centroids(result.last) == [expected]
+
+
+@pytest.mark.parametrize(
+    "row", ['"1,234",-0.5', "1.234;-0,5", "1 234,0;\u22120,5", "1\u00a0234\t-.5", "1'234.00|-5e-1"]
+)
+def test_thousands_and_signs(tmp_path, row):
+    assert centroids(cluster(tmp_path, f"{row}\n" * 3, "-k", 1, *EUCLIDEAN).last) == [[1234, -0.5]]
+
+
+def test_a_comma_that_could_be_either_is_pointed_out(tmp_path):
+    result = cluster(tmp_path, "x;y\n1,234;5\n", "-k", 1, *EUCLIDEAN)
+    assert "read as 1.234" in result.err and centroids(result.last) == [pytest.approx([1.234, 5])]
 
 
 def test_the_summary_names_the_columns_left_out(tmp_path):

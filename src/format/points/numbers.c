@@ -14,7 +14,7 @@ static const skip_reason not_pairs = {"not INDEX:VALUE pairs", false};
 static const skip_reason index_too_large = {"an index is beyond 16777216, which is the limit", false};
 static const skip_reason index_repeats = {"an index comes twice", false};
 
-static bool is_word(slice text, const char *words) {
+bool is_one_of(slice text, const char *words) {
     for (slice rest = slice_of(words); rest.size;) {
         slice word = slice_take(&rest, ' ');
         if (word.size == text.size && slice_starts_nocase(text, word))
@@ -23,20 +23,47 @@ static bool is_word(slice text, const char *words) {
     return false;
 }
 
+/* The size of the separator of thousands that `rest` starts with, or 0. Exactly three digits must follow it.
+ */
+static size_t group_mark_size(slice rest, char decimal_mark) {
+    const char *const marks[] = {decimal_mark == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F"};
+    for (size_t mark = 0; mark < G_N_ELEMENTS(marks); mark++) {
+        size_t size = strlen(marks[mark]), end = size;
+        while (end < rest.size && g_ascii_isdigit(rest.data[end]))
+            end++;
+        if (end == size + 3 && slice_starts(rest, slice_of(marks[mark])))
+            return size;
+    }
+    return 0;
+}
+
 static bool read_unusual(slice text, char decimal_mark, double *number) {
     text = slice_trim(text);
-    char copy[128], *rest;
-    if (!text.size || text.size >= sizeof copy || memchr(text.data, 'x', text.size) ||
-        (decimal_mark != '.' && memchr(text.data, '.', text.size)))
+    char copy[128], *end = copy, *rest;
+    if (!text.size || text.size >= sizeof copy || memchr(text.data, 'x', text.size))
         return false;
-    for (size_t index = 0; index < text.size; index++)
-        copy[index] = text.data[index] == decimal_mark ? '.' : text.data[index];
-    copy[text.size] = '\0';
-    *number = g_ascii_strtod(copy, &rest);
-    if (rest == copy + text.size)
+    if (!g_ascii_isdigit(*text.data) && is_one_of(text, "true false")) {
+        *number = is_one_of(text, "true");
         return true;
-    *number = is_word(text, "true");
-    return is_word(text, "true false");
+    }
+    bool negative = slice_starts(text, SLICE("\u2212"));
+    if (negative || *text.data == '-' || *text.data == '+') {
+        *end++ = negative ? '-' : *text.data;
+        text = slice_from(text, negative ? strlen("\u2212") : 1);
+    }
+    size_t leading = 0;
+    while (leading < text.size && g_ascii_isdigit(text.data[leading]))
+        *end++ = text.data[leading++];
+    bool may_group = leading && leading <= 3 && *text.data != '0';
+    text = slice_from(text, leading);
+    for (size_t size; may_group && (size = group_mark_size(text, decimal_mark));
+         text = slice_from(text, size + 3))
+        end = mempcpy(end, text.data + size, 3);
+    for (const char *at = text.data; at < slice_end(text); at++)
+        *end++ = *at == decimal_mark ? '.' : *at == '.' ? '?' : *at;
+    *end = '\0';
+    *number = g_ascii_strtod(copy, &rest);
+    return rest == end && rest > copy;
 }
 
 static inline const char *take_digits(const char *at, const char *end, uint64_t *number) {
@@ -82,7 +109,7 @@ bool number_read(slice text, char decimal_mark, double *number) {
 
 bool is_missing(slice text) {
     text = slice_trim(text);
-    return !text.size || is_word(text, "na n/a nan null none nil - ? #n/a");
+    return !text.size || is_one_of(text, "na n/a nan null none nil - ? #n/a");
 }
 
 bool is_array(slice text) {

@@ -17,6 +17,8 @@ typedef struct coordinates {
 
 /* Whether all of `text` is a number, perhaps not a finite one. "true" and "false" are 1 and 0. */
 bool number_read(slice text, char decimal_mark, double *number);
+/* Whether it is one of the words, which spaces separate, in any case. */
+bool is_one_of(slice text, const char *words);
 /* Empty, or a word such as NA that stands for no value. */
 bool is_missing(slice text);
 bool is_array(slice text);

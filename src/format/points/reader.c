@@ -12,6 +12,7 @@ static const skip_reason wrong_width = {"the wrong number of coordinates", false
 static const skip_reason no_direction = {"all zeros, which has no direction; see --metric", false};
 static const skip_reason no_terms = {"no terms", false};
 static const skip_reason no_topics = {"none of the topics", false};
+static const skip_reason totals = {"a row of totals", true};
 /* Stands for the reason that the splitter has already counted. */
 static const skip_reason not_split = {"", true};
 
@@ -47,7 +48,17 @@ static bool all_zeros(const coordinates *values, size_t start) {
     return start == values->count;
 }
 
-static const skip_reason *parse_cells(const parsing *job, reader_part *part, const slice *cells) {
+/* As a spreadsheet puts under a table. */
+static bool is_totals(const layout *shape, slice row) {
+    slice first = slice_from(row, row.data[0] == '"');
+    if (!first.size || !g_ascii_isalpha(*first.data))
+        return false;
+    first = slice_take(&first, shape->delimiter);
+    return is_one_of(slice_take(&first, '"'), "total totals total:");
+}
+
+static const skip_reason *parse_row(const parsing *job, reader_part *part, size_t row) {
+    const slice *cells = rows_cells(part->batch, row);
     const point_space *space = job->reader->space;
     size_t start = part->values.count, terms_before = part->terms.size;
     if (space->kind == SPACE_TERMS) {
@@ -60,6 +71,8 @@ static const skip_reason *parse_cells(const parsing *job, reader_part *part, con
         topics_mark(&space->subjects, buffer_text(&part->terms), &part->values);
         return part->values.count > start ? NULL : &no_topics;
     }
+    if (is_totals(job->shape, part->batch->texts[row]))
+        return &totals;
     const skip_reason *reason =
         space->kind == SPACE_SVMLIGHT
             ? read_svmlight(&part->values, *cells)
@@ -103,7 +116,7 @@ static bool parse_part(void *context, size_t index, unsigned worker, tacit_error
     while (rows_next(batch))
         for (size_t row = 0; row < batch->count; row++) {
             if (!add_gap(job, part, slice_between(rest.data, batch->texts[row].data)) ||
-                !add_row(job, part, parse_cells(job, part, rows_cells(batch, row)), batch->lines[row]))
+                !add_row(job, part, parse_row(job, part, row), batch->lines[row]))
                 return fail_memory(error);
             rest = slice_between(slice_end(batch->texts[row]), slice_end(rest));
             slice_take_line(&rest);

@@ -27,5 +27,8 @@ layout *point_layout_detect(slice sample, const tacit_options *options, tacit_er
  */
 bool space_bind(point_space *self, layout *shape, slice first_lines, const tacit_options *options,
                 char **note, tacit_error **error);
+/* The part of that for a table of numbers. */
+bool space_bind_columns(point_space *self, layout *shape, slice text, const tacit_options *options,
+                        char **note, tacit_error **error);
 const char *space_kind_name(space_kind kind);
 void space_free(point_space *self);
