@@ -47,6 +47,7 @@ def network(count, agents_of, handsets=4):
         ("Trams/11.1 os=android&device=QX-200&lang=en", "QX-200", "", "Android"),
         ('{"os":"android","brand":"Qorex","model":"QX-200","v":"3"}', "QX-200", "Qorex", "Android"),
         ("Trams/11.1 os='android'; model='QX-200'; lang='en'", "QX-200", "", "Android"),
+        (dalvik("BRIVO__4G550"), "BRIVO__4G550", "", "Android"),
         (dalvik("WP7"), "WP7", "", "Android"),
         (dalvik("UP_XL"), "UP_XL", "", "Android"),
         (dalvik("Cloud X11"), "Cloud X11", "", "Android"),

@@ -60,7 +60,8 @@ static span field_at(const sentence *agent, size_t first) {
     span field = {first, first};
     for (; field.end < agent->count && role_at(agent, field.end) != ROLE_BUILD; field.end++) {
         const word *next = &agent->words[field.end];
-        bool goes_on = next->gap == '#' || next->gap == '|' || (next->gap == ',' && !next->has_letter);
+        bool goes_on = next->gap == '#' || next->gap == '|' || next->gap == '_' ||
+                       (next->gap == ',' && !next->has_letter);
         if (field.end > first && next->joint == JOINT_FIELD && !goes_on)
             break;
     }
@@ -168,7 +169,8 @@ cue field_cue(const sentence *agent, span field, span *name) {
     const word *start = &agent->words[field.first];
     bool is_version =
         !start->has_letter && memchr(agent->text.data + start->begin, '.', start->end - start->begin);
-    if (follows_brand(agent, field.first) && !is_version && (span_has_digit(agent, field) || mark == ';'))
+    if (follows_brand(agent, field.first) && !is_version &&
+        (span_has_digit(agent, field) || (mark == ';' && agent->platform)))
         return CUE_BRANDED;
     span product = before_next_product(agent, field);
     bool is_own_field = agent->words[field.first].in_brackets && mark == ';' &&

@@ -59,7 +59,7 @@ static void count_slot(census *self, const sentence *agent, const phrase *found,
 
 static void take_census(census *counts, size_t count, const vocabulary *words, const evidence_page *page,
                         size_t index) {
-    g_autofree reading *agent = g_new(reading, 1);
+    reading *agent = &(reading){0};
     for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
         const sighting *seen = page->sightings[row];
         reading_fill(agent, page->agents[seen->agent], words);
@@ -162,7 +162,7 @@ bool explain_verdict(const judged *self, const standing *standings, const vocabu
         bool has_handsets = traffic->voters & ~traffic->stand_ins;
         contender *added = &out->contenders[out->contender_count++];
         *added = (contender){arena_copy(&out->text, slice_of(commonest_spelling(self, name))),
-                             has_handsets ? round(profile_handsets(traffic, name->voters)) : NAN,
+                             has_handsets ? roundf(profile_handsets(traffic, name->voters)) : NAN,
                              each->records,
                              pooled_jaccard(self, name),
                              each->of->votes / voters,

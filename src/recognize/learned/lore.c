@@ -5,27 +5,26 @@
 
 #include <math.h>
 
-/* Adds to `grown`, which is the same index, if there is one. */
-static uint32_t number_of(const hash_index *ids, hash_index *grown, uint64_t hash) {
-    uint32_t id = grown ? hash_index_add(grown, hash) : hash_index_find(ids, hash);
+static uint32_t number_of(hash_index *ids, bool may_add, uint64_t hash) {
+    uint32_t id = may_add ? hash_index_add(ids, hash) : hash_index_find(ids, hash);
     return id == NO_ID ? 0 : id + 1;
 }
 
-static void bind_names(const hash_index *ids, hash_index *grown, profile *traffic) {
+static void bind_names(lore *self, bool may_add, profile *traffic) {
     for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count; name++)
-        name->name = number_of(ids, grown, name->hash);
+        name->name = number_of(&self->name_ids, may_add, name->hash);
 }
 
-static void bind_slots(const hash_index *ids, hash_index *grown, profile *traffic) {
+static void bind_slots(lore *self, bool may_add, profile *traffic) {
     for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count; name++)
         for (mention *each = name->mentions; each < name->mentions + name->mention_count; each++)
             for (uint32_t *slot = each->slots; slot < each->slots + SLOT_LEVELS; slot++)
-                *slot = *slot ? number_of(ids, grown, *slot) : 0;
+                *slot = *slot ? number_of(&self->slot_ids, may_add, *slot) : 0;
 }
 
-void lore_bind(const lore *self, profile *traffic) {
-    bind_names(&self->name_ids, NULL, traffic);
-    bind_slots(&self->slot_ids, NULL, traffic);
+void lore_bind(lore *self, profile *traffic) {
+    bind_names(self, false, traffic);
+    bind_slots(self, false, traffic);
 }
 
 /* Names and slots each have a thread, which takes the devices in order, so that sums never differ. */
@@ -41,9 +40,8 @@ typedef struct lesson {
 static bool bind_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED,
                       tacit_error **error G_GNUC_UNUSED) {
     const lesson *all = context;
-    hash_index *ids = step == NAMES_STEP ? &all->learner->name_ids : &all->learner->slot_ids;
     for (size_t index = 0; index < all->count; index++)
-        (step == NAMES_STEP ? bind_names : bind_slots)(ids, ids, &all->profiles[index]);
+        (step == NAMES_STEP ? bind_names : bind_slots)(all->learner, true, &all->profiles[index]);
     return true;
 }
 
@@ -163,7 +161,7 @@ static void learn_all_names(const lesson *all) {
 /* The devices of one model share one vote. */
 static void learn_all_slots(const lesson *all) {
     lore *self = all->learner;
-    g_autofree uint32_t *devices = g_new0(uint32_t, self->name_ids.count + 1);
+    uint32_t *devices = g_new0(uint32_t, self->name_ids.count + 1);
     for (const verdict *found = all->verdicts; found < all->verdicts + all->count; found++)
         if (verdict_is_clear(found) && found->best->name)
             devices[found->best->name]++;
@@ -178,6 +176,7 @@ static void learn_all_slots(const lesson *all) {
             learn_slots(self, &all->profiles[index].candidates[each], found, index + 1, weight);
     }
     self->slots[0] = (slot_lore){0};
+    g_free(devices);
 }
 
 static bool learn_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED,

@@ -29,8 +29,8 @@ struct lore {
 bool lore_init(lore *self, profile *profiles, size_t count, unsigned threads);
 void lore_free(lore *self);
 
-/* Gives a profile that the lore was not made from its numbers. */
-void lore_bind(const lore *self, profile *traffic);
+/* Gives a profile that the lore was not made from its numbers. It only reads the lore. */
+void lore_bind(lore *self, profile *traffic);
 
 /* Forgets the last round's lessons, and learns this one's. */
 void lore_learn(lore *self, profile *profiles, const verdict *verdicts, size_t count);

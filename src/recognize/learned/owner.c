@@ -169,8 +169,9 @@ ownership find_owner(const profile *traffic, const claims *named, const renown *
     }
     found.chance = (float)(most / all);
     found.router_chance = seen.speakers ? (float)(as_router / all) : 0;
-    suspect winner =
-        most > as_router ? suspect_phone(&seen, systems_of(found.likeliest), found.likeliest) : router;
+    suspect winner = found.likeliest && most > as_router
+                         ? suspect_phone(&seen, systems_of(found.likeliest), found.likeliest)
+                         : router;
     for (unsigned voter = 0; voter < MOST_VOTERS; voter++) {
         found.scenes[voter] = scene_of(&seen, &winner, voter);
         found.shared |= (voter_set)(seen.phones[voter] > 1) << voter;

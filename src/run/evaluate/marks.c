@@ -37,7 +37,7 @@ static bool read_count(const slice *cells, int column, double *out) {
     for (size_t at = 0; at < cell.size; at++) {
         if (g_ascii_isdigit(cell.data[at]))
             *out = *out * 10 + (cell.data[at] - '0');
-        else if (!memchr(",. '", cell.data[at], 4) || (cell.size - at) % 4)
+        else if (!slice_contains(SLICE(",. '"), (slice){cell.data + at, 1}) || (cell.size - at) % 4)
             return read_number(cells, column, out);
     }
     return !isinf(*out);
