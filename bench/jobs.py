@@ -134,6 +134,8 @@ def main() -> None:
         trial.check_enrich()
         ratio = trial.enrich(Path(os.devnull))
         trial.enrich(Path(folder) / "enriched.tsv")
+        copy = measure("dd", f"if={log}", "bs=256k", "status=none", output=Path(folder) / "enriched.tsv")
+        print(f"copying the log to a file: {copy.seconds:.2f} s")
         trial.usage()
         trial.scrub()
         rate = trial.lookups(1)
