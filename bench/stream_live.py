@@ -67,7 +67,9 @@ def resident_mebibytes(pid: int, name: str) -> float:
 def play(pieces: Iterable[tuple[float, bytes]], *flags: str) -> Run:
     run = Run()
     options = ["-k", str(CLUSTERS), "--metric=euclidean", "--latency=1s", "--quiet", *flags]
-    with subprocess.Popen([TACIT, "cluster", "-", *options], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+    with subprocess.Popen(
+        [TACIT, "cluster", "-", *options], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as job:
 
         def listen() -> None:
             for line in job.stdout or ():

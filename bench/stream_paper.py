@@ -25,7 +25,7 @@ Stages = list[dict[str, Any]]
 FLAGS = ("batch", "factor", "growth", "passes", "tolerance")
 GRID = ((1000, 5000, 10000, 50000, 100000), (2, 5, 10, 50), (0.1, 0.5, 1), (4, 6, 10, 30), (1e-5, 1e-4, 0.01))
 CASES: dict[str, Setting] = {"case I": (1000, 50, 0.5, 4, 0.01), "case II": (1000, 50, 0.5, 6, 0.01)}
-AUTO = ("--window=auto", "--latency=120s")
+AUTO = ("--window=auto", "--latency=120s", "--tolerance=0.01")
 REPLAY_SECONDS = 3600
 
 
@@ -38,7 +38,13 @@ class Stream:
 
     def run(self, *flags: str, clusters: int = 5) -> Stages:
         command: list[str | Path] = [TACIT, "cluster", self.posts, "--text=text", f"--topics={self.topics}"]
-        command += [f"--clusters={clusters}", "--clock=virtual", f"--replay={self.speed}", "--threads=1", *flags]
+        command += [
+            f"--clusters={clusters}",
+            "--clock=virtual",
+            f"--replay={self.speed}",
+            "--threads=1",
+            *flags,
+        ]
         output = subprocess.run(command, check=True, capture_output=True).stdout
         return [json.loads(line) for line in output.splitlines()]
 
@@ -49,7 +55,9 @@ def published(setting: Setting) -> list[str]:
 
 def burst_stream(folder: Path) -> Stream:
     """Simulated posts: 20 a second for 200 s, 1,500 a second for 200 s, then 150 a second."""
-    times = np.interp(np.arange(POINTS), (0, 4000, 304_000, POINTS), (0, 200, 400, 400 + (POINTS - 304_000) / 150))
+    times = np.interp(
+        np.arange(POINTS), (0, 4000, 304_000, POINTS), (0, 200, 400, 400 + (POINTS - 304_000) / 150)
+    )
     words = np.array([f"w{topic}" for topic in range(DIMENSIONS)])
     stream = Stream("burst", folder / "burst.tsv", folder / "burst-topics.txt", 1)
     with stream.posts.open("w") as file:

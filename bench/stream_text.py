@@ -35,7 +35,8 @@ def main() -> int:
         for clusters in (6, 8, 11, 20):
             ours = [nmi(events, our_labels(texts, clusters, seed)) for seed in SEEDS]
             peer = mean(
-                nmi(events, KMeans(clusters, n_init=3, random_state=seed).fit_predict(weights)) for seed in SEEDS
+                nmi(events, KMeans(clusters, n_init=3, random_state=seed).fit_predict(weights))
+                for seed in SEEDS
             )
             print(f"K={clusters}: NMI {min(ours):.2f} to {max(ours):.2f}; scikit-learn's mean {peer:.2f}")
             met.append(verdict("mean NMI", mean(ours), least=round(max(peer, 0.7 * (clusters == 6)), 3)))

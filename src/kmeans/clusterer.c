@@ -3,6 +3,8 @@
 #include "kmeans/search.h"
 #include "kmeans/seeding.h"
 
+#include <math.h>
+
 void clusterer_start(clusterer *self, const cluster_settings *settings) {
     *self = (clusterer){.settings = *settings,
                         .points.cosine = settings->cosine,
@@ -29,6 +31,7 @@ static bool wants_search(const clusterer *self, bool drift) {
 bool clusterer_begin(clusterer *self, bool unhurried, bool drift) {
     const point_queue *points = &self->points;
     size_t clusters = self->settings.clusters;
+    g_clear_pointer(&self->sum_lengths, g_free);
     bool first = !self->state.means.values;
     bool seeds = (first || wants_search(self, drift)) && count_distinct_points(points, clusters) == clusters;
     self->ready = seeds || !first;
@@ -75,7 +78,35 @@ bool clusterer_nearest(clusterer *self, size_t place, nearest_centre *found) {
     return ruler_nearest(&state->distances, &self->points, place, found);
 }
 
+static double sum_length(clusterer *self, size_t cluster) {
+    const centres *sums = &self->state.total.sums;
+    if (!self->sum_lengths) {
+        self->sum_lengths = g_new(double, sums->count);
+        for (size_t each = 0; each < sums->count; each++)
+            self->sum_lengths[each] = sqrt(squared_length(centre_row(sums, each), sums->dimensions));
+    }
+    return self->sum_lengths[cluster];
+}
+
+/* A text's rare terms are in its centre only because of that text, so it would seem to fit far better than
+ * the next one will. */
+double clusterer_misfit(clusterer *self, size_t place) {
+    nearest_centre found;
+    if (!clusterer_nearest(self, place, &found))
+        return 0;
+    bool made_it = self->ready && self->settings.start != START_FROZEN && place < self->points.window;
+    double size = made_it ? (double)self->state.total.sizes[found.cluster] : 0;
+    if (size < 2)
+        return found.distance;
+    if (!self->settings.cosine)
+        return found.distance * size * size / ((size - 1) * (size - 1));
+    double length = sum_length(self, found.cluster), cosine = 1 - found.distance / 2;
+    double length_without = sqrt(MAX(length * length - 2 * length * cosine + 1, 1e-12));
+    return MAX(found.distance, 2 - 2 * (length * cosine - 1) / length_without);
+}
+
 void clusterer_free(clusterer *self) {
+    g_clear_pointer(&self->sum_lengths, g_free);
     points_free(&self->points);
     lloyd_free(&self->state);
 }

@@ -35,6 +35,7 @@ typedef struct clusterer {
     bool ready;               /* the window is labelled; it never is before it has K different points */
     uint64_t searched_window; /* the window's size at the last search */
     uint64_t searched_at;     /* and the number in the stream of its end */
+    double *sum_lengths;      /* of each cluster's sum, or NULL until they are needed */
 } clusterer;
 
 void clusterer_start(clusterer *self, const cluster_settings *settings);
@@ -46,4 +47,6 @@ size_t clusterer_label(const clusterer *self, size_t place);
 /* The centre nearest to any point of the queue, waiting ones too, and its squared distance. There must be
  * centres. */
 bool clusterer_nearest(clusterer *self, size_t place, nearest_centre *found);
+/* The same distance, but for a point in the window as if it had not helped to make its centre. */
+double clusterer_misfit(clusterer *self, size_t place);
 void clusterer_free(clusterer *self);

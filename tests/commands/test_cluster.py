@@ -61,7 +61,9 @@ def test_points_far_from_the_origin_keep_their_clusters(tmp_path):
 
 def test_a_tiny_far_cluster_is_found_though_a_sample_misses_it(tmp_path):
     text = as_csv([*cloud(60000), (9000, 9000)])
-    assert finds(cluster(tmp_path, text, "-k", 4, *EUCLIDEAN, "--memory", "24M").last, [*CORNERS, (9000, 9000)])
+    assert finds(
+        cluster(tmp_path, text, "-k", 4, *EUCLIDEAN, "--memory", "24M").last, [*CORNERS, (9000, 9000)]
+    )
 
 
 def test_many_separate_clusters_are_all_found(tmp_path):
@@ -72,7 +74,10 @@ def test_many_separate_clusters_are_all_found(tmp_path):
 @pytest.mark.parametrize("metric", ["cosine", "euclidean"])
 def test_binary_dense_and_sparse_points_give_one_result(tmp_path, metric):
     draw = random.Random(1)
-    rows = [[int(draw.random() < (0.7 if n % 3 == row % 3 else 0.1)) for n in range(69)] + [1] for row in range(300)]
+    rows = [
+        [int(draw.random() < (0.7 if n % 3 == row % 3 else 0.1)) for n in range(69)] + [1]
+        for row in range(300)
+    ]
 
     def centres(write, scale=1):
         (tmp_path / "start").write_text(write(rows[:3]))

@@ -56,7 +56,9 @@ def test_a_comma_that_could_be_either_is_pointed_out(tmp_path):
 
 
 def test_the_summary_names_the_columns_left_out(tmp_path):
-    assert "left out column 1 (id), column 2 (time)" in cluster(tmp_path, SPELLINGS["bookkeeping"], "-k", 1).err
+    assert (
+        "left out column 1 (id), column 2 (time)" in cluster(tmp_path, SPELLINGS["bookkeeping"], "-k", 1).err
+    )
 
 
 @pytest.mark.parametrize(
@@ -94,13 +96,19 @@ def test_labels_line_up_across_blocks_threads_and_stages(tmp_path):
 def posts(count, seed=1):
     draw = random.Random(seed)
     subjects = [["flood", "river", "rain", "boats"], ["goal", "match", "league", "keeper"]]
-    return [f"The {' and '.join(draw.sample(subjects[row % 2], 3))}, n{draw.random():.5f}"[:-7] for row in range(count)]
+    return [
+        f"The {' and '.join(draw.sample(subjects[row % 2], 3))}, n{draw.random():.5f}"[:-7]
+        for row in range(count)
+    ]
 
 
 TEXT_SPELLINGS = {
     "tsv": (lambda texts: "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts), "text"),
     "csv": (lambda texts: "id,Text\n" + "".join(f'1,"{text}\n""again"""\n' for text in texts), "text"),
-    "jsonl": (lambda texts: "".join(json.dumps({"post": {"body": text}}) + "\n" for text in texts), "post.body"),
+    "jsonl": (
+        lambda texts: "".join(json.dumps({"post": {"body": text}}) + "\n" for text in texts),
+        "post.body",
+    ),
     "no header": (lambda texts: "".join(f"post\t{text}\n" for text in texts), "2"),
     "lines": (lambda texts: "\n".join(texts), "1"),
     "one column": (lambda texts: "text\n" + "\n".join(texts), "text"),
@@ -150,14 +158,28 @@ def test_a_text_model_labels_new_text(tmp_path, topics):
     (tmp_path / "topics").write_text("flood river rain\ngoal match keeper\n")
     learned = cluster(tmp_path, "\n".join(posts(40)), "-k", 2, "--text", 1, "--save-model", model, *flags)
     again = cluster(tmp_path, "\n".join(posts(40)), "--text", 1, "--model", model)
-    assert again.labels == learned.labels and again.last["cost"] == pytest.approx(learned.last["cost"], abs=1e-5)
+    assert again.labels == learned.labels and again.last["cost"] == pytest.approx(
+        learned.last["cost"], abs=1e-5
+    )
     assigned = cluster(tmp_path, "a late GOAL\nunheard words\nriver news", "--text", 1, "--model", model)
     assert assigned.labels == [learned.labels[1], -1, learned.labels[0]]
 
 
 def test_terms_that_left_the_window_are_forgotten(tmp_path):
     texts = [f"{text} only{row}" for row, text in enumerate(posts(9000))]
-    result = cluster(tmp_path, "\n".join(texts), "-k", 2, "--text", 1, "--window", 400, "--memory", "8M",
-                     "--save-model", tmp_path / "model")
+    result = cluster(
+        tmp_path,
+        "\n".join(texts),
+        "-k",
+        2,
+        "--text",
+        1,
+        "--window",
+        400,
+        "--memory",
+        "8M",
+        "--save-model",
+        tmp_path / "model",
+    )
     assert result.labels == result.labels[:2] * 4500 and result.labels[0] != result.labels[1]
     assert len(json.loads((tmp_path / "model").read_text())["terms"]) < 2000

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import random
 import signal
 import subprocess
 import threading
@@ -36,7 +37,9 @@ def send(job, text):
 
 def test_a_fixed_window_slides_and_every_point_gets_a_label(tmp_path):
     result = cluster(tmp_path, as_csv(cloud(1050)), *THREE, "--window", 400, "--batch", 300)
-    moves = [(stage["window"], stage["added"], stage["evicted"], stage["renewal"]) for stage in result.objects]
+    moves = [
+        (stage["window"], stage["added"], stage["evicted"], stage["renewal"]) for stage in result.objects
+    ]
     assert moves == [(300, 300, 0, 0), (400, 300, 200, 0.25), (400, 300, 300, 0.25), (400, 150, 150, 0.625)]
     assert len(result.labels) == 1050 and min(result.labels) == 0
 
@@ -54,16 +57,37 @@ def test_drift_cuts_the_window_and_only_drift_does(tmp_path):
     assert 650 < result.objects[20]["window"] <= 700 and min(result.labels) == 0
 
 
+def test_steady_text_is_no_drift_though_most_of_its_terms_are_new(tmp_path):
+    draw = random.Random(1)
+    texts = (" ".join(f"w{int(20000 ** draw.random()) + 30}" for _ in range(8)) for _ in range(4000))
+    stages = cluster(tmp_path, "\n".join(texts), "-k", 4, "--text", 1, "--batch", 800).objects
+    assert [stage["drift"] for stage in stages] == [False] * 5
+
+
 def test_clusters_keep_their_numbers_when_one_moves(tmp_path):
     text = as_csv(cloud(3000) + cloud(3000, [(0, 0), (30, 0), (-300, -300)]))
     stages = cluster(tmp_path, text, *THREE, "--batch", 1000).objects
-    places = [[round(each["centroid"][0] / 30) for each in stage["clusters"]] for stage in (stages[2], stages[-1])]
+    places = [
+        [round(each["centroid"][0] / 30) for each in stage["clusters"]] for stage in (stages[2], stages[-1])
+    ]
     assert stages[3]["drift"] and sum(old != new for old, new in zip(*places, strict=True)) == 1
 
 
 def test_the_published_policy_loses_its_window_in_a_burst_and_regains_it(tmp_path):
     text = timed(cloud(83000), [(2, 400), (150, 30400), (15, 83000)])
-    flags = ["-k", 5, *EUCLIDEAN, "--window", "paper", "--batch", 100, "--clock", "virtual", "--point-cost", "1ms"]
+    flags = [
+        "-k",
+        5,
+        *EUCLIDEAN,
+        "--window",
+        "paper",
+        "--batch",
+        100,
+        "--clock",
+        "virtual",
+        "--point-cost",
+        "1ms",
+    ]
     stages = cluster(tmp_path, text, *flags, "--tolerance", 0.003).objects
     renewal = [stage["renewal"] for stage in stages]
     lowest = min(range(1, len(stages)), key=renewal.__getitem__)
@@ -126,9 +150,13 @@ def test_memory_binds_every_policy(tmp_path):
     text = as_csv(cloud(40000))
     for window in ("auto", "paper", 100000):
         result = cluster(tmp_path, text, *THREE, "--window", window, "--memory", "1M")
-        assert "memory limits the window" in result.err and result.last["points"] == len(result.labels) == 40000
+        assert (
+            "memory limits the window" in result.err and result.last["points"] == len(result.labels) == 40000
+        )
         assert max(stage["window"] for stage in result.objects) < 20000
-    assert "raise --memory" in cluster(tmp_path, text, *THREE, "--window", "all", "--memory", "1M", status=1).err
+    assert (
+        "raise --memory" in cluster(tmp_path, text, *THREE, "--window", "all", "--memory", "1M", status=1).err
+    )
 
 
 @needs_plain_build

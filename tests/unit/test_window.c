@@ -99,7 +99,7 @@ static drift_test started(GRand *random, double outlier) {
     double misfits[1000] = {outlier};
     for (size_t index = 1; index < G_N_ELEMENTS(misfits); index++)
         misfits[index] = noise(random);
-    drift_start(&test, misfits, G_N_ELEMENTS(misfits));
+    drift_fit(&test, misfits, G_N_ELEMENTS(misfits), G_N_ELEMENTS(misfits));
     return test;
 }
 

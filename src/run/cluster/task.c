@@ -109,9 +109,7 @@ static bool pass(void *state, bool *converged, tacit_error **error) {
 }
 
 static double misfit(void *state, size_t place) {
-    clusterer *kmeans = &((clustering *)state)->kmeans;
-    nearest_centre found;
-    return clusterer_nearest(kmeans, place, &found) ? found.distance : 0;
+    return clusterer_misfit(&((clustering *)state)->kmeans, place);
 }
 
 static bool explain_no_result(const clustering *self, tacit_error **error) {

@@ -63,7 +63,7 @@ static bool read_oldest(running *self, tacit_error **error) {
     self->progress.waiting += points;
     self->arrived += points;
     if (points)
-        arrivals_note(self, next->first);
+        arrivals_note(self, self->settings.timed ? next->first : running_clock(self));
     g_free(self->position);
     self->position = g_strdup(next->position);
     self->backlog = next->backlog;
@@ -113,8 +113,8 @@ static feed_status read_next(running *self, double until, tacit_error **error) {
 
 bool arrivals_await(running *self, tacit_error **error) {
     double began = running_clock(self), patience = policy_patience(&self->settings);
-    while (!self->ended &&
-           self->progress.waiting < policy_wanted(&self->settings, self->progress.policy, running_view(self))) {
+    while (!self->ended && self->progress.waiting <
+                               policy_wanted(&self->settings, self->progress.policy, running_view(self))) {
         bool idle = !self->progress.waiting;
         double now = running_clock(self), until = idle ? INFINITY : arrivals_oldest(self) + patience;
         /* A stage that is already late still takes in a fair batch, or it would never catch up. */

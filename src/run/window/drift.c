@@ -20,11 +20,13 @@ static int ascending(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-bool drift_needs_start(const drift_test *self) {
-    return !self->fitted.count;
+bool drift_needs_fit(const drift_test *self, size_t window) {
+    return window > self->fitted_window + self->fitted_window / 5 && self->excess < ALARM / 2;
 }
 
-void drift_start(drift_test *self, double *misfits, size_t count) {
+void drift_fit(drift_test *self, double *misfits, size_t count, size_t window) {
+    self->fitted = (moments){0};
+    self->fitted_window = window;
     /* A few outliers would widen the yardstick until it saw nothing. */
     qsort(misfits, count, sizeof *misfits, ascending);
     for (size_t index = 0; index < count - count / 100; index++)
@@ -35,7 +37,8 @@ void drift_observe(drift_test *self, double misfit, uint64_t point) {
     bool settled = self->unseen.count >= ENOUGH_UNSEEN;
     const moments *usual = settled ? &self->unseen : &self->fitted;
     double deviation = sqrt(usual->squares / usual->count);
-    double score = (misfit - usual->mean) / MAX(deviation, 1e-6 * usual->mean + 1e-30);
+    double score =
+        (misfit - MAX(usual->mean, self->fitted.mean)) / MAX(deviation, 1e-6 * usual->mean + 1e-30);
     double slack = settled ? SLACK + 3 / sqrt(usual->count) : FITTED_SLACK;
     /* The sum leaves 0 often by chance. A cut there would keep old points, which then hold a cluster. */
     if (self->excess < ALARM / 2)

@@ -20,12 +20,12 @@ static double misfit(const running *self, size_t point) {
     return self->job.task->misfit(self->job.state, point);
 }
 
-static void start_drift_test(running *self) {
+static void fit_drift_test(running *self) {
     size_t window = self->progress.window, count = MIN(window, DRIFT_SAMPLE);
     g_autofree double *misfits = g_new(double, count);
     for (size_t index = 0; index < count; index++)
         misfits[index] = misfit(self, index * window / count);
-    drift_start(&self->progress.drift, misfits, count);
+    drift_fit(&self->progress.drift, misfits, count, window);
 }
 
 /* Spreads a sample evenly, but out of step with any cycle in the stream. */
@@ -36,11 +36,11 @@ static size_t sampled(size_t index, size_t count, size_t total) {
 
 static void look_for_drift(running *self, stage *current) {
     window_progress *progress = &self->progress;
-    if (self->settings.kind != WINDOW_AUTO || !self->job.task->misfit || !progress->stages || progress->added ||
-        progress->window < WINDOW_BEFORE_DRIFT * self->settings.least)
+    if (self->settings.kind != WINDOW_AUTO || !self->job.task->misfit || !progress->stages ||
+        progress->added || progress->window < WINDOW_BEFORE_DRIFT * self->settings.least)
         return;
-    if (drift_needs_start(&progress->drift))
-        start_drift_test(self);
+    if (drift_needs_fit(&progress->drift, progress->window))
+        fit_drift_test(self);
     size_t added = current->move.added, count = MIN(added, DRIFT_SAMPLE);
     for (size_t index = 0; index < count; index++) {
         size_t point = progress->window + sampled(index, count, added);
@@ -58,12 +58,13 @@ static void look_for_drift(running *self, stage *current) {
 static bool check_memory(running *self, window_move move, tacit_error **error) {
     bool all = self->settings.kind == WINDOW_ALL;
     if (all && (!self->ended || move.capped || move.added < self->progress.waiting))
-        return fail(error, "--window all: only about %zu points fit in memory; raise --memory, or use --window auto",
+        return fail(error,
+                    "--window all: only about %zu points fit in memory; raise --memory, or use --window auto",
                     running_view(self).room);
     bool unexpected = self->settings.kind != WINDOW_AUTO || !self->settings.timed;
     if (move.capped && unexpected && !self->warned_of_cap) {
-        say(self->job.options, TACIT_WARNING, "memory limits the window to about %zu points; --memory raises it",
-            move.capacity);
+        say(self->job.options, TACIT_WARNING,
+            "memory limits the window to about %zu points; --memory raises it", move.capacity);
         self->warned_of_cap = true;
     }
     return true;
@@ -101,10 +102,9 @@ static bool iterate(running *self, stage *current, tacit_error **error) {
         current->longest_pass = MAX(current->longest_pass, running_clock(self) - began);
         age = running_clock(self) - current->oldest;
         current->passes++;
-    } while (!current->converged &&
-             (current->unhurried
-                  ? current->passes < self->settings.passes
-                  : policy_allows_pass(&self->settings, current->passes, age, current->longest_pass)));
+    } while (!current->converged && (current->unhurried ? current->passes < self->settings.passes
+                                                        : policy_allows_pass(&self->settings, current->passes,
+                                                                             age, current->longest_pass)));
     return true;
 }
 
@@ -135,7 +135,8 @@ static void describe(running *self, const stage *current, window_progress counts
     buffer_printf(out,
                   "{\"stage\":%" PRIu64 ",\"window\":%" PRIu64 ",\"added\":%" PRIu64 ",\"evicted\":%" PRIu64
                   ",\"points\":%" PRIu64,
-                  counts.stages, counts.window, counts.added, counts.evicted, counts.departed + counts.window);
+                  counts.stages, counts.window, counts.added, counts.evicted,
+                  counts.departed + counts.window);
     add_number(out, "renewal",
                window_renewal(counts.window + counts.evicted - counts.added, counts.added, counts.evicted));
     add_number(out, "iterations", (double)current->passes);
@@ -166,7 +167,8 @@ static bool announce(running *self, const stage *current, window_progress counts
         buffer_add_char(&line, ',');
     buffer_add(&line, own);
     buffer_add_char(&line, '\n');
-    bool ok = line.failed ? fail_memory(error) : self->job.write(self->job.context, line.data, line.size, error);
+    bool ok =
+        line.failed ? fail_memory(error) : self->job.write(self->job.context, line.data, line.size, error);
     buffer_free(&line);
     return ok;
 }
@@ -174,7 +176,8 @@ static bool announce(running *self, const stage *current, window_progress counts
 bool stage_run(running *self, tacit_error **error) {
     const stream_job *job = &self->job;
     window_progress *progress = &self->progress;
-    stage current = {.oldest = arrivals_oldest(self), .began = running_clock(self), .rate = arrival_rate(self)};
+    stage current = {
+        .oldest = arrivals_oldest(self), .began = running_clock(self), .rate = arrival_rate(self)};
     if (!slide(self, &current, error))
         return false;
     if (job->task->ready && !job->task->ready(job->state))
@@ -196,7 +199,8 @@ bool stage_run(running *self, tacit_error **error) {
     if (!announce(self, &current, counts, error) ||
         (self->settings.kind == WINDOW_PAPER && !arrivals_catch_up(self, progress->policy.batch, error)))
         return false;
-    stage_outcome outcome = {progress->window, progress->waiting, current.converged, pass_seconds, current.rate};
+    stage_outcome outcome = {progress->window, progress->waiting, current.converged, pass_seconds,
+                             current.rate};
     progress->policy = policy_after_stage(&self->settings, progress->policy, outcome);
     return true;
 }
