@@ -91,7 +91,8 @@ static bool pass(void *state, bool *converged, tacit_error **error) {
     }
     double spread = xx - x * x / sum, slope = spread > 0 ? (xy - x * y / sum) / spread : 0;
     line next = {slope, origin.y + y / sum - slope * (origin.x + x / sum)};
-    *converged = size_of(next.slope - self->best.slope) + size_of(next.intercept - self->best.intercept) < 1e-5;
+    *converged =
+        size_of(next.slope - self->best.slope) + size_of(next.intercept - self->best.intercept) < 1e-5;
     self->best = next;
     return true;
 }
@@ -99,7 +100,8 @@ static bool pass(void *state, bool *converged, tacit_error **error) {
 static bool publish(void *state, tacit_writer *write, void *context, tacit_error **error) {
     const line *best = &((fit *)state)->best;
     char text[96];
-    int size = snprintf(text, sizeof text, "{\"slope\":%.6g,\"intercept\":%.6g}", best->slope, best->intercept);
+    int size =
+        snprintf(text, sizeof text, "{\"slope\":%.6g,\"intercept\":%.6g}", best->slope, best->intercept);
     return write(context, text, (size_t)size, error);
 }
 
@@ -124,7 +126,8 @@ static bool restore(void *state, const char *data, size_t size, tacit_error **er
 }
 
 static bool print(void *file, const char *data, size_t size, tacit_error **error) {
-    return (fwrite(data, 1, size, file) == size && !fflush(file)) || tacit_error_set(error, TACIT_FAILED, "cannot write");
+    return (fwrite(data, 1, size, file) == size && !fflush(file)) ||
+           tacit_error_set(error, TACIT_FAILED, "cannot write");
 }
 
 int main(int count, char **arguments) {

@@ -14,7 +14,8 @@ static char *rewrite_bookmarks(const char *position) {
 static char *rewrite_offsets(const char *position) {
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
     uint64_t cluster = 0;
-    return kafka_position_read(position, &cluster, offsets, NULL) ? kafka_position_write(cluster, offsets) : NULL;
+    return kafka_position_read(position, &cluster, offsets, NULL) ? kafka_position_write(cluster, offsets)
+                                                                  : NULL;
 }
 
 static void check_stable(char *(*rewrite)(const char *), const char *position) {
@@ -23,7 +24,8 @@ static void check_stable(char *(*rewrite)(const char *), const char *position) {
         abort();
 }
 
-static bool check_property(void *context G_GNUC_UNUSED, const char *name, const char *value, tacit_error **error G_GNUC_UNUSED) {
+static bool check_property(void *context G_GNUC_UNUSED, const char *name, const char *value,
+                           tacit_error **error G_GNUC_UNUSED) {
     if (!*name || strpbrk(name, "= \n") || strchr(value, '\n'))
         abort();
     return true;

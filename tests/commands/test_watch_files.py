@@ -95,6 +95,14 @@ def test_files_that_start_alike_or_share_a_name_are_all_read(spool, db):
     assert_holds(db, traffic(200) + traffic(300) + traffic(400, seed=2))
 
 
+@pytest.mark.parametrize("ending", ["\r", "\r\n"])
+def test_other_line_endings(spool, db, ending):
+    for text in (HEADER + traffic(1000), traffic(10, 2)):
+        append(spool / "log", text.replace("\n", ending))
+        once(spool, db)
+    assert_holds(db, traffic(1000) + traffic(10, 2))
+
+
 def test_a_damaged_archive_waits_for_its_replacement(spool, db):
     data = gzip.compress(traffic(30000).encode())
     (spool / "1.gz").write_bytes(data[: len(data) * 3 // 4])

@@ -37,7 +37,7 @@ static int by_host_name(const void *left, const void *right, void *texts) {
 
 /* A host that one handset alone visits says nothing about groups, and may name its owner. */
 static uint8_t *find_shared_hosts(const visits *seen) {
-    uint8_t *visitors = calloc(seen->hosts.count + 1, 1);
+    uint8_t *visitors = g_try_malloc0(seen->hosts.count + 1);
     for (size_t id = 0; visitors && id < seen->handsets.count; id++)
         for (size_t index = 0; index < seen->itineraries[id].count; index++) {
             uint8_t *count = &visitors[seen->itineraries[id].visits[index].host];
@@ -62,7 +62,7 @@ static bool add_points(clustering *job, visits *seen, model_mix *mix, tacit_erro
     static const skip_reason no_shared_host = {"no host that another handset visits", false};
     size_t count = seen->handsets.count;
     g_autofree uint8_t *visitors = find_shared_hosts(seen);
-    g_autofree uint32_t *order = malloc((count + 1) * sizeof *order);
+    g_autofree uint32_t *order = g_try_new(uint32_t, count + 1);
     if (!visitors || !order)
         return fail_memory(error);
     for (uint32_t id = 0; id < count; id++)

@@ -53,7 +53,7 @@ bool log_stream_open(log_stream *self, const tacit_options *options, tacit_error
         .stretch = {.describe = describe, .take = take_rows, .context = self, .options = options},
         .batch = rows_new(),
         .counts = gather_new(options),
-.warned_at = g_get_monotonic_time(),
+        .warned_at = g_get_monotonic_time(),
         .warning_pause = FIRST_WARNING_PAUSE};
     self->unpacker = (feed_unpacker){capture_matches, open_packets, self->packets};
     return sessions_load(options, &self->sessions, error);
