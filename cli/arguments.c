@@ -60,7 +60,7 @@ static GOptionContext *new_parser(const command *chosen, GArray *flags, char ***
     GOptionContext *parser = g_option_context_new(chosen->arguments);
     g_option_context_set_summary(parser, chosen->summary);
     g_option_context_set_description(parser, chosen->details);
-    g_autofree GOptionEntry *entries = g_new0(GOptionEntry, flags->len + 2);
+    GOptionEntry *entries = g_new0(GOptionEntry, flags->len + 2);
     /* Values are taken as file names, which GLib passes on as bytes in any locale. */
     for (guint index = 0; index < flags->len; index++) {
         flag *each = &g_array_index(flags, flag, index);
@@ -76,6 +76,7 @@ static GOptionContext *new_parser(const command *chosen, GArray *flags, char ***
     entries[flags->len] =
         (GOptionEntry){G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, arguments, NULL, NULL};
     g_option_context_add_main_entries(parser, entries, NULL);
+    g_free(entries);
     return parser;
 }
 
