@@ -98,7 +98,7 @@ static void add_contenders(explanation *self, const answers *found, slice key) {
         buffer_printf(&self->text, "  There is no runner-up.\n");
     if (found->contender_count)
         buffer_printf(
-            &self->text, "Jaccard is how well a name's records and this TAC's overlap, from 0 to 1.%s\n",
+            &self->text, "Jaccard is how well a name's traffic and this TAC's overlap, from 0 to 1.%s\n",
             found->contenders->slots ? "\nA slot is the text around a name in an agent, with # for a number."
                                      : "");
 }
