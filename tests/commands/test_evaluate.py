@@ -90,6 +90,12 @@ def test_other_names_kinds_evidence_and_records(tmp_path):
     assert (found["records"], found["silent"]) == (("99.0", "1010", "1020"), ("", "0", "0"))
 
 
+def test_accents_and_digits_in_other_unicode_forms(tmp_path):
+    truth = "tac;model;records\n35123402;Ze\u0301ta 5;12\u00a0850\n35123403;Zeta 4;\uff14\uff10\n"
+    answers = "tac\tmodel\n35123402\tZ\u00e9ta 5\n35123403\tZeta 3\n"
+    assert figures(evaluate(tmp_path, truth, answers=answers))["records"] == ("99.7", "12850", "12890")
+
+
 def test_bad_rows_are_counted(tmp_path):
     truth = table([*TRUTH, ("n/a", "Zeta", "Zeta 7")])
     assert "skipped 1 row" in evaluate(tmp_path, truth).err

@@ -32,7 +32,19 @@ size_t name_fold(slice name, char *out) {
     return (size_t)(end - out);
 }
 
+/* Some systems save an accent apart from its letter. The caller frees `*copy`. */
+static slice composed(slice name, char **copy) {
+    bool is_wide = false;
+    for (size_t at = 0; at < name.size; at++)
+        is_wide |= (name.data[at] & 0x80) != 0;
+    if (is_wide && g_utf8_validate_len(name.data, name.size, NULL))
+        *copy = g_utf8_normalize(name.data, (gssize)name.size, G_NORMALIZE_NFC);
+    return *copy ? slice_of(*copy) : name;
+}
+
 void name_key(slice name, buffer *out) {
+    g_autofree char *copy = NULL;
+    name = composed(name, &copy);
     char *room = buffer_room(out, KEY_GROWTH * name.size + 1);
     if (room)
         out->size += name_fold(name, room);
@@ -79,6 +91,9 @@ static slice take_key(slice name, char **room) {
 }
 
 void name_bare_key(slice name, slice brand, buffer *out) {
+    g_autofree char *name_copy = NULL, *brand_copy = NULL;
+    name = composed(name, &name_copy);
+    brand = composed(brand, &brand_copy);
     char *start = buffer_room(out, KEY_GROWTH * (name.size + brand.size) + 1), *room = start;
     if (!room)
         return;
@@ -89,6 +104,10 @@ void name_bare_key(slice name, slice brand, buffer *out) {
 }
 
 bool names_match(slice left, slice right, slice brand) {
+    g_autofree char *left_copy = NULL, *right_copy = NULL, *brand_copy = NULL;
+    left = composed(left, &left_copy);
+    right = composed(right, &right_copy);
+    brand = composed(brand, &brand_copy);
     char *keys = g_malloc(KEY_GROWTH * (left.size + right.size + brand.size) + 1), *room = keys;
     slice left_key = take_key(left, &room), right_key = take_key(right, &room);
     slice brand_key = take_key(brand, &room);

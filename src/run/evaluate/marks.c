@@ -22,25 +22,33 @@ typedef struct entry {
 
 typedef bool entry_taker(marks *self, const sheet *from, const entry *row, tacit_error **error);
 
-static bool read_number(const slice *cells, int column, double *out) {
-    slice cell = device_list_cell(cells, column);
-    g_autofree char *text = g_strdelimit(g_strndup(cell.size ? cell.data : "", cell.size), ",", '.');
-    char *end = text;
-    *out = cell.size ? g_ascii_strtod(text, &end) : NAN;
-    return !cell.size || (!*end && isfinite(*out) && *out >= 0);
+/* Whether every separator has a multiple of three digits after it. */
+static bool has_thousands(const char *text) {
+    for (size_t left = strlen(text); left; left--, text++)
+        if (!g_ascii_isdigit(*text) && (!strchr(",. '", *text) || left % 4))
+            return false;
+    return true;
 }
 
-/* Only a confidence has decimals, so a count's commas and points group its thousands. */
-static bool read_count(const slice *cells, int column, double *out) {
+/* NaN for an empty cell. Only a confidence has decimals, so a count's commas and points group its thousands.
+ */
+static bool read_number(const slice *cells, int column, bool is_count, double *out) {
     slice cell = device_list_cell(cells, column);
-    *out = cell.size ? 0 : NAN;
-    for (size_t at = 0; at < cell.size; at++) {
-        if (g_ascii_isdigit(cell.data[at]))
-            *out = *out * 10 + (cell.data[at] - '0');
-        else if (!slice_contains(SLICE(",. '"), (slice){cell.data + at, 1}) || (cell.size - at) % 4)
-            return read_number(cells, column, out);
+    *out = NAN;
+    if (!cell.size)
+        return true;
+    if (!g_utf8_validate_len(cell.data, cell.size, NULL))
+        return false;
+    g_autofree char *text = g_utf8_normalize(cell.data, (gssize)cell.size, G_NORMALIZE_NFKC);
+    if (is_count && has_thousands(text)) {
+        *out = 0;
+        for (const char *at = text; *at; at++)
+            *out = g_ascii_isdigit(*at) ? *out * 10 + (*at - '0') : *out;
+        return isfinite(*out);
     }
-    return !isinf(*out);
+    char *end;
+    *out = g_ascii_strtod(g_strdelimit(text, ",", '.'), &end);
+    return !*end && isfinite(*out) && *out >= 0;
 }
 
 static bool open_sheet(sheet *self, const char *path, const tacit_options *options, tacit_error **error) {
@@ -71,9 +79,9 @@ static bool read_rows(marks *self, sheet *from, entry_taker *take, tacit_error *
             return true;
         imei id;
         const skip_reason *reason = device_list_tac(&from->list, row.cells, &id);
-        if (!reason && !(read_number(row.cells, from->confidence, &row.confidence) &&
-                         read_count(row.cells, from->records, &row.records) &&
-                         read_count(row.cells, from->evidence, &row.evidence)))
+        if (!reason && !(read_number(row.cells, from->confidence, false, &row.confidence) &&
+                         read_number(row.cells, from->records, true, &row.records) &&
+                         read_number(row.cells, from->evidence, true, &row.evidence)))
             reason = &bad_number;
         row.tac = imei_tac(&id);
         if (reason)
