@@ -1,12 +1,14 @@
 """Recognition on Spark and Hadoop, reading simulated traffic from HDFS, against Spark SQL and one machine."""
 
 import argparse
+import contextlib
 import json
 import os
 import random
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,29 +29,44 @@ POINTS, DIMENSIONS = 1_000_000, 8
 @dataclass
 class Run:
     seconds: float
+    processor_seconds: float
     answers: str
     messages: str
     working: float = 0  # from the start of Spark's first task to the end of its last
     shuffled: int = 0
+
+    def __str__(self) -> str:
+        tasks = f", {self.working:.1f} s in tasks" if self.working else ""
+        return f"{self.seconds:.1f} s{tasks}, {self.processor_seconds:.1f} s of CPU, {self.shuffled / 1e6:.0f} MB shuffled"
 
     def models(self) -> dict[str, str]:
         rows = (line.split("\t") for line in self.answers.split("\n")[1:-1])
         return {row[0]: row[1] for row in rows if row[1]}
 
 
+def processor_seconds(cluster: Sandbox) -> float:
+    """Of the daemons and the commands so far, with their children."""
+    ticks = 0
+    for process in cluster.processes():
+        with contextlib.suppress(OSError):
+            ticks += sum(
+                map(int, Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:15])
+            )
+    return ticks / os.sysconf("SC_CLK_TCK") + os.times().children_user + os.times().children_system
+
+
 def timed(cluster: Sandbox, *command: object) -> Run:
-    started = time.perf_counter()
+    used, started = processor_seconds(cluster), time.perf_counter()
     done = subprocess.run(
         [*map(str, command)], env=cluster.environment, capture_output=True, text=True, check=False
     )
     if done.returncode:
         sys.exit(done.stderr[-4000:] + done.stdout[-4000:])
-    return Run(time.perf_counter() - started, done.stdout, done.stderr)
+    return Run(time.perf_counter() - started, processor_seconds(cluster) - used, done.stdout, done.stderr)
 
 
 def on_spark(cluster: Sandbox, name: str, *job: object) -> Run:
-    events = cluster.folder / name
-    events.mkdir()
+    events = Path(tempfile.mkdtemp(dir=cluster.folder))
     settings = ["enabled=true", f"dir=file:{events}", "compress=false", "rolling.enabled=false"]
     run = timed(cluster, "spark-submit", *(f"--conf=spark.eventLog.{each}" for each in settings), *job)
     logged = map(json.loads, next(events.glob("app-*")).read_text().splitlines())
@@ -59,7 +76,7 @@ def on_spark(cluster: Sandbox, name: str, *job: object) -> Run:
     run.shuffled = sum(
         task["Task Metrics"]["Shuffle Write Metrics"]["Shuffle Bytes Written"] for task in tasks
     )
-    print(f"{name}: {run.seconds:.1f} s ({run.working:.1f} in tasks), shuffled {run.shuffled / 1e6:.1f} MB")
+    print(f"{name}: {run}")
     return run
 
 
@@ -107,9 +124,9 @@ def bench_hadoop(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
     small = timed(cluster, *command, cluster.folder / "small.db", "/small.tsv")
     time_passes(cluster, "on Hadoop", 2, HADOOP_DRIVER)
     assert run.answers == alone.answers
-    shuffled = int(re.findall(r"shuffle bytes=(\d+)", run.messages)[0])
-    print(f"Hadoop: {run.seconds:.1f} s, shuffled {shuffled / 1e6:.1f} MB; 1,000 rows: {small.seconds:.1f} s")
-    return [verdict("Hadoop's shuffle, in % of the input", 100 * shuffled / size, most=10)]
+    run.shuffled = int(re.findall(r"shuffle bytes=(\d+)", run.messages)[0])
+    print(f"tacit on Hadoop: {run}\ntacit on Hadoop, 1,000 rows: {small}")
+    return [verdict("Hadoop's shuffle, in % of the input", 100 * run.shuffled / size, most=10)]
 
 
 def main() -> None:
@@ -136,7 +153,7 @@ def main() -> None:
         alone = min(
             (timed(cluster, TACIT, "learn", log, *METHOD) for _ in range(3)), key=lambda run: run.seconds
         )
-        print(f"tacit learn on a local file: {alone.seconds:.1f} s")
+        print(f"tacit learn on a local file: {alone}")
         write_points(cluster.folder / "points.csv")
         time_passes(cluster, "on one machine", 20, TACIT)
         for name, bench in ("spark", bench_spark), ("hadoop", bench_hadoop):

@@ -32,7 +32,7 @@ def main() -> None:
     learn.add_argument(
         "inputs", nargs="+", metavar="INPUT", help="a file, folder or glob that Hadoop can read"
     )
-    recognition.add_arguments(learn)
+    recognition.add_arguments(learn, "512M")
     learn.set_defaults(run=hadoop_learn.learn)
 
     cluster = commands.add_parser("cluster", parents=[shared], help="run K-means over a window in HDFS")

@@ -18,13 +18,13 @@ INPUT_BYTES_A_REDUCER = 8 << 30
 LOG_ONLY = ("format", "sessions")
 
 
-def add_arguments(parser: argparse.ArgumentParser, but: tuple[str, ...] = ()) -> None:
+def add_arguments(parser: argparse.ArgumentParser, split_size: str, but: tuple[str, ...] = ()) -> None:
     parser.add_argument(
         "--split-size",
         type=program.size,
-        default="512M",
+        default=split_size,
         metavar="SIZE",
-        help="input for a task (default: 512M)",
+        help=f"the most input for a task (default: {split_size})",
     )
     parser.add_argument("--reducers", type=program.count, metavar="N", help="(default: one for each 8 GiB)")
     program.add_options(parser, "learn", but=("interface", "filter", *but))

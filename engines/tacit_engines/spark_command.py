@@ -28,7 +28,7 @@ def main() -> None:
     learn.add_argument(
         "inputs", nargs="+", metavar="INPUT", help="a file, folder or glob that Spark can read"
     )
-    recognition.add_arguments(learn)
+    recognition.add_arguments(learn, "2G")
     learn.set_defaults(run=spark_learn.learn)
 
     watch = commands.add_parser("watch", help="keep a repository current from a folder or a Kafka topic")
@@ -50,7 +50,7 @@ def main() -> None:
         metavar="NAME=VALUE",
         help="for Spark's Kafka or file source",
     )
-    recognition.add_arguments(watch, but=("load-id", "output", "coverage"))
+    recognition.add_arguments(watch, "2G", but=("load-id", "output", "coverage"))
     watch.set_defaults(run=spark_watch.watch)
 
     cluster = commands.add_parser("cluster", help="run K-means over a cached window")
