@@ -12,7 +12,7 @@ define compile
 	@cmake --build $(BUILD) --parallel $(JOBS) $(2)
 endef
 
-.PHONY: all demo test test-programs test-browser fuzz lint venv bench-tools bench bench-replay clean
+.PHONY: all demo test test-programs test-sanitized test-threads test-browser fuzz lint venv bench-tools bench bench-replay clean
 .PHONY: install uninstall deb test-install
 
 all:
@@ -48,6 +48,14 @@ test-programs:
 test: test-programs
 	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
 	scripts/pytest tests/commands
+
+SANITIZED = -DTACIT_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DTACIT_SANITIZE=
+
+test-sanitized:
+	$(MAKE) test BUILD=build-sanitize CMAKE_FLAGS="$(SANITIZED)address,undefined"
+
+test-threads:
+	$(MAKE) test BUILD=build-threads CMAKE_FLAGS="$(SANITIZED)thread"
 
 test-browser: all
 	@scripts/packages install test browser
