@@ -37,7 +37,7 @@ static int by_host_name(const void *left, const void *right, void *texts) {
 
 /* A host that one handset alone visits says nothing about groups, and may name its owner. */
 static uint8_t *find_shared_hosts(const visits *seen) {
-    uint8_t *visitors = g_try_malloc0(seen->hosts.count + 1);
+    uint8_t *visitors = calloc(seen->hosts.count + 1, 1);
     for (size_t id = 0; visitors && id < seen->handsets.count; id++)
         for (size_t index = 0; index < seen->itineraries[id].count; index++) {
             uint8_t *count = &visitors[seen->itineraries[id].visits[index].host];
@@ -61,10 +61,12 @@ static void write_terms(const visits *seen, itinerary *own, const uint8_t *visit
 static bool add_points(clustering *job, visits *seen, model_mix *mix, tacit_error **error) {
     static const skip_reason no_shared_host = {"no host that another handset visits", false};
     size_t count = seen->handsets.count;
-    g_autofree uint8_t *visitors = find_shared_hosts(seen);
-    g_autofree uint32_t *order = g_try_new(uint32_t, count + 1);
-    if (!visitors || !order)
+    uint8_t *visitors = find_shared_hosts(seen);
+    uint32_t *order = visitors ? malloc((count + 1) * sizeof *order) : NULL;
+    if (!order) {
+        free(visitors);
         return fail_memory(error);
+    }
     for (uint32_t id = 0; id < count; id++)
         order[id] = id;
     qsort_r(order, count, sizeof *order, by_text, seen->handsets.texts);
@@ -77,6 +79,8 @@ static bool add_points(clustering *job, visits *seen, model_mix *mix, tacit_erro
         ok = (!terms.failed || fail_memory(error)) && clustering_take_row(job, &row, error) &&
              (row.skipped || !mix->devices || model_mix_add(mix, tac) || fail_memory(error));
     }
+    free(order);
+    free(visitors);
     buffer_free(&terms);
     return ok;
 }

@@ -51,7 +51,7 @@ bool bookmarks_load(bookmarks *self, const char *position, bool journals, tacit_
                         .journals = journals,
                         .saved = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_change, NULL)};
     g_mutex_init(&self->lock);
-    if (!self->resumed)
+    if (!position || !self->resumed)
         return true;
     slice rest = slice_of(position), first = slice_take(&rest, '\n');
     uint64_t ignored_until = 0;
