@@ -19,7 +19,7 @@ STAGE_ROWS = 10_000
 SWAPPED_PAIRS = 150
 BANDS = (5, 10, 20, 50, 10**9)
 RATES = (1_000, 20_000, 100_000)
-PACE_SECONDS = 15
+PACE_SECONDS = 12
 Stage = dict[str, Any]
 
 
@@ -105,9 +105,10 @@ def measure_pace(log: Path, folder: Path) -> None:
                     job.stdin.write(b"".join(lines[tick * rate // 100 : (tick + 1) * rate // 100]))
         stages = [json.loads(line) for line in (folder / "stages").read_bytes().splitlines()]
         latencies = sorted(stage["latency"] for stage in stages)
+        median, concluded = latencies[len(stages) // 2], sum(stage["concluded"] for stage in stages)
         print(
-            f"{rate:,} rows a second into that repository, --latency 1s: median {latencies[len(stages) // 2]:.2f} s, "
-            f"worst {latencies[-1]:.2f} s; {sum(stage['concluded'] for stage in stages)} of {len(stages)} stages concluded"
+            f"{rate:,} rows a second into that repository, --latency 1s: median {median:.2f} s, "
+            f"worst {latencies[-1]:.2f} s; {concluded} of {len(stages)} stages concluded"
         )
 
 
