@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from py4j.protocol import Py4JError
 from pyspark import RDD, SparkConf, SparkContext
 from pyspark.serializers import NoOpSerializer
 
@@ -34,7 +36,11 @@ class JavaErrors(io.TextIOBase):
         self.jvm: Any = SparkContext._jvm
 
     def write(self, text: str) -> int:
-        self.jvm.System.err.write(bytearray(text.encode(errors="replace")))
+        data = text.encode(errors="replace")
+        try:
+            self.jvm.System.err.write(bytearray(data))
+        except Py4JError:
+            os.write(2, data)
         return len(text)
 
 

@@ -7,6 +7,7 @@ examples:
 """
 
 import argparse
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -16,7 +17,8 @@ from .spark import JavaErrors
 
 
 def main() -> None:
-    sys.stderr = JavaErrors()
+    if "PYSPARK_GATEWAY_PORT" in os.environ:
+        sys.stderr = JavaErrors()
     parser = argparse.ArgumentParser(
         "spark-submit tacit-spark.py",
         description=__doc__,

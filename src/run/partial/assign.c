@@ -142,7 +142,7 @@ static bool assign_twice(assignment *self, uint64_t *moved) {
 static bool write_sum(assignment *self, size_t cluster, uint64_t moved, cluster_survey survey,
                       tacit_error **error) {
     size_t dimensions = self->points.dimensions;
-    g_autofree double *farthest = g_new0(double, dimensions);
+    double *farthest = g_new0(double, dimensions);
     point_add_to(points_at(&self->points, survey.farthest_place), 1, farthest);
     cluster_sum head = {(double)moved, survey.cost, survey.farthest,
                         (double)self->numbers[survey.farthest_place]};
@@ -150,6 +150,7 @@ static bool write_sum(assignment *self, size_t cluster, uint64_t moved, cluster_
     add_bytes(&payload, &head, sizeof head);
     add_bytes(&payload, centre_row(&self->now.total.sums, cluster), dimensions * sizeof(double));
     add_bytes(&payload, farthest, dimensions * sizeof(double));
+    g_free(farthest);
     partial_line line = {.kind = LINE_SUM, .count = self->now.total.sizes[cluster]};
     bool ok = write_numbered(line, cluster, &payload, self->out, error);
     buffer_free(&payload);
@@ -160,17 +161,17 @@ bool assignment_finish(assignment *self, tacit_error **error) {
     if (!self->points.count)
         return true;
     points_admit(&self->points, self->points.count);
-    g_autofree uint64_t *moved = g_new0(uint64_t, self->clusters);
-    g_autofree cluster_survey *surveys = g_new(cluster_survey, self->clusters);
+    uint64_t *moved = g_new0(uint64_t, self->clusters);
+    cluster_survey *surveys = g_new(cluster_survey, self->clusters);
     double cost;
-    if (!assign_twice(self, moved) || !lloyd_survey(&self->now, &cost, surveys))
-        return fail_memory(error);
-    for (size_t cluster = 0; cluster < self->clusters; cluster++)
-        if (self->now.total.sizes[cluster] &&
-            !write_sum(self, cluster, moved[cluster], surveys[cluster], error))
-            return false;
+    bool ok = (assign_twice(self, moved) && lloyd_survey(&self->now, &cost, surveys)) || fail_memory(error);
+    for (size_t cluster = 0; ok && cluster < self->clusters; cluster++)
+        ok = !self->now.total.sizes[cluster] ||
+             write_sum(self, cluster, moved[cluster], surveys[cluster], error);
+    g_free(moved);
+    g_free(surveys);
     points_free(&self->points);
-    return true;
+    return ok;
 }
 
 static bool fits_centres(point read, size_t dimensions) {
