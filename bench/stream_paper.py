@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import plots
 from harness import BUILD, ROOT, SHARED, TACIT, THREADS
+from numpy.typing import ArrayLike
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from stream_data import DIMENSIONS, POINTS, TWEETS, binary_points, tweets
 
@@ -35,6 +36,7 @@ class Stream:
     posts: Path
     topics: Path
     speed: float
+    arrivals: ArrayLike  # in seconds of the replay
 
     def run(self, *flags: str, clusters: int = 5) -> Stages:
         command: list[str | Path] = [TACIT, "cluster", self.posts, "--text=text", f"--topics={self.topics}"]
@@ -59,7 +61,7 @@ def burst_stream(folder: Path) -> Stream:
         np.arange(POINTS), (0, 4000, 304_000, POINTS), (0, 200, 400, 400 + (POINTS - 304_000) / 150)
     )
     words = np.array([f"w{topic}" for topic in range(DIMENSIONS)])
-    stream = Stream("burst", folder / "burst.tsv", folder / "burst-topics.txt", 1)
+    stream = Stream("burst", folder / "burst.tsv", folder / "burst-topics.txt", 1, times)
     with stream.posts.open("w") as file:
         file.write("time\ttext\n")
         for time, point in zip(times, binary_points() > 0, strict=True):
@@ -74,8 +76,9 @@ def tweet_stream(folder: Path) -> Stream:
     texts = (re.sub(r"@\w+|http\S+|&\w+;", "", post["text"].lower()) for post in posts)
     counts = Counter(word for text in texts for word in re.findall(r"[a-z]{3,}", text))
     words = [word for word, _ in counts.most_common() if word not in ENGLISH_STOP_WORDS]
-    seconds = (int(posts[-1]["time_ms"]) - int(posts[0]["time_ms"])) / 1000
-    stream = Stream("tweets", TWEETS, folder / "tweet-topics.txt", round(seconds / REPLAY_SECONDS))
+    times = np.array([int(post["time_ms"]) - int(posts[0]["time_ms"]) for post in posts]) / 1000
+    speed = round(times[-1] / REPLAY_SECONDS)
+    stream = Stream("tweets", TWEETS, folder / "tweet-topics.txt", speed, times / speed)
     stream.topics.write_text("\n".join(words[:DIMENSIONS]))
     return stream
 
@@ -103,7 +106,10 @@ def draw(stream: Stream, runs: dict[str, Stages]) -> None:
         return plots.Panel(title, "virtual seconds", unit, lines)
 
     folder = ROOT / "docs/figures"
-    rate, renewal = panel("Arrival rate", "rate", "points a second"), panel("Renewal", "renewal", "r")
+    counts, edges = np.histogram(stream.arrivals, 180)
+    rates = list(zip(edges[1:], counts / np.diff(edges), strict=True))
+    rate = plots.Panel("Arrival rate", "virtual seconds", "rows a second", {stream.name: rates})
+    renewal = panel("Renewal", "renewal", "r")
     plots.save(folder / f"stream-{stream.name}-renewal.svg", rate, renewal)
     window, seconds = panel("Window size", "window", "points"), panel("Stage time", "seconds", "seconds")
     plots.save(folder / f"stream-{stream.name}-window.svg", window, seconds)

@@ -6,9 +6,12 @@
 #include "kmeans/clusterer.h"
 
 #include <stdio.h>
+#include <time.h>
 
-static double now(void) {
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+/* One thread is timed by its processor time, which other work on the machine disturbs less. */
+static double now(const lloyd *state) {
+    return state->distances.using.threads == 1 ? (double)clock() / CLOCKS_PER_SEC
+                                               : (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
 static bool load(point_queue *points, const char *path) {
@@ -26,21 +29,21 @@ static bool time_passes(lloyd *state, size_t most) {
         return false;
     for (size_t cluster = 0; cluster < state->means.count; cluster++)
         centres_set(&state->means, cluster, points_at(state->points, cluster));
-    double began = now();
+    double began = now(state);
     bool ok = lloyd_assign(state);
-    double first = now() - began;
+    double first = now(state) - began;
     size_t passes = 1;
     for (; ok && passes < most && state->moved; passes++)
         ok = lloyd_step(state);
-    printf("%g %g\n", first, (now() - began) / (double)passes);
+    printf("%g %g\n", first, (now(state) - began) / (double)passes);
     return ok;
 }
 
 static bool run_to_the_end(clusterer *kmeans) {
-    double began = now(), cost = 0;
+    double began = now(&kmeans->state), cost = 0;
     bool ok = clusterer_begin(kmeans, true, false) && kmeans->ready && lloyd_converge(&kmeans->state, 300) &&
               lloyd_survey(&kmeans->state, &cost, NULL);
-    printf("%g %.10g\n", now() - began, cost);
+    printf("%g %.10g\n", now(&kmeans->state) - began, cost);
     return ok;
 }
 

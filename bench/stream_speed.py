@@ -16,6 +16,8 @@ from sklearn.cluster import KMeans
 from stream_data import DIMENSIONS, POINTS, Points, binary_points, dense_points
 
 PASSES = 20
+# Under `taskset -c 0` this compares processor time, which a busy machine disturbs less.
+now = time.perf_counter if THREADS > 1 else time.process_time
 LEAST_RATIO = {"binary": 5, "dense": 1.5}
 
 
@@ -39,9 +41,9 @@ def pass_seconds(run: Callable[[int], int]) -> float:
     """Leaves out the peer's checking and copying, by taking away a run of one pass."""
     timings = []
     for most in (1, 1, PASSES):
-        began = time.perf_counter()
+        began = now()
         passes = run(most)
-        timings.append(time.perf_counter() - began)
+        timings.append(now() - began)
     return (timings[2] - min(timings[:2])) / (passes - 1)
 
 
@@ -54,17 +56,18 @@ def compare_passes(kind: str, points: Points, floats: Path, clusters: int) -> bo
     }
     if kind == "binary":
         peers["scikit-learn, sparse"] = partial(run_sklearn, csr_matrix(points), start, "lloyd")
-    seconds, peer = min((pass_seconds(run), name) for name, run in peers.items())
+    seconds = {name: pass_seconds(run) for name, run in peers.items()}
     first, mean = map(min, zip(*(ours(floats, clusters, PASSES) for _ in range(2)), strict=True))
-    print(f"{kind}, K={clusters}: {mean * 1e3:.1f} ms, first {first * 1e3:.1f}; {peer} {seconds * 1e3:.1f}")
-    return verdict("times as fast", seconds / mean, least=LEAST_RATIO[kind])
+    others = "; ".join(f"{name} {each * 1e3:.0f}" for name, each in seconds.items())
+    print(f"{kind}, K={clusters}: {mean * 1e3:.1f} ms, the first pass {first * 1e3:.0f}; {others}")
+    return verdict("times as fast", min(seconds.values()) / mean, least=LEAST_RATIO[kind])
 
 
 def compare_costs(kind: str, points: Points, floats: Path, clusters: int) -> bool:
     seconds, cost = ours(floats, clusters)
-    began = time.perf_counter()
+    began = now()
     model = KMeans(clusters, n_init=10, random_state=1).fit(points)
-    print(f"{kind}, K={clusters}: {seconds:.1f} s; best of ten {time.perf_counter() - began:.1f} s")
+    print(f"{kind}, K={clusters}: {seconds:.1f} s; best of ten {now() - began:.1f} s")
     # Its own figure is a sum in single precision.
     peer_cost = ((points - model.cluster_centers_[model.labels_]) ** 2).sum(dtype=float)
     return verdict("its cost, as a percentage of theirs", 100 * cost / peer_cost, most=101)

@@ -13,10 +13,12 @@ bool centres_reset(centres *self, size_t count, size_t dimensions) {
 }
 
 bool centres_copy(centres *self, const centres *other) {
-    self->cosine = other->cosine;
-    if (!centres_reset(self, other->count, other->dimensions))
+    centres copy = {.cosine = other->cosine};
+    if (!centres_reset(&copy, other->count, other->dimensions))
         return false;
-    memcpy(self->values, other->values, other->count * other->dimensions * sizeof *self->values);
+    memcpy(copy.values, other->values, other->count * other->dimensions * sizeof *copy.values);
+    free(self->values);
+    *self = copy;
     return true;
 }
 

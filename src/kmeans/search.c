@@ -42,8 +42,8 @@ typedef struct trial {
 } trial;
 
 static bool narrow_coordinates(trial *self, size_t dimensions) {
-    self->to_sample = malloc((dimensions + 1) * sizeof(uint32_t));
-    self->to_window = malloc((dimensions + 1) * sizeof(uint32_t));
+    self->to_sample = g_try_new(uint32_t, dimensions + 1);
+    self->to_window = g_try_new(uint32_t, dimensions + 1);
     if (!self->to_sample || !self->to_window)
         return false;
     memset(self->to_sample, 0xFF, dimensions * sizeof(uint32_t));
@@ -189,8 +189,8 @@ bool search_centres(lloyd *state, bool thorough, size_t sample_bytes, GRand *ran
     points_free(&sample.points);
     lloyd_free(&sample.state);
     centres_free(&sample.best);
-    free(sample.to_sample);
-    free(sample.to_window);
+    g_free(sample.to_sample);
+    g_free(sample.to_window);
     bool sampled = sample.allowed.sample < state->points->window;
     return ok && lloyd_assign(state) &&
            (!thorough || !sampled || clusters == 1 || swap_on_window(state, random));

@@ -57,17 +57,18 @@ INLINE void dense_strip(const centre_lanes *to, const point_block *block, const 
 }
 
 /* A byte at a time through a table, so that no branch depends on the bits. */
-INLINE void binary_strip(const centre_lanes *to, const point_block *block, const uint16_t *rows, size_t count,
-                         size_t lane, float *distances, size_t groups) {
-    const size_t stride = to->stride, rows_a_table = byte_sum_rows(to->dimensions);
+INLINE void binary_rows(const centre_lanes *to, const point_block *block, const uint16_t *rows, size_t count,
+                        size_t lane, float *distances, size_t groups, size_t halves) {
+    const size_t stride = to->stride, rows_a_table = halves * 4 * BYTE_ROWS;
     const vector *tables = vectors(to->byte_sums) + lane / LANES * rows_a_table;
     for (size_t each = 0; each < count; each++, distances += stride) {
         if (!lane)
             block_prefetch(block, rows[each + LOOK_AHEAD]);
-        const uint64_t *words = block->bits + rows[each] * block->width;
+        const uint64_t *words = block->bits + rows[each] * ((halves + 1) / 2);
         vector dots[MOST_GROUPS] = {{0}};
         int ones = 0;
-        for (size_t half = 0; half < rows_a_table / (4 * BYTE_ROWS); half++) {
+#pragma GCC unroll 4
+        for (size_t half = 0; half < halves; half++) {
             uint32_t bits = (uint32_t)(words[half / 2] >> half % 2 * 32);
             ones += __builtin_popcount(bits);
             for (size_t group = 0; group < groups; group++) {
@@ -83,6 +84,18 @@ INLINE void binary_strip(const centre_lanes *to, const point_block *block, const
                 multiply_add(dots[group], spread(-2 * scale),
                              vectors(to->lengths + lane)[group] + spread((float)ones * scale * scale));
     }
+}
+
+/* Up to 128 coordinates, a constant count of half words puts the tables at fixed offsets. */
+INLINE void binary_strip(const centre_lanes *to, const point_block *block, const uint16_t *rows, size_t count,
+                         size_t lane, float *distances, size_t groups) {
+    size_t halves = byte_sum_rows(to->dimensions) / BYTE_ROWS / 4;
+#pragma GCC unroll 4
+    for (size_t few = 1; few <= 4; few++)
+        if (halves == few)
+            binary_rows(to, block, rows, count, lane, distances, groups, few);
+    if (halves > 4)
+        binary_rows(to, block, rows, count, lane, distances, groups, halves);
 }
 
 INLINE void sparse_strip(const centre_lanes *to, const point_block *block, const uint16_t *rows, size_t count,

@@ -91,7 +91,9 @@ static bool number_at(json_object *array, size_t index, double *number) {
 
 static char **read_list(json_object *root, const char *name) {
     json_object *array = member(root, name, json_type_array);
-    char **texts = array ? g_new0(char *, length(array) + 1) : NULL;
+    if (!array)
+        return NULL;
+    char **texts = g_new0(char *, length(array) + 1);
     for (size_t index = 0; index < length(array); index++) {
         const char *text = json_object_get_string(json_object_array_get_idx(array, index));
         texts[index] = g_utf8_make_valid(text ? text : "", -1);

@@ -172,7 +172,10 @@ feed_status intake_peek(intake *self, double timeout, const arrival **oldest) {
     for (bool waits = timeout > 0; waits && !self->oldest && !self->ended;)
         waits = !pthread_cond_timedwait(&self->changed, &self->lock, &deadline);
     *oldest = self->oldest;
-    feed_status status = *oldest ? FEED_LINES : self->failed ? FEED_FAILED : self->ended ? FEED_ENDED : FEED_QUIET;
+    feed_status status = *oldest        ? FEED_LINES
+                         : self->failed ? FEED_FAILED
+                         : self->ended  ? FEED_ENDED
+                                        : FEED_QUIET;
     pthread_mutex_unlock(&self->lock);
     return status;
 }

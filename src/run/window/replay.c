@@ -97,7 +97,8 @@ bool replay_cut(replay *self, const tacit_block *block, const replay_piece **pie
                 tacit_error **error) {
     self->text = (slice){block->text, block->size};
     self->cut = self->count = 0;
-    if (!stretch_read(&self->stretch, block, error) || !(close_piece(self, block->size) || fail_memory(error)))
+    if (!stretch_read(&self->stretch, block, error) ||
+        !(close_piece(self, block->size) || fail_memory(error)))
         return false;
     *pieces = self->pieces;
     *count = self->count;

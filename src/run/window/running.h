@@ -28,8 +28,8 @@ typedef struct running {
 
     GQueue waits; /* when the waiting points arrived, oldest first */
     char *position;
-    uint64_t backlog, arrived;        /* `arrived` counts this run's points */
-    uint64_t rated;                   /* those of them that an earlier stage's rate covers */
+    uint64_t backlog, arrived; /* `arrived` counts this run's points */
+    uint64_t rated;            /* those of them that an earlier stage's rate covers */
     double rated_at, last_due, saved_at;
     bool unsaved;
     buffer result, state;
