@@ -10,7 +10,7 @@ static long thousandths(const answer *self) {
 }
 
 void assure_answers(answers *self) {
-    const double allowed_share = 0.008, allowed_in_any_log = 0.2;
+    const double allowed_share = 0.007, allowed_in_any_log = 0.2;
     size_t counts[CERTAIN + 1] = {0};
     for (const answer *each = self->items; each < self->items + self->count; each++)
         counts[thousandths(each)]++;

@@ -62,6 +62,17 @@ static platform platform_of_model(const profile *traffic, const candidate *model
     return best ? best : commonest_platform(traffic, alone);
 }
 
+/* On simulated traffic, verdicts on handsets with more than a few records proved too modest by this factor.
+ */
+static float calibrated(const judged *self) {
+    const float odds_factor = 1.8F, greatest = 0.998F;
+    bool is_active = false;
+    for (voter_set rest = self->found.best->voters & ~self->traffic->stand_ins; rest; rest &= rest - 1)
+        is_active |= self->traffic->activities[first_voter(rest)] >= ACTIVITIES / 2;
+    float chance = self->found.confidence, raised = chance * odds_factor;
+    return is_active && chance > 0.5F ? MIN(greatest, raised / (raised + 1 - chance)) : chance;
+}
+
 bool describe(const judged *self, const makers *brands, arena *text, answer *out) {
     const profile *traffic = self->traffic;
     voter_set alone = traffic->voters & ~self->found.shared;
@@ -81,7 +92,7 @@ bool describe(const judged *self, const makers *brands, arena *text, answer *out
                     .brand = brand.size ? arena_copy(text, brand) : NULL,
                     .family = platform_family(platform_of_model(traffic, model, alone)),
                     .status = STATUS_MODEL,
-                    .confidence = self->found.confidence,
+                    .confidence = calibrated(self),
                     .jaccard = pooled_jaccard(self, model)};
     return out->model && (out->brand || !brand.size);
 }
