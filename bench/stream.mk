@@ -4,9 +4,9 @@ bench-stream: bench-tools
 	$(VENV)/bin/python bench/stream_paper.py
 
 bench-kmeans: bench-tools
-	$(VENV)/bin/python bench/stream_speed.py passes
 	$(VENV)/bin/python bench/stream_speed.py costs
 	$(VENV)/bin/python bench/stream_text.py
+	$(VENV)/bin/python bench/stream_speed.py passes
 
 bench-live: bench-tools
 	$(VENV)/bin/python bench/stream_live.py

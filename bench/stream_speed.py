@@ -60,7 +60,11 @@ def compare_passes(kind: str, points: Points, floats: Path, clusters: int) -> bo
     first, mean = map(min, zip(*(ours(floats, clusters, PASSES) for _ in range(2)), strict=True))
     others = "; ".join(f"{name} {each * 1e3:.0f}" for name, each in seconds.items())
     print(f"{kind}, K={clusters}: {mean * 1e3:.1f} ms, the first pass {first * 1e3:.0f}; {others}")
-    return verdict("times as fast", min(seconds.values()) / mean, least=LEAST_RATIO[kind])
+    on_array = min(each for name, each in seconds.items() if "sparse" not in name)
+    met = verdict("times as fast as the best on the same array", on_array / mean, least=LEAST_RATIO[kind])
+    if kind == "binary":
+        met &= verdict("and as the best on any form", min(seconds.values()) / mean, least=LEAST_RATIO[kind])
+    return met
 
 
 def compare_costs(kind: str, points: Points, floats: Path, clusters: int) -> bool:

@@ -47,7 +47,8 @@ bool clusterer_begin(clusterer *self, bool unhurried, bool drift) {
     self->searched_at = end;
     if (self->settings.start == START_RANDOM)
         return seed_randomly(&self->state, clusters, random) && lloyd_assign(&self->state);
-    return search_centres(&self->state, thorough, self->settings.memory / 16, random);
+    return search_centres(
+        &self->state, (search_limits){thorough, self->settings.latency, self->settings.memory / 16}, random);
 }
 
 bool clusterer_pass(clusterer *self, bool *converged) {

@@ -23,7 +23,8 @@ typedef struct cluster_settings {
     cluster_start start;
     double tolerance; /* converged when no centre moves further; if negative, when points stop moving */
     uint64_t seed;
-    size_t memory; /* the job's; a search takes a small share */
+    size_t memory;  /* the job's; a search takes a small share */
+    double latency; /* likewise, when it is hurried */
     compute using;
 } cluster_settings;
 

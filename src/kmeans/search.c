@@ -10,22 +10,24 @@ typedef struct effort {
 
 enum { SEEDING_BYTES = 32 }; /* for each point */
 
-/* The work that each kind of search may take, in bytes of points and centres met by 16 centres at once. */
+/* The work that each kind of search may take, in bytes of points and centres met by 16 centres at once. A
+ * quick one gets this for each second of latency. */
 static const double QUICK_WORK = 0.4e9, THOROUGH_WORK = 20e9;
 static const double WORTH_ADOPTING = 0.99;
 
-static effort choose_effort(const lloyd *state, size_t clusters, bool thorough, size_t most_bytes) {
+static effort choose_effort(const lloyd *state, size_t clusters, search_limits limits) {
+    bool thorough = limits.thorough;
     const point_queue *points = state->points;
     bool sparse = points->blocks[0]->kind == POINT_SPARSE;
     /* Sparse points share few coordinates, so it takes more of them to show a cluster. */
     size_t sample = thorough ? MAX(20000, 200 * clusters) : MAX(sparse ? 6000 : 2000, 20 * clusters);
-    size_t fitting = most_bytes / (points->bytes / points->count + SEEDING_BYTES);
+    size_t fitting = limits.sample_bytes / (points->bytes / points->count + SEEDING_BYTES);
     sample = MIN(MIN(sample, MAX(fitting, 20 * clusters)), points->window);
     size_t steps = thorough ? 40 : 15;
     double sample_bytes = (double)points->bytes / (double)points->count * (double)sample;
     double centre_bytes = MIN((double)points->dimensions, sample_bytes / 8) * (double)clusters * 40;
     double run = (double)steps * (sample_bytes * ceil((double)clusters / 16) + centre_bytes);
-    size_t runs = (size_t)MIN((thorough ? THOROUGH_WORK : QUICK_WORK) / run, 1000);
+    size_t runs = (size_t)MIN((thorough ? THOROUGH_WORK : QUICK_WORK * MIN(limits.latency, 10)) / run, 1000);
     size_t restarts = clusters == 1 ? 1 : CLAMP(runs / 4, 1, thorough ? 10u : 3u);
     size_t swaps = clusters == 1 ? 0 : MIN(runs, thorough ? 30 + clusters : 4 + clusters / 4);
     return (effort){sample, restarts, swaps, steps};
@@ -128,7 +130,7 @@ static size_t nearest_free(const centres *among, const double *to, const bool *t
 /* Centres that are each other's nearest pair up first, so that one which is gone takes no survivor's number.
  */
 static void adopt_in_order(centres *old, const centres *found) {
-    g_autofree bool *taken = g_new0(bool, old->count), *paired = g_new0(bool, old->count);
+    bool *taken = g_new0(bool, 2 * old->count), *paired = taken + old->count;
     g_autofree size_t *partners = g_new0(size_t, old->count);
     for (int round = 0; round < 2; round++)
         for (size_t cluster = 0; cluster < old->count; cluster++) {
@@ -141,6 +143,7 @@ static void adopt_in_order(centres *old, const centres *found) {
     for (size_t cluster = 0; cluster < old->count; cluster++)
         memcpy(centre_row(old, cluster), centre_row(found, partners[cluster]),
                old->dimensions * sizeof(double));
+    g_free(taken);
 }
 
 static bool search_sample(trial *self, lloyd *state, size_t clusters, GRand *random) {
@@ -179,11 +182,11 @@ static bool swap_on_window(lloyd *state, GRand *random) {
     return true;
 }
 
-bool search_centres(lloyd *state, bool thorough, size_t sample_bytes, GRand *random) {
+bool search_centres(lloyd *state, search_limits limits, GRand *random) {
     size_t clusters = state->means.count;
     trial sample = {.state = {.means.cosine = state->means.cosine, .distances.using = state->distances.using},
                     .best_cost = INFINITY,
-                    .allowed = choose_effort(state, clusters, thorough, sample_bytes)};
+                    .allowed = choose_effort(state, clusters, limits)};
     sample.state.points = &sample.points;
     bool ok = search_sample(&sample, state, clusters, random);
     points_free(&sample.points);
@@ -193,5 +196,5 @@ bool search_centres(lloyd *state, bool thorough, size_t sample_bytes, GRand *ran
     g_free(sample.to_window);
     bool sampled = sample.allowed.sample < state->points->window;
     return ok && lloyd_assign(state) &&
-           (!thorough || !sampled || clusters == 1 || swap_on_window(state, random));
+           (!limits.thorough || !sampled || clusters == 1 || swap_on_window(state, random));
 }

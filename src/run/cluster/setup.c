@@ -130,6 +130,7 @@ static cluster_settings read_settings(const tacit_options *options) {
                                                         : -1,
         .seed = (uint64_t)option_number(options, "seed"),
         .memory = (size_t)option_number(options, "memory"),
+        .latency = option_number(options, "latency"),
         .using = {options_threads(options), options_simd(options)},
     };
 }

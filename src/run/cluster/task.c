@@ -114,7 +114,10 @@ static double misfit(void *state, size_t place) {
 
 static bool explain_no_result(const clustering *self, tacit_error **error) {
     const point_queue *points = &self->kmeans.points;
-    const char *name = self->input_name ? self->input_name : "the input";
+    const char *name = self->input_name;
+    if (!name && !points->count)
+        return fail(error, "the input is empty, so there are no points");
+    name = name ? name : "the checkpoint";
     if (!points->departed && !points->count)
         return fail(error, "%s: there are no points%s", name, self->skipped ? "; every row was skipped" : "");
     size_t clusters = self->kmeans.settings.clusters, distinct = count_distinct_points(points, clusters);
