@@ -42,7 +42,7 @@ class Run:
 
     def latencies(self) -> Any:
         """For each point, from when it was due until a stage with it was read."""
-        due = np.repeat(*zip(*self.sent, strict=True))
+        due = np.repeat([when for when, _ in self.sent], [count for _, count in self.sent])
         counts = np.diff([0, *(stage["points"] for stage in self.stages)])
         return np.repeat([stage["seen"] for stage in self.stages], counts) - due
 

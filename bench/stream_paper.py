@@ -96,8 +96,9 @@ def figures(stages: Stages) -> dict[str, float]:
 
 
 def table(rows: dict[str, dict[str, float]]) -> str:
-    lines = [["run", *next(iter(rows.values()))], *([name, *row.values()] for name, row in rows.items())]
-    return "".join("\t".join(map(str, line)) + "\n" for line in lines)
+    lines = [["run", *next(iter(rows.values()))]]
+    lines += [[name, *map(str, row.values())] for name, row in rows.items()]
+    return "".join("\t".join(line) + "\n" for line in lines)
 
 
 def draw(stream: Stream, runs: dict[str, Stages]) -> None:
@@ -125,7 +126,7 @@ def run_cases(stream: Stream) -> None:
 
 def run_grid(stream: Stream) -> None:
     """Ranked by the paper's two measures: few interrupted stages, and high renewal."""
-    settings = list(itertools.product(*GRID))
+    settings: list[Setting] = list(itertools.product(*GRID))
     with ThreadPoolExecutor(THREADS) as pool:
         results = pool.map(lambda setting: figures(stream.run(*published(setting))), settings)
         ranked = sorted(

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import faiss
+import numpy as np
 from harness import BUILD, THREADS, processor, verdict
 from scipy.sparse import csr_matrix
 from sklearn.cluster import KMeans
@@ -34,7 +35,7 @@ def run_sklearn(points: object, start: Points, algorithm: str, passes: int) -> i
 def run_faiss(points: Points, start: Points, passes: int) -> int:
     model = faiss.Kmeans(DIMENSIONS, len(start), niter=passes, max_points_per_centroid=len(points))
     model.train(points, init_centroids=start)
-    return len(model.obj)
+    return np.asarray(model.obj).size
 
 
 def pass_seconds(run: Callable[[int], int]) -> float:
