@@ -90,9 +90,7 @@ def measure_alarms(log: Path, folder: Path) -> None:
 def measure_pace(log: Path, folder: Path) -> None:
     learned = measure(TACIT, "learn", log, "--db", folder / "learned.db", "--quiet")
     watched = measure(TACIT, "watch", log, "--db", folder / "watched.db", "--quiet")
-    print(
-        f"The whole file: learn --db {learned.seconds:.1f} s, watch {watched.seconds:.1f} s in {watched.mebibytes:.0f} MiB"
-    )
+    print(f"The whole file: learn --db {learned.seconds:.1f} s, watch {watched.seconds:.1f} s")
     lines = log.read_bytes().splitlines(keepends=True)[1:]
     for rate in RATES:
         with (folder / "stages").open("wb") as out:
