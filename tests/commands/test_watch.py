@@ -94,6 +94,7 @@ OLD = handsets(dalvik("QX-200"), range(100))
         (OLD, handsets(dalvik("Zeta 9"), range(100)), "QX-200", "Zeta 9"),
         (OLD, OLD + handsets(dalvik("Zeta 9"), range(500, 600)), "QX-200", "Zeta 9"),
         (OLD, handsets(dalvik("QX-200 Pro"), range(500, 520)), "QX-200", "QX-200 Pro"),
+        (OLD.replace("QX-200", "QX-200 Pro"), OLD, "QX-200 Pro", "QX-200"),
         (OLD, handsets(dalvik("QX-2000"), range(500, 520)), "QX-200", "QX-2000"),
         (OLD, handsets(IPHONE, range(500, 520)), "QX-200", "iPhone"),
         (OLD, "".join(handsets(dalvik(f"Zeta {n}"), [n]) for n in range(500, 540)), "QX-200", None),
@@ -105,7 +106,18 @@ OLD = handsets(dalvik("QX-200"), range(100))
             "Zeta 9",
         ),
     ],
-    ids=["five", "same handsets", "half", "longer", "digit", "family", "many", "from a family", "masked"],
+    ids=[
+        "five",
+        "same handsets",
+        "half",
+        "longer",
+        "shorter",
+        "digit",
+        "family",
+        "many",
+        "from a family",
+        "masked",
+    ],
 )
 def test_a_change_is_reported(db, history, recent, was, now):
     assert dissent(db, history, recent) == [(TAC, was, now)]
@@ -121,6 +133,7 @@ def test_a_change_is_reported(db, history, recent, was, now):
         (OLD, handsets("Mozilla/5.0 (Linux; Android 10; K) Chrome/141.0.0.0 Mobile", range(50))),
         (OLD, OLD + handsets(dalvik("Zeta 9"), range(100))),
         (OLD + handsets(dalvik("Zeta 9"), range(60)), handsets(dalvik("Zeta 9"), range(8))),
+        (handsets(dalvik("QX-200") + " (Zeta 9)", range(100)), handsets(dalvik("Zeta 9"), range(20))),
         (handsets(dalvik("QX-200"), [1]), handsets(dalvik("Zeta 9"), range(500, 520))),
     ],
     ids=[
@@ -131,6 +144,7 @@ def test_a_change_is_reported(db, history, recent, was, now):
         "reduced",
         "a second name",
         "an old alias",
+        "a name that stood beside it",
         "little history",
     ],
 )

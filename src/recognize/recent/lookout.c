@@ -153,6 +153,9 @@ static bool review_page(void *context, const evidence_page *page, tacit_error **
 static void add_to_past(void *context, slice agent, uint64_t records, const sketch *handsets) {
     watched *each = context;
     side chosen = agent_side(agent, each->model, *each->recalled_rival ? each->recalled_rival : NULL);
+    /* Names that have stood in one agent are one device's, so such an agent speaks for the rival's past. */
+    if (*each->recalled_rival && agent_side(agent, each->recalled_rival, each->model) == SIDE_MODEL)
+        chosen = SIDE_RIVAL;
     each->recalled.records[chosen] += records;
     if (chosen == SIDE_MODEL)
         sketch_merge(&each->recalled.handsets, handsets);
