@@ -11,8 +11,25 @@ static bool is_one_of(char byte, const char *bytes) {
     return byte && strchr(bytes, byte);
 }
 
+/* No-break spaces and direction marks come along when a number is copied from a page or a phone. */
+static slice without_pasted_blanks(slice text) {
+    static const char *const blanks[] = {
+        " ", "\u00A0", "\u200B", "\u200E", "\xE2\x80\xAA", "\xE2\x80\xAC", "\xE2\x80\xAD", "\uFEFF"};
+    for (size_t index = 0; index < G_N_ELEMENTS(blanks) && text.size;) {
+        slice blank = slice_of(blanks[index]);
+        size_t before = text.size;
+        if (slice_starts(text, blank))
+            text = slice_from(text, blank.size);
+        else if (text.size > blank.size && slice_equal(slice_from(text, text.size - blank.size), blank))
+            text.size -= blank.size;
+        index = text.size < before ? 0 : index + 1;
+    }
+    return text;
+}
+
 /* Quotes, a spreadsheet's ="...", a URN's <...>, a label, and the .0 that a float column adds. */
 static slice unwrap(slice text) {
+    text = without_pasted_blanks(text);
     static const char *const labels[] = {"urn:gsma:imei", "imeisv", "imei"};
     while (text.size && is_one_of(text.data[0], " \t=\"'<"))
         text = slice_from(text, 1);
@@ -24,13 +41,18 @@ static slice unwrap(slice text) {
             text = slice_take(&rest, ';');
             break;
         }
-    while (text.size && is_one_of(text.data[text.size - 1], " \t\r\"'>"))
+    while (text.size && is_one_of(text.data[text.size - 1], " \t\r\"'>:"))
         text.size--;
     size_t digits = 0;
     while (digits < text.size && g_ascii_isdigit(text.data[digits]))
         digits++;
     slice fraction = slice_from(text, digits);
     if (digits > 6 && (slice_equal(fraction, SLICE(".0")) || slice_equal(fraction, SLICE(".00"))))
+        text.size = digits;
+    /* A phone's screen shows the software version after a slash. */
+    slice version = slice_trim(fraction);
+    if (digits == HANDSET_DIGITS + 1 && slice_starts(version, SLICE("/")) &&
+        slice_trim(slice_from(version, 1)).size == 2)
         text.size = digits;
     return text;
 }
