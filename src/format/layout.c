@@ -49,10 +49,28 @@ static bool is_binary(slice text) {
            !slice_starts(slice_from(text, size - 2), (slice){"\0\0", 2});
 }
 
+/* Files that hold enough text to pass for a table. */
+static const char *other_kind(slice text) {
+    enum { TAR_MAGIC_AT = 257 };
+    if (slice_starts(text, (slice){"SQLite format 3", 16}))
+        return "a database, not a log; a repository goes after --db, and outside the folder of logs";
+    if (text.size > TAR_MAGIC_AT && !text.data[TAR_MAGIC_AT - 1] &&
+        slice_starts(slice_from(text, TAR_MAGIC_AT), SLICE("ustar")))
+        return "a tar archive; unpack it, and give its folder";
+    if (slice_starts(text, SLICE("<?xml")) || slice_starts_nocase(text, SLICE("<!doctype html")) ||
+        slice_starts_nocase(text, SLICE("<html")))
+        return "XML or a web page, not a table; save it as CSV";
+    return slice_starts(text, SLICE("{\\rtf")) ? "rich text; save it as plain text" : NULL;
+}
+
 layout *layout_detect(slice sample, const tacit_options *options, tacit_error **error) {
     const char *wanted = option_text(options, "format");
     bool by_content = !g_ascii_strcasecmp(wanted, "auto") || has_word("pcap pcapng capture", wanted);
     slice text = slice_from(sample, byte_order_mark_size(sample));
+    if (by_content && other_kind(text)) {
+        fail(error, "this is %s", other_kind(text));
+        return NULL;
+    }
     if (by_content && is_binary(text)) {
         fail(error, "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text");
         return NULL;
