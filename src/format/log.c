@@ -17,6 +17,26 @@ static bool resolve(const layout *shape, const tacit_options *options, const cha
     return !given || layout_resolve(shape, flag, given, column, error);
 }
 
+static bool fail_without_imei(const layout *shape, const sample *first_rows, tacit_error **error) {
+    int doubtful = find_doubtful_imei_column(shape, first_rows);
+    if (doubtful != NO_COLUMN) {
+        g_autofree char *label = layout_label(shape, doubtful);
+        return fail(
+            error,
+            "found no column of IMEIs or TACs for certain: %s has numbers of that length, but they may be "
+            "IMSIs or other ids. If it is the one, say --imei %d",
+            label, doubtful + 1);
+    }
+    if (shape->width == 1 && shape->delimiter)
+        return fail(
+            error, "found no column of IMEIs or TACs, and no separator; if this is a log, name its separator "
+                   "with --delimiter");
+    return fail(error,
+                "found no column of IMEIs or TACs among its %zu; name one with --imei, or another device key "
+                "with --key",
+                shape->width);
+}
+
 static bool bind_identity(log_columns *self, const layout *shape, const sample *first_rows,
                           const log_plan *plan, tacit_error **error) {
     int *columns = self->columns;
@@ -45,10 +65,7 @@ static bool bind_identity(log_columns *self, const layout *shape, const sample *
             error,
             "this log has addresses but no IMEI; join it to sessions with --sessions FILE, group it by a "
             "column with --key COLUMN, or name an IMEI column with --imei");
-    return fail(error,
-                "found no column of IMEIs or TACs among its %zu; name one with --imei, or another device key "
-                "with --key",
-                shape->width);
+    return fail_without_imei(shape, first_rows, error);
 }
 
 static bool bind_agent(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
@@ -104,6 +121,12 @@ bool log_bind(log_columns *self, layout *shape, const sample *first_rows, const 
         !bind_identity(self, shape, first_rows, plan, error) ||
         !bind_agent(self, shape, first_rows, plan, error))
         return false;
+    if (plan->needs_agent && columns[ROLE_AGENT] != NO_COLUMN && columns[ROLE_AGENT] == columns[ROLE_IMEI])
+        return fail(
+            error,
+            "column %d cannot hold both the IMEI and the agent; name each with --imei and --agent, or the "
+            "separator with --delimiter",
+            columns[ROLE_AGENT] + 1);
     if (!plan->wants_time && !self->sessions)
         columns[ROLE_TIME] = NO_COLUMN;
     else if (columns[ROLE_TIME] == NO_COLUMN)

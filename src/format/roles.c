@@ -20,6 +20,7 @@ bool column_is_named(const layout *shape, int column, const char *pattern) {
 }
 
 static const char imei_names[] = "*imei pei mei";
+static const char other_number_names[] = "*imsi *supi *msisdn *iccid *phonenumber *timestamp time ts flowid";
 
 bool names_imei_column(slice text) {
     if (!text.size || text.size > 40 || g_ascii_isdigit(slice_end(text)[-1]))
@@ -59,6 +60,8 @@ typedef struct imei_census {
     size_t filled, full, tacs, rounded;
     size_t allocated; /* start with the code of a body that allocates most of today's TACs */
     size_t checked;   /* have a right check digit, or say that they are IMEIs */
+    size_t no_other;  /* have 15 digits, and either check or start as no IMSI does */
+    size_t no_area;   /* are past the 24 bits of a tracking area code */
 } imei_census;
 
 static imei_census count_imeis(const sample *first_rows, int column) {
@@ -75,8 +78,14 @@ static imei_census count_imeis(const sample *first_rows, int column) {
         bool only_tac = cell.size < HANDSET_DIGITS - 1;
         census.full += !only_tac;
         census.tacs += only_tac;
-        census.allocated += !memcmp(id.digits, "35", 2) || !memcmp(id.digits, "86", 2) ||
-                            !memcmp(id.digits, "01", 2) || !memcmp(id.digits, "99", 2);
+        census.allocated +=
+            !memcmp(id.digits, "35", 2) || !memcmp(id.digits, "86", 2) || !memcmp(id.digits, "01", 2) ||
+            !memcmp(id.digits, "99", 2) ||
+            (tac_is_bogus(imei_tac(&id)) && id.digits[2] != '1' && memcmp(id.digits, "000", 3) != 0);
+        bool could_be_imsi = (id.digits[0] >= '2' && id.digits[0] <= '7') || !memcmp(id.digits, "001", 3) ||
+                             !memcmp(id.digits, "90", 2);
+        census.no_other += id.size == 15 && (!could_be_imsi || imei_has_check_digit(&id));
+        census.no_area += only_tac && memcmp(id.digits, "16777215", TAC_DIGITS) > 0;
         census.checked += imei_has_check_digit(&id) || slice_contains(cell, SLICE("imei"));
     }
     return census;
@@ -85,7 +94,7 @@ static imei_census count_imeis(const sample *first_rows, int column) {
 /* Higher is surer; 0 is not an IMEI column. An IMSI, a long phone number or a time in microseconds has the
  * length of an IMEI, and a column named TAC is often the tracking area code. */
 static int rate_imei(const layout *shape, const sample *first_rows, int column) {
-    if (column_is_named(shape, column, "*imsi *supi *msisdn *iccid *phonenumber *timestamp time ts flowid"))
+    if (column_is_named(shape, column, other_number_names))
         return 0;
     imei_census census = count_imeis(first_rows, column);
     size_t valid = census.full + census.tacs;
@@ -96,15 +105,33 @@ static int rate_imei(const layout *shape, const sample *first_rows, int column) 
                                             : 1;
     if (2 * (valid + census.rounded) <= census.filled)
         return 0;
+    /* Made-up IMEIs show neither sign, but beside nothing except an agent they can be little else. */
+    bool made_up = !shape->named && shape->width <= 2 && 2 * census.no_other > valid;
     if (census.full > census.tacs)
-        return allocated && checked ? 6 : allocated ? 5 : checked && valid > 3 ? 4 : 0;
+        return allocated && checked ? 6 : allocated ? 5 : checked && valid > 3 ? 4 : made_up;
     if (census.rounded > valid)
         return 1;
     bool named_tac = column_is_named(shape, column, "*tac *typeallocation");
-    return allocated ? 2 + named_tac : 0;
+    return allocated ? 2 + named_tac : named_tac && census.no_area ? 2 : 0;
 }
 
-static bool looks_like_agent(slice cell) {
+int find_doubtful_imei_column(const layout *shape, const sample *first_rows) {
+    int chosen = NO_COLUMN;
+    size_t best = 0;
+    for (int column = 0; column < (int)shape->width; column++) {
+        imei_census census = count_imeis(first_rows, column);
+        size_t rating = 2 * census.full + census.tacs;
+        if (rating > best && !column_is_named(shape, column, other_number_names)) {
+            best = rating;
+            chosen = column;
+        }
+    }
+    return chosen;
+}
+
+const char agent_names[] = "*useragent ua agent httpua uastring browser";
+
+bool looks_like_agent(slice cell) {
     if (slice_contains(cell, SLICE("://")) && !slice_contains(cell, SLICE(" ")))
         return false;
     if (slice_starts(cell, SLICE("/")) || slice_starts(cell, SLICE("HTTP/")) ||
@@ -132,7 +159,7 @@ static int rate_agent(const layout *shape, const sample *first_rows, int column)
         words += cell.size && !is_digits(cell);
         agents += looks_like_agent(cell);
     }
-    bool named = column_is_named(shape, column, "*useragent ua agent httpua uastring browser");
+    bool named = column_is_named(shape, column, agent_names);
     if (named)
         return 4 * agents > filled ? 5 : words || !filled ? 3 : 0;
     return 2 * agents > filled ? 2 : 10 * agents > filled;

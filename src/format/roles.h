@@ -8,6 +8,11 @@
  */
 bool find_imei_column(const layout *shape, const sample *first_rows, int *column, tacit_error **error);
 bool find_agent_column(const layout *shape, const sample *first_rows, int *column, tacit_error **error);
+/* When no column is surely the IMEI: the one with the most values that could be, or NO_COLUMN. */
+int find_doubtful_imei_column(const layout *shape, const sample *first_rows);
+
+extern const char agent_names[];
+bool looks_like_agent(slice cell);
 
 /* NO_COLUMN when there is none. */
 int find_time_column(const layout *shape, const sample *first_rows);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "format/delimited/cells.h"
+#include "format/delimited/spaced.h"
 
 enum { SAMPLE_LINES = 200, HEADER_LINES = 30, VOTING_COLUMNS = 256 };
 
@@ -205,8 +206,13 @@ static void name_columns(survey *self, layout *shape, const sample_line *header)
     if (!cells_cut(&self->cells, header->text, self->delimiter, CUT_QUOTED) ||
         self->cells.count != self->width)
         cut_line(self, header->text);
+    /* Somebody lined the names up with extra tabs. */
+    bool padded = self->delimiter == '\t' && header->width > self->width && header->filled == self->width &&
+                  !header->last_is_empty;
     for (size_t column = 0; column < self->cells.count; column++) {
         slice name = cell_text(self, column);
+        if (padded && !name.size)
+            continue;
         while (!column && slice_starts(name, SLICE("#")) && name.size > 1)
             name = slice_from(name, 1);
         g_autofree char *plain = g_malloc(name.size + 1);
@@ -234,7 +240,10 @@ static void note_quirks(survey *self, layout *shape, const sample_line *first) {
 bool dialect_describe(layout *self, slice sample, const tacit_options *options, tacit_error **error) {
     survey *seen = g_new0(survey, 1);
     bool ok = choose_delimiter(seen, sample, options, error);
-    if (ok) {
+    bool declared = option_text(options, "delimiter") != NULL;
+    bool may_be_spaced =
+        seen->delimiter == ' ' || (!declared && seen->width < 2 && !option_is(options, "format", "tsv"));
+    if (ok && !(may_be_spaced && spaced_describe(self, sample, options, declared))) {
         const sample_line *header = find_header(seen, options);
         self->delimiter = seen->delimiter;
         self->multiline = seen->multiline;
