@@ -85,7 +85,7 @@ bool tacit_reduce(const char *const *paths, size_t path_count, const tacit_optio
         return false;
     path_list files;
     line_writer out = {.write = write, .context = context};
-    bool ok = path_list_expand(&files, paths, path_count, error) &&
+    bool ok = path_list_expand(&files, paths, path_count, options, error) &&
               reduce_files(&files, options, &out, error) && line_writer_flush(&out, error);
     line_writer_free(&out);
     path_list_free(&files);

@@ -12,7 +12,7 @@ bool sessions_load(const tacit_options *options, session_table **sessions, tacit
     if (!path)
         return true;
     path_list files;
-    if (path_list_expand(&files, &path, 1, error))
+    if (path_list_expand(&files, &path, 1, options, error))
         *sessions =
             session_table_load((const char *const *)files.paths->pdata, files.paths->len, options, error);
     path_list_free(&files);
@@ -26,7 +26,7 @@ bool inputs_open(inputs *self, const char *const *arguments, size_t count, const
                      .readings = g_ptr_array_new_with_free_func(g_free)};
     if (!count && !self->interface)
         return fail_misuse(error, "no input: name files or folders, or - for standard input");
-    if (!path_list_expand(&self->files, arguments, count, error))
+    if (!path_list_expand(&self->files, arguments, count, options, error))
         return false;
     self->count = self->files.paths->len + (self->interface != NULL);
     return sessions_load(options, &self->sessions, error);

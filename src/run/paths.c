@@ -1,6 +1,7 @@
 #include "run/paths.h"
 
 #include "base/error.h"
+#include "source/own_files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,6 +13,7 @@
 typedef struct walk {
     path_list *list;
     bool sizes_known;
+    const GArray *own;
 } walk;
 
 /* The folders above a path, so that a link back to one is not followed. */
@@ -30,7 +32,7 @@ static bool add_path(walk *self, const char *path, const ancestor *parent, tacit
     if (standard_input ? fstat(STDIN_FILENO, &status) : stat(path, &status))
         return fail(error, "%s: cannot open: %s", path, g_strerror(errno));
     if (standard_input || !S_ISDIR(status.st_mode)) {
-        if (parent && !S_ISREG(status.st_mode))
+        if (parent && (!S_ISREG(status.st_mode) || (self->own && own_files_include(self->own, &status))))
             return true;
         g_ptr_array_add(self->list->paths, g_strdup(path));
         self->list->bytes += (uint64_t)status.st_size;
@@ -56,9 +58,11 @@ static bool add_path(walk *self, const char *path, const ancestor *parent, tacit
            (parent || self->list->paths->len > before || fail(error, "%s: the folder has no files", path));
 }
 
-bool path_list_expand(path_list *self, const char *const *arguments, size_t count, tacit_error **error) {
+bool path_list_expand(path_list *self, const char *const *arguments, size_t count,
+                      const tacit_options *options, tacit_error **error) {
     *self = (path_list){.paths = g_ptr_array_new_with_free_func(g_free)};
-    walk state = {self, true};
+    g_autoptr(GArray) own = options ? own_files_list(options) : NULL;
+    walk state = {self, true, own};
     for (size_t index = 0; index < count; index++)
         if (!add_path(&state, arguments[index], NULL, error))
             return false;

@@ -10,6 +10,8 @@ typedef struct path_list {
 } path_list;
 
 /* A folder gives its files and its subfolders' in natural order (log2 before log10), except names that start
- * with . or _, such as Hadoop's _SUCCESS. A missing file fails before any is read. Free it either way. */
-bool path_list_expand(path_list *self, const char *const *arguments, size_t count, tacit_error **error);
+ * with . or _, such as Hadoop's _SUCCESS, and the job's own files if it has options. A missing file fails
+ * before any is read. Free it either way. */
+bool path_list_expand(path_list *self, const char *const *arguments, size_t count,
+                      const tacit_options *options, tacit_error **error);
 void path_list_free(path_list *self);

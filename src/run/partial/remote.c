@@ -110,7 +110,7 @@ static bool read_sums(remote *self, const centres *means, tacit_error **error) {
     self->moved = 0;
     g_autofree char *path = g_build_filename(self->folder, "sums", NULL);
     path_list file;
-    bool ok = path_list_expand(&file, (const char *[]){path}, 1, error) &&
+    bool ok = path_list_expand(&file, (const char *[]){path}, 1, NULL, error) &&
               lines_read(&file, LINES_MERGED, take_sum, self, error);
     path_list_free(&file);
     uint64_t counted = 0;
