@@ -159,10 +159,11 @@ static bool summarize(const import *self, bool replaced, char **summary, tacit_e
         described += has_value;
     }
     g_autofree char *key = layout_label(self->list.shape, self->by_tac ? self->list.tac : self->list.model);
-    *summary = g_strdup_printf("%s %zu rows by %s, from %s: %zu of the %zu TACs seen now have these columns",
-                               replaced ? "replaced its earlier import with" : "imported",
-                               self->by_tac + self->by_model, self->by_tac ? "TAC" : "model", key, described,
-                               devices->rows - FIRST_DEVICE_ROW);
+    *summary =
+        g_strdup_printf("%s %zu row%s by %s, from %s: %zu of the %zu TACs seen now have these columns",
+                        replaced ? "replaced its earlier import with" : "imported",
+                        self->by_tac + self->by_model, self->by_tac + self->by_model == 1 ? "" : "s",
+                        self->by_tac ? "TAC" : "model", key, described, devices->rows - FIRST_DEVICE_ROW);
     tacit_devices_free(devices);
     return true;
 }

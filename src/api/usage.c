@@ -15,8 +15,8 @@ tacit_table *tacit_usage(const tacit_devices *devices, const char *const *paths,
         g_autofree char *read = inputs_summary(&all);
         if ((table = usage_table(&asked, &groups, &folded, error)))
             say(options, TACIT_SUMMARY,
-                "%s: %zu group%s, of which %zu had under %" PRIu64 " handsets and went into (other)", read,
-                count, count == 1 ? "" : "s", folded, asked.least_handsets);
+                "%s: %zu group%s, of which %zu had under --min-handsets %" PRIu64 " and went into (other)",
+                read, count, count == 1 ? "" : "s", folded, asked.least_handsets);
     }
     usage_groups_free(&groups);
     usage_question_free(&asked);
