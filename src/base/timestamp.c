@@ -137,6 +137,18 @@ int64_t time_read(time_reader *self, slice text) {
     return read_any(self, text);
 }
 
+int64_t time_read_parts(time_reader *self, slice date, slice clock) {
+    char both[2 * sizeof self->minute];
+    date = slice_trim(date);
+    clock = slice_trim(clock);
+    if (!date.size || !slice_contains(clock, SLICE(":")) || date.size + 1 + clock.size > sizeof both)
+        return NO_TIME;
+    memcpy(both, date.data, date.size);
+    both[date.size] = ' ';
+    memcpy(both + date.size + 1, clock.data, clock.size);
+    return read_any(self, (slice){both, date.size + 1 + clock.size});
+}
+
 const char *time_write(int64_t time, char text[TIME_TEXT_SIZE]) {
     time_t seconds = (time_t)CLAMP(time / MICROSECONDS, 0, LAST_SECOND);
     struct tm fields;

@@ -18,6 +18,8 @@ typedef struct time_reader {
  * 2026-01-31T23:59:58.5+0100, 2026/01/31 23:59 and 20260131235958; and 31/Jan/2026:23:59:58 +0100.
  * A time without a zone is UTC. Anything else, such as the ambiguous 01/02/2026, is NO_TIME. */
 int64_t time_read(time_reader *self, slice text);
+/* The same for a date and a time of day that stand in two cells. */
+int64_t time_read_parts(time_reader *self, slice date, slice clock);
 
 enum { TIME_TEXT_SIZE = 32 };
 

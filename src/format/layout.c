@@ -53,7 +53,7 @@ static bool is_binary(slice text) {
 static const char *other_kind(slice text) {
     enum { TAR_MAGIC_AT = 257 };
     if (slice_starts(text, (slice){"SQLite format 3", 16}))
-        return "a database, not a log; a repository goes after --db, and outside the folder of logs";
+        return "a database, not a log; a repository goes after --db";
     if (text.size > TAR_MAGIC_AT && !text.data[TAR_MAGIC_AT - 1] &&
         slice_starts(slice_from(text, TAR_MAGIC_AT), SLICE("ustar")))
         return "a tar archive; unpack it, and give its folder";

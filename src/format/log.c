@@ -87,6 +87,25 @@ static bool bind_agent(log_columns *self, const layout *shape, const sample *fir
            fail(error, "found no column of User-Agents among its %zu; name one with --agent", shape->width);
 }
 
+static bool bind_time(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
+                      tacit_error **error) {
+    int *time = &self->columns[ROLE_TIME], *clock = &self->columns[ROLE_CLOCK];
+    if (!plan->wants_time && !self->sessions)
+        *time = NO_COLUMN;
+    else if (*time == NO_COLUMN)
+        *time = find_time_column(shape, first_rows);
+    bool only_dates = *time != NO_COLUMN && holds_bare_dates(first_rows, *time);
+    if (only_dates)
+        *clock = find_clock_column(shape, first_rows, *time);
+    if (self->sessions && (*time == NO_COLUMN || (only_dates && *clock == NO_COLUMN)))
+        return fail(
+            error,
+            "found no time%s to join to --sessions by; name its column with --time, written year first "
+            "or as seconds since 1970",
+            only_dates ? " of day" : "");
+    return true;
+}
+
 static void select_columns(log_columns *self, layout *shape, const log_plan *plan, const int *extra,
                            size_t count) {
     g_autofree int *selected = g_new(int, count + ROLES);
@@ -127,20 +146,15 @@ bool log_bind(log_columns *self, layout *shape, const sample *first_rows, const 
             "column %d cannot hold both the IMEI and the agent; name each with --imei and --agent, or the "
             "separator with --delimiter",
             columns[ROLE_AGENT] + 1);
-    if (!plan->wants_time && !self->sessions)
-        columns[ROLE_TIME] = NO_COLUMN;
-    else if (columns[ROLE_TIME] == NO_COLUMN)
-        columns[ROLE_TIME] = find_time_column(shape, first_rows);
-    if (self->sessions && columns[ROLE_TIME] == NO_COLUMN)
-        return fail(error,
-                    "found no time to join to --sessions by; name its column with --time, written year first "
-                    "or as seconds since 1970");
+    if (!bind_time(self, shape, first_rows, plan, error))
+        return false;
     select_columns(self, shape, plan, extra, extra_count);
     return true;
 }
 
 char *log_describe(const log_columns *self, const layout *shape) {
-    static const char *const roles[ROLES] = {"IMEI", "agent", "key", "model hint", "time", "address"};
+    static const char *const roles[ROLES] = {"IMEI", "agent",       "key",    "model hint",
+                                             "time", "time of day", "address"};
     GString *text = g_string_new(NULL);
     for (int role = 0; role < ROLES; role++)
         if (roles[role] && self->cells[role] != NO_COLUMN) {
@@ -180,8 +194,11 @@ static const skip_reason *read_row(const log_columns *self, const slice *cells, 
                                    time_reader *times) {
     if (self->cells[ROLE_EVENT] != NO_COLUMN && !slice_equal(cell_of(self, cells, ROLE_EVENT), SLICE("http")))
         return &other_event;
-    out->time =
-        self->cells[ROLE_TIME] == NO_COLUMN ? NO_TIME : time_read(times, cell_of(self, cells, ROLE_TIME));
+    slice time = cell_of(self, cells, ROLE_TIME);
+    out->time = self->cells[ROLE_TIME] == NO_COLUMN ? NO_TIME
+                : self->cells[ROLE_CLOCK] == NO_COLUMN
+                    ? time_read(times, time)
+                    : time_read_parts(times, time, cell_of(self, cells, ROLE_CLOCK));
     out->agent = without_quotes(cell_of(self, cells, ROLE_AGENT));
     out->hint = without_quotes(cell_of(self, cells, ROLE_HINT));
     if (slice_equal(out->hint, SLICE("-")))
@@ -195,7 +212,7 @@ static size_t read_plain_rows(const log_columns *self, const rows *batch, size_t
     const int imei_cell = self->cells[ROLE_IMEI], agent_cell = self->cells[ROLE_AGENT],
               time_cell = self->cells[ROLE_TIME];
     if (imei_cell == NO_COLUMN || self->cells[ROLE_KEY] != NO_COLUMN || self->cells[ROLE_HINT] != NO_COLUMN ||
-        self->cells[ROLE_EVENT] != NO_COLUMN)
+        self->cells[ROLE_EVENT] != NO_COLUMN || self->cells[ROLE_CLOCK] != NO_COLUMN)
         return row;
     const size_t count = batch->count, width = batch->width;
     record *made = out->items + out->count;

@@ -12,6 +12,7 @@ typedef enum {
     ROLE_KEY,
     ROLE_HINT,
     ROLE_TIME,
+    ROLE_CLOCK, /* the time of day, where ROLE_TIME has only the date */
     ROLE_ADDRESS,
     ROLE_EVENT,
     ROLES

@@ -237,6 +237,31 @@ int find_time_column(const layout *shape, const sample *first_rows) {
     return NO_COLUMN;
 }
 
+/* How many of the first rows' dates can be read with the time of day in `clock`, or with noon. */
+static size_t count_with_clock(const sample *first_rows, int dates, int clock) {
+    time_reader reader = {0};
+    size_t count = 0;
+    for (size_t row = 0; row < first_rows->count; row++)
+        count += time_read_parts(&reader, sample_cell(first_rows, row, dates),
+                                 clock == NO_COLUMN ? SLICE("12:00") : sample_cell(first_rows, row, clock)) !=
+                 NO_TIME;
+    return count;
+}
+
+bool holds_bare_dates(const sample *first_rows, int column) {
+    return 2 * count_with_clock(first_rows, column, NO_COLUMN) > first_rows->count;
+}
+
+int find_clock_column(const layout *shape, const sample *first_rows, int dates) {
+    /* Any other column of hours and minutes may be a duration. */
+    for (int column = 0; column < (int)shape->width; column++)
+        if ((column_is_named(shape, column, "time timeofday") ||
+             (column == dates + 1 && !column_is_named(shape, column, "*duration *elapsed"))) &&
+            2 * count_with_clock(first_rows, dates, column) > first_rows->count)
+            return column;
+    return NO_COLUMN;
+}
+
 int find_address_column(const layout *shape) {
     return layout_find(
         shape,

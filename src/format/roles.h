@@ -16,6 +16,9 @@ bool looks_like_agent(slice cell);
 
 /* NO_COLUMN when there is none. */
 int find_time_column(const layout *shape, const sample *first_rows);
+/* Whether the column has dates without a time of day, and the column that adds it, or NO_COLUMN. */
+bool holds_bare_dates(const sample *first_rows, int column);
+int find_clock_column(const layout *shape, const sample *first_rows, int dates);
 int find_address_column(const layout *shape);
 int find_hint_column(const layout *shape);
 

@@ -100,3 +100,24 @@ def test_other_kinds_of_file_are_named(tmp_path):
         (b"{\\rtf1 " + log_text(ROWS).encode(), "rich text"),
     ]:
         assert kind in tacit("learn", "-", stdin=data, status=1).err
+
+
+def test_a_repository_and_its_output_may_lie_among_the_logs(tmp_path):
+    (tmp_path / "monday").write_text(log_text(ROWS))
+    for _ in range(2):
+        result = tacit("learn", tmp_path, "--db", tmp_path / "devices.db")
+        assert [row["records"] for row in result.rows] == ["1", "1"]
+
+
+def test_a_date_and_a_time_of_day_in_two_columns(tmp_path):
+    (night, _), (day, agent) = ROWS
+    held = [("10.0.0.1", "2026-01-31 00:00", "2026-01-31 06:00", night), ("10.0.0.1", "2026-01-31 06:00", "", day)]
+    (tmp_path / "held").write_text(log_text(held, ("address", "start", "end", "imei")))
+    join = ("learn", "-", "--sessions", tmp_path / "held")
+    row = ("2026-01-31", "12:30:05", "10.0.0.1", agent)
+    assert list(tacit(*join, stdin=log_text([row], ("date", "time", "client", "ua"))).by_tac) == [day[:8]]
+    undated = log_text([row], ("date", "duration", "client", "ua"))
+    assert "time of day" in tacit(*join, stdin=undated, status=1).err
+
+    tacit("learn", "-", "--db", tmp_path / "db", stdin=f"2026-01-31 12:30:05 {day} {agent}\n")
+    assert "2026-01-31T12:30:05Z" in tacit("explain", "--db", tmp_path / "db", day).out
