@@ -121,3 +121,9 @@ def test_a_date_and_a_time_of_day_in_two_columns(tmp_path):
 
     tacit("learn", "-", "--db", tmp_path / "db", stdin=f"2026-01-31 12:30:05 {day} {agent}\n")
     assert "2026-01-31T12:30:05Z" in tacit("explain", "--db", tmp_path / "db", day).out
+
+
+def test_an_agents_commas_are_no_separator():
+    rows = [(ROWS[0][0], "PicApp/3.0 iPhone14,2; en_GB"), (ROWS[1][0], "PicApp/3.0 iPhone16,1; de_DE")]
+    spaced = tacit("map", "-", stdin=log_text(rows, None, " "))
+    assert spaced.out == tacit("map", "-", stdin=log_text(rows)).out

@@ -1,6 +1,7 @@
 #include "format/delimited/dialect.h"
 
 #include "base/error.h"
+#include "base/imei.h"
 #include "base/options.h"
 #include "format/delimited/cells.h"
 #include "format/delimited/spaced.h"
@@ -237,13 +238,29 @@ static void note_quirks(survey *self, layout *shape, const sample_line *first) {
     shape->decimal_mark = comma_numbers && !point_numbers ? ',' : '.';
 }
 
+/* The commas and semicolons in agents can pass for a separator, but then no IMEI has a cell of its own. */
+static bool may_be_spaced(survey *self, const tacit_options *options) {
+    if (self->delimiter == ' ' || option_given(options, "delimiter") || !option_is(options, "format", "auto"))
+        return self->delimiter == ' ';
+    if (self->width < 2)
+        return true;
+    if (self->delimiter == '\t' || option_given(options, "key") || option_given(options, "sessions"))
+        return false;
+    for (size_t line = 0; line < self->count; line++) {
+        imei id;
+        cut_line(self, self->lines[line].text);
+        for (size_t column = 0; column < self->cells.count; column++)
+            if (!imei_parse(cell_text(self, column), 0, &id))
+                return false;
+    }
+    return true;
+}
+
 bool dialect_describe(layout *self, slice sample, const tacit_options *options, tacit_error **error) {
     survey *seen = g_new0(survey, 1);
     bool ok = choose_delimiter(seen, sample, options, error);
-    bool declared = option_text(options, "delimiter") != NULL;
-    bool may_be_spaced =
-        seen->delimiter == ' ' || (!declared && seen->width < 2 && !option_is(options, "format", "tsv"));
-    if (ok && !(may_be_spaced && spaced_describe(self, sample, options, declared))) {
+    if (ok && !(may_be_spaced(seen, options) &&
+                spaced_describe(self, sample, options, option_given(options, "delimiter")))) {
         const sample_line *header = find_header(seen, options);
         self->delimiter = seen->delimiter;
         self->multiline = seen->multiline;
