@@ -97,11 +97,20 @@ void assignment_free(assignment *self) {
     g_free(self);
 }
 
+/* The readers of points allow less. Within this, no squared distance overflows a float. */
+static bool is_modest(double value) {
+    return fabs(value) <= 1e16;
+}
+
 static bool take_centre(assignment *self, const partial_line *line, tacit_error **error) {
     size_t dimensions = line->payload_size / (2 * sizeof(double));
     if (line->number != self->clusters || self->clusters == MOST_CLUSTERS || self->numbers || !dimensions ||
         (self->clusters && dimensions != self->points.dimensions))
         return fail(error, "--step assign takes one set of centres, in order, and then points");
+    const double *values = line->payload;
+    for (size_t index = 0; index < 2 * dimensions; index++)
+        if (!is_modest(values[index]) || dimensions > MOST_ENGINE_DIMENSIONS)
+            return fail(error, "this centre is damaged");
     self->clusters++;
     self->first = line->count;
     self->points.dimensions = dimensions;
@@ -180,12 +189,12 @@ static bool fits_centres(point read, size_t dimensions) {
         if (read.count != (dimensions + 63) / 64 || read.count > MOST_BINARY_WORDS)
             return false;
         memcpy(&last, (const char *)read.bits + (read.count - 1) * sizeof last, sizeof last);
-        return !(dimensions % 64 && last >> dimensions % 64) && isfinite(read.scale);
+        return !(dimensions % 64 && last >> dimensions % 64) && is_modest(read.scale);
     }
-    bool fits = read.kind == POINT_SPARSE || read.count == dimensions;
+    bool fits = read.kind == POINT_SPARSE ? read.count <= dimensions : read.count == dimensions;
     for (size_t entry = 0; entry < read.count; entry++)
         fits &=
-            isfinite(read.values[entry]) && (read.kind == POINT_DENSE || read.indices[entry] < dimensions);
+            is_modest(read.values[entry]) && (read.kind == POINT_DENSE || read.indices[entry] < dimensions);
     return fits;
 }
 
