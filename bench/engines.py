@@ -23,6 +23,7 @@ STOP_WORDS = SHARED / "peers/stop-words.txt"
 METHOD = ("--method", "jaccard", "--stop-words", STOP_WORDS)
 SPARK_DRIVER = ROOT / "engines/tacit-spark.py"
 HADOOP_DRIVER = ROOT / "engines/tacit-hadoop"
+NODE_CORES, NODE_READING = 8, 1e9
 POINTS, DIMENSIONS = 1_000_000, 8
 
 
@@ -37,7 +38,8 @@ class Run:
 
     def __str__(self) -> str:
         tasks = f", {self.working:.1f} s in tasks" if self.working else ""
-        return f"{self.seconds:.1f} s{tasks}, {self.processor_seconds:.1f} s of CPU, {self.shuffled / 1e6:.0f} MB shuffled"
+        shuffled = f", {self.shuffled / 1e6:.0f} MB shuffled" if self.shuffled else ""
+        return f"{self.seconds:.1f} s{tasks}, {self.processor_seconds:.1f} s of CPU{shuffled}"
 
     def models(self) -> dict[str, str]:
         rows = (line.split("\t") for line in self.answers.split("\n")[1:-1])
@@ -94,13 +96,26 @@ def time_passes(cluster: Sandbox, name: str, passes: int, *program: object) -> N
     print(f"K-means {name}: {stage['seconds'] / stage['iterations']:.3f} s a pass, over {passes} passes")
 
 
+def project(alone: Run, spark: Run, start_up: Run, size: int) -> None:
+    """A node is limited by its cores or by its reading, and the nodes share the work evenly."""
+    rows = sum(int(line.rpartition("\t")[2]) for line in alone.answers.split("\n")[1:-1])
+    used = alone.processor_seconds, spark.processor_seconds - start_up.processor_seconds
+    print(f"CPU for a record: {used[0] / rows * 1e6:.2f} us alone, {used[1] / rows * 1e6:.2f} us on Spark")
+    local, remote = (max(seconds / NODE_CORES, size / NODE_READING) / rows for seconds in used)
+    for nodes in 1, 4, 6:
+        fixed, each = (start_up.processor_seconds / 2, remote / nodes) if nodes > 1 else (0, local)
+        billion, day = fixed + each * 1e9, (fixed + each * 1e11) / 3600
+        even = f", faster from {fixed / (local - each) / 1e6:.0f} million" if each < local else ""
+        print(f"Projected on {nodes}: a billion records in {billion:.0f} s, 100 in {day:.1f} h{even}")
+
+
 def bench_spark(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
     cluster.start_spark(own_cores=True)
     two = on_spark(cluster, "tacit on two workers", SPARK_DRIVER, "learn", "/big.tsv", *METHOD)
     peer = on_spark(
         cluster, "Spark SQL on two workers", ROOT / "bench/engines_peer.py", "/big.tsv", STOP_WORDS
     )
-    on_spark(cluster, "tacit on 1,000 rows", SPARK_DRIVER, "learn", "/small.tsv", *METHOD)
+    small = on_spark(cluster, "tacit on 1,000 rows", SPARK_DRIVER, "learn", "/small.tsv", *METHOD)
     time_passes(cluster, "on Spark", 20, "spark-submit", SPARK_DRIVER)
     cluster.kill("worker-2")
     one = on_spark(cluster, "tacit on one worker", SPARK_DRIVER, "learn", "/big.tsv", *METHOD)
@@ -109,6 +124,9 @@ def bench_spark(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
     agreed = len(peer.models().items() & alone.models().items())
     print(f"Spark SQL gives the same keyword for {agreed} of {len(alone.models())} TACs")
     print(f"One worker to two: {one.seconds / two.seconds:.2f}x ({one.working / two.working:.2f}x in tasks)")
+    project(alone, two, small, size)
+    in_tasks, in_cpu = peer.working / two.working, peer.processor_seconds / two.processor_seconds
+    print(f"Against Spark SQL: {in_tasks:.2f}x in tasks, {in_cpu:.2f}x in CPU")
     return [
         verdict("times as fast as Spark SQL, start-up included", peer.seconds / two.seconds, least=3),
         verdict("Spark's shuffle, in % of the input", 100 * two.shuffled / size, most=10),
