@@ -95,9 +95,7 @@ static const skip_reason *parse_spelling(slice text, lost_zeros lost, imei *out)
         return &imei_in_scientific_notation;
     size_t digits = 0, masked = 0;
     for (const char *at = text.data; at < slice_end(text); at++) {
-        if (digits && is_one_of(*at, "xXfF*#?"))
-            masked++;
-        else if (g_ascii_isdigit(*at) && masked)
+        if ((digits && is_one_of(*at, "xXfF*#?")) || (g_ascii_isdigit(*at) && masked))
             masked++;
         else if (g_ascii_isdigit(*at) && digits++ < sizeof out->digits)
             out->digits[digits - 1] = *at;
