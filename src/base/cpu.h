@@ -7,7 +7,7 @@ typedef enum { SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } simd_level;
 #define HAVE_X86_KERNELS 1
 #define TARGET_AVX2 __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))
 #define TARGET_AVX512                                                                                        \
-    __attribute__((target("avx512f,avx512bw,avx512vl,avx512dq,avx512vbmi2,avx2,fma,bmi,bmi2,popcnt")))
+    __attribute__((target("avx512f,avx512bw,avx512vl,avx512dq,avx512vbmi2,vaes,avx2,fma,bmi,bmi2,popcnt")))
 #else
 #define HAVE_X86_KERNELS 0
 #endif

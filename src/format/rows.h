@@ -3,7 +3,7 @@
 
 #include "format/layout.h"
 
-enum { BATCH_ROWS = 256 };
+enum { BATCH_ROWS = 64 };
 
 struct rows {
     size_t count;

@@ -6,6 +6,7 @@
 #include "base/scrub.h"
 #include "recognize/evidence_table.h"
 #include "recognize/shard.h"
+#include "recognize/text_hash.h"
 #include "recognize/text_ids.h"
 
 enum { SHARD_BITS = 7, SHARDS = 1 << SHARD_BITS, STRIDE = 64, LONGEST_QUEUE = 8192, LARGEST_CACHE = 8 << 20 };
@@ -25,15 +26,17 @@ struct tally {
     unsigned worker_count;
     worker_queues *workers;
     bool has_caches;
+    text_hasher hasher;
     text_ids agents, keys;
     atomic_size_t shard_bytes;
     pthread_mutex_t locks[SHARDS];
     shard shards[SHARDS];
 };
 
-tally *tally_new(size_t memory, unsigned workers) {
+tally *tally_new(size_t memory, unsigned workers, simd_level simd) {
     tally *self = g_new0(tally, 1);
     self->memory = memory;
+    text_hasher_init(&self->hasher, simd);
     /* An odd number of cache lines, so that the queues' ends don't compete for the same few. */
     self->queue_size =
         CLAMP(memory / 8 / workers / SHARDS / sizeof(packed_row), 16, LONGEST_QUEUE) / 16 * 16 + 8;
@@ -50,9 +53,8 @@ static size_t queue_bytes(const tally *self) {
     return SHARDS * self->queue_size * sizeof(packed_row);
 }
 
-static uint64_t hash_agent(const tally *self, slice agent, slice hint) {
-    uint64_t hash = text_ids_hash(&self->agents, agent);
-    return G_UNLIKELY(hint.size) ? hash * 3 + text_ids_hash(&self->agents, hint) : hash;
+static uint64_t with_hint(const tally *self, uint64_t agent_hash, slice hint) {
+    return G_UNLIKELY(hint.size) ? agent_hash * 3 + text_hash(&self->hasher, hint) : agent_hash;
 }
 
 G_GNUC_NO_INLINE static uint32_t learn_agent(tally *self, worker_queues *own, const record *row,
@@ -61,7 +63,7 @@ G_GNUC_NO_INLINE static uint32_t learn_agent(tally *self, worker_queues *own, co
     own->shortened.size = own->scrubbed.size = 0;
     slice agent = mask_long_hex(row->agent, &own->shortened);
     if (agent.data != row->agent.data)
-        hash = hash_agent(self, agent, row->hint);
+        hash = with_hint(self, text_hash(&self->hasher, agent), row->hint);
     uint32_t id = text_ids_find(&self->agents, hash);
     if (id != NO_ID)
         return id;
@@ -77,7 +79,7 @@ G_GNUC_NO_INLINE static uint32_t learn_agent(tally *self, worker_queues *own, co
 static uint32_t number_key(tally *self, slice key) {
     if (G_LIKELY(key.size == TAC_DIGITS && are_eight_digits(key.data)))
         return eight_digits_value(key.data);
-    uint64_t hash = text_ids_hash(&self->keys, key);
+    uint64_t hash = text_hash(&self->hasher, key);
     uint32_t id = text_ids_find(&self->keys, hash);
     return id != NO_ID || (id = text_ids_add(&self->keys, hash, key)) != NO_ID ? FIRST_OTHER_KEY + id : NO_ID;
 }
@@ -106,8 +108,9 @@ static bool start_times(tally *self, worker_queues *own) {
 
 static bool add_stride(tally *self, worker_queues *own, const record *rows, size_t count) {
     uint64_t hashes[STRIDE];
+    text_hash_agents(&self->hasher, rows, count, hashes);
     for (size_t row = 0; row < count; row++) {
-        hashes[row] = hash_agent(self, rows[row].agent, rows[row].hint);
+        hashes[row] = with_hint(self, hashes[row], rows[row].hint);
         __builtin_prefetch(text_ids_bucket(&self->agents, hashes[row]));
     }
     for (const record *row = rows; row < rows + count; row++) {

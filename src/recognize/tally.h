@@ -4,12 +4,13 @@
  * once, so a shard's tables come into the cache once for thousands of rows, and threads share all tables. */
 #pragma once
 
+#include "base/cpu.h"
 #include "recognize/evidence.h"
 
 typedef struct tally tally;
 
 /* `memory` sizes its caches and says when it is full. */
-tally *tally_new(size_t memory, unsigned workers);
+tally *tally_new(size_t memory, unsigned workers, simd_level simd);
 /* Scrubs and counts the records, 256 at most. Different workers may call it at once. */
 bool tally_add(tally *self, unsigned worker, const record *records, size_t count, tacit_error **error);
 /* Once it is, each worker may add one more batch before a flush. */

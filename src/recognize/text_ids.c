@@ -1,7 +1,5 @@
 #include "recognize/text_ids.h"
 
-#include <sodium.h>
-
 /* The rest is for the batches that are under way when it fills. */
 enum { MOST_TEXTS = 3 << (TEXT_ID_BITS - 2) };
 
@@ -13,7 +11,6 @@ bool text_ids_init(text_ids *self, size_t cache_bytes) {
     *self = (text_ids){.bucket_count = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
     while (self->bucket_count < TEXT_ID_MASK && 2 * cache_size(self) <= cache_bytes)
         self->bucket_count *= 2;
-    randombytes_buf(self->secret, sizeof self->secret);
     return (self->cache = pages_new(cache_size(self)));
 }
 

@@ -6,8 +6,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 /* A way of the cache holds an id under the top 43 bits of its text's hash. The text itself is not compared,
  * which would be a second wait for memory in every row: under a random secret, a new text passes for
@@ -18,7 +16,6 @@ enum { TEXT_ID_BITS = 21, CACHE_WAYS = 4 };
 typedef struct text_ids {
     _Atomic uint64_t *cache;
     size_t bucket_count;
-    unsigned char secret[XXH3_SECRET_DEFAULT_SIZE];
 
     char apart[64]; /* what follows is written, and would slow the readers of its cache line */
     pthread_mutex_t lock;
@@ -32,10 +29,6 @@ bool text_ids_init(text_ids *self, size_t cache_bytes);
 /* Hands over the texts, and starts again. */
 dictionary text_ids_take(text_ids *self);
 void text_ids_free(text_ids *self);
-
-static inline uint64_t text_ids_hash(const text_ids *self, slice text) {
-    return XXH3_64bits_withSecret(text.data, text.size, self->secret, sizeof self->secret);
-}
 
 static inline _Atomic uint64_t *text_ids_bucket(const text_ids *self, uint64_t hash) {
     return self->cache + (hash & (self->bucket_count - 1)) * CACHE_WAYS;

@@ -23,7 +23,7 @@ evidence *evidence_for(const tacit_options *options) {
 gather *gather_new(const tacit_options *options) {
     gather *self = g_new(gather, 1);
     *self = (gather){options, PTHREAD_RWLOCK_INITIALIZER, evidence_for(options),
-                     tally_new(memory_share(options), options_threads(options))};
+                     tally_new(memory_share(options), options_threads(options), options_simd(options))};
     return self;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/fingerprint.h"
 #include "recognize/tally.h"
+#include "recognize/text_hash.h"
 
 #include <inttypes.h>
 
@@ -52,7 +53,7 @@ TEST(tallies_merge_to_what_plain_adding_gives) {
     tally *tallies[PARTS];
     for (int part = 0; part < PARTS; part++) {
         parts[part] = evidence_new(part % 2 ? 30000 : 0);
-        tallies[part] = tally_new((size_t)65536 << 2 * part, 3);
+        tallies[part] = tally_new((size_t)65536 << 2 * part, 3, part % 2 ? simd_supported() : SIMD_PORTABLE);
     }
     for (int count = 0; count < RECORDS; count++) {
         char key[16], agent[16];
@@ -78,6 +79,24 @@ TEST(tallies_merge_to_what_plain_adding_gives) {
     }
     g_autofree char *expected = print_and_free(plain), *found = print_and_free(merged);
     assert_true(strlen(expected) > 100000 && !strcmp(found, expected));
+}
+
+TEST(every_byte_and_size_changes_the_hash) {
+    for (simd_level level = SIMD_PORTABLE; level <= simd_supported(); level++) {
+        text_hasher hasher;
+        text_hasher_init(&hasher, level);
+        g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+        for (size_t size = 0; size < 300; size++)
+            for (size_t place = 0; place <= size; place++) {
+                char text[300] = {0};
+                text[place] = 1;
+                uint64_t hash;
+                text_hash_agents(&hasher, &(record){.agent = {text, size}}, 1, &hash);
+                text[size] ^= 1;
+                assert_true(hash == text_hash(&hasher, (slice){text, size}));
+                assert_true(g_hash_table_add(seen, g_memdup2(&hash, sizeof hash)));
+            }
+    }
 }
 
 TEST(handsets_are_estimated_closely_and_stored_whole) {
@@ -129,6 +148,7 @@ TEST(a_fingerprint_knows_its_start) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(tallies_merge_to_what_plain_adding_gives),
+                                       cmocka_unit_test(every_byte_and_size_changes_the_hash),
                                        cmocka_unit_test(handsets_are_estimated_closely_and_stored_whole),
                                        cmocka_unit_test(a_code_does_not_give_away_the_serial),
                                        cmocka_unit_test(a_fingerprint_knows_its_start)};
