@@ -76,6 +76,9 @@ static bool check_number(const option_spec *spec, const char *value, tacit_error
     if (spec->type == OPTION_DURATION)
         return fail_misuse(error, "--%s takes a time such as 500ms, 2s or 5m, from %gs to %gs, not '%s'",
                            name, spec->least, spec->most, value);
+    if (spec->least > 0 && spec->most == 1)
+        return fail_misuse(error, "--%s takes a share above 0 and up to 1, such as 0.9, not '%s'", name,
+                           value);
     return fail_misuse(error, "--%s takes a %s from %.15g to %.15g, not '%s'", name,
                        spec->type == OPTION_INTEGER ? "whole number" : "number", spec->least, spec->most,
                        value);

@@ -11,7 +11,7 @@ typedef struct tally tally;
 
 /* `memory` sizes its caches and says when it is full. */
 tally *tally_new(size_t memory, unsigned workers, simd_level simd);
-/* Scrubs and counts the records, 256 at most. Different workers may call it at once. */
+/* Scrubs and counts the records, at most 256. Different workers may call it at once. */
 bool tally_add(tally *self, unsigned worker, const record *records, size_t count, tacit_error **error);
 /* Once it is, each worker may add one more batch before a flush. */
 bool tally_is_full(const tally *self);

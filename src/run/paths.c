@@ -32,7 +32,7 @@ static bool add_path(walk *self, const char *path, const ancestor *parent, tacit
     if (standard_input ? fstat(STDIN_FILENO, &status) : stat(path, &status))
         return fail(error, "%s: cannot open: %s", path, g_strerror(errno));
     if (standard_input || !S_ISDIR(status.st_mode)) {
-        if (parent && (!S_ISREG(status.st_mode) || (self->own && own_files_include(self->own, &status))))
+        if (parent && (!S_ISREG(status.st_mode) || (self->own && file_is_among(self->own, &status))))
             return true;
         g_ptr_array_add(self->list->paths, g_strdup(path));
         self->list->bytes += (uint64_t)status.st_size;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 GArray *own_files_list(const tacit_options *options) {
-    static const char *const names[] = {"db", "checkpoint", "labels", "save-model"};
+    static const char *const names[] = {"db", "checkpoint", "labels", "save-model", "report"};
     static const char *const endings[] = {"", "-wal", "-shm", "-journal"};
     GArray *own = g_array_new(FALSE, FALSE, sizeof(struct stat));
     struct stat status;
@@ -21,9 +21,9 @@ GArray *own_files_list(const tacit_options *options) {
     return own;
 }
 
-bool own_files_include(const GArray *own, const struct stat *status) {
-    for (guint index = 0; index < own->len; index++) {
-        const struct stat *each = &g_array_index(own, struct stat, index);
+bool file_is_among(const GArray *files, const struct stat *status) {
+    for (guint index = 0; index < files->len; index++) {
+        const struct stat *each = &g_array_index(files, struct stat, index);
         if (each->st_ino == status->st_ino && each->st_dev == status->st_dev)
             return true;
     }

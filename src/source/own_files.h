@@ -7,4 +7,4 @@
 
 /* Those that exist now, standard output and error among them. The caller unrefs the array. */
 GArray *own_files_list(const tacit_options *options);
-bool own_files_include(const GArray *own, const struct stat *status);
+bool file_is_among(const GArray *files, const struct stat *status);

@@ -152,3 +152,8 @@ def test_another_key():
     assert {key: row["model"] for key, row in result.by_tac.items()} == {
         f"line {tac[:2]}": model for tac, model in MODELS.items()
     }
+
+
+def test_bare_tacs_without_names_are_unknown():
+    result = tacit("learn", "-", stdin="tac\tua\n35123401\tfoo bar\n86987602\tfoo baz\n")
+    assert [row["status"] for row in result.rows] == ["unknown", "unknown"]

@@ -110,7 +110,8 @@ static char *reason_for_model(const judged *self, const char *name) {
                         name);
     long others = lroundf(lore_of_name(self->known, traffic, best, self->before).devices);
     if (others > 0)
-        g_string_append_printf(text, " It is also the model of %ld other%s.", others, others == 1 ? "" : "s");
+        g_string_append_printf(text, " It is also the model of %ld other TAC%s.", others,
+                               others == 1 ? "" : "s");
     unsigned shared = voter_count(self->found.shared);
     if (shared)
         g_string_append_printf(

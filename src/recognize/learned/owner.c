@@ -126,10 +126,12 @@ static double claim_likelihood(const roll *self, const claim *model, renown fame
 static ownership by_agents(const profile *traffic, const claims *named) {
     ownership found = {0};
     float most = 0, all = 0;
+    size_t credible = 0;
     for (const claim *each = named->items; each < named->items + named->count; each++) {
         float weight =
             claim_is_credible(each) || each == named->items ? each->lead->of->weight * each->belief : 0;
         all += weight * weight;
+        credible += claim_is_credible(each);
         if (weight > most) {
             found.likeliest = each;
             most = weight;
@@ -137,7 +139,7 @@ static ownership by_agents(const profile *traffic, const claims *named) {
     }
     float crowd = 0.3F * (traffic->computer_weight + fmaxf(0, traffic->naming_weight - most));
     found.chance = most * most / (all + crowd * crowd + 0.03F * most);
-    found.router_chance = 1 - found.chance;
+    found.router_chance = credible > 1 || traffic->computer_weight > 0 ? 1 - found.chance : 0;
     return found;
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/slice.h"
+#include "source/own_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -98,31 +99,6 @@ static bool same_file(const struct stat *left, const struct stat *right) {
     return left->st_ino == right->st_ino && left->st_dev == right->st_dev;
 }
 
-static GArray *own_files(const tacit_options *options) {
-    static const char *const names[] = {"db", "checkpoint", "labels", "save-model"}, *const endings[] = {
-                                                                                         "", "-wal", "-shm",
-                                                                                         "-journal"};
-    GArray *own = g_array_new(FALSE, FALSE, sizeof(struct stat));
-    struct stat status;
-    for (size_t index = 0; index < G_N_ELEMENTS(names) * G_N_ELEMENTS(endings); index++) {
-        g_autofree char *path = g_strconcat(option_text(options, names[index / G_N_ELEMENTS(endings)]),
-                                            endings[index % G_N_ELEMENTS(endings)], NULL);
-        if (path && !stat(path, &status))
-            g_array_append_val(own, status);
-    }
-    for (int output = STDOUT_FILENO; output <= STDERR_FILENO; output++)
-        if (!fstat(output, &status))
-            g_array_append_val(own, status);
-    return own;
-}
-
-static bool is_among(const GArray *files, const struct stat *status) {
-    for (guint index = 0; index < files->len; index++)
-        if (same_file(&g_array_index(files, struct stat, index), status))
-            return true;
-    return false;
-}
-
 static int64_t nanoseconds(struct timespec time) {
     return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
 }
@@ -146,7 +122,7 @@ static int in_natural_order(const FTSENT **left, const FTSENT **right) {
 }
 
 static bool list_spool(const listing *self, GArray *files, tacit_error **error) {
-    g_autoptr(GArray) own = own_files(self->options);
+    g_autoptr(GArray) own = own_files_list(self->options);
     FTS *walk = fts_open((char *[]){self->folder, NULL}, FTS_LOGICAL | FTS_NOCHDIR, in_natural_order);
     bool ok = walk || fail_memory(error);
     for (FTSENT *each; ok && (each = fts_read(walk));) {
@@ -155,7 +131,7 @@ static bool list_spool(const listing *self, GArray *files, tacit_error **error) 
             fts_set(walk, each, FTS_SKIP);
         else if (is_lost && (!each->fts_level || each->fts_errno != ENOENT))
             ok = fail(error, "%s: cannot list: %s", each->fts_path, g_strerror(each->fts_errno));
-        else if (each->fts_info == FTS_F && each->fts_level && !is_among(own, each->fts_statp)) {
+        else if (each->fts_info == FTS_F && each->fts_level && !file_is_among(own, each->fts_statp)) {
             const char *below = each->fts_path + strlen(self->folder);
             add_file(files, each->fts_path, below + strspn(below, "/"), each->fts_statp, false);
         }
@@ -185,7 +161,7 @@ static void hold_lives(listing *self, const char *path, const struct stat *live,
     }
     if (live && self->current < 0)
         self->current = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (self->previous < 0 || fstat(self->previous, &held) || is_among(listed, &held))
+    if (self->previous < 0 || fstat(self->previous, &held) || file_is_among(listed, &held))
         return;
     g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", self->previous);
     add_file(files, link, "", &held, true);
@@ -198,7 +174,7 @@ static bool list_lives(listing *self, GArray *files, tacit_error **error) {
         return fail(error, "%s", problem->message);
     if (g_get_monotonic_time() - self->rotated_at > LINGER)
         let_go(&self->previous);
-    g_autoptr(GArray) listed = own_files(self->options);
+    g_autoptr(GArray) listed = own_files_list(self->options);
     g_autofree char *live_path = g_build_filename(self->folder, self->live, NULL);
     struct stat live, status;
     bool exists = !stat(live_path, &live) && S_ISREG(live.st_mode);
@@ -209,7 +185,7 @@ static bool list_lives(listing *self, GArray *files, tacit_error **error) {
     for (const char *name; (name = g_dir_read_name(folder));) {
         g_autofree char *path =
             is_rotated_name(name, self->live) ? g_build_filename(self->folder, name, NULL) : NULL;
-        if (path && !stat(path, &status) && S_ISREG(status.st_mode) && !is_among(listed, &status)) {
+        if (path && !stat(path, &status) && S_ISREG(status.st_mode) && !file_is_among(listed, &status)) {
             add_file(files, path, name, &status, true);
             g_array_append_val(listed, status);
         }
