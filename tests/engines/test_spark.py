@@ -55,7 +55,7 @@ def test_recognition_survives_a_killed_worker(cluster, run, logs, repository, tm
 
 
 def test_k_means_survives_a_killed_worker(cluster, run, points):
-    options = ("-k", 3, "--metric", "euclidean", "--window", 1000, "--batch", 500)
+    options = ("-k", 3, "--metric", "euclidean", "--window", 1000, "--batch", 700, "--passes", 4)
     with losing_a_worker(cluster):
         result = run.spark("cluster", points, *options, "--work", f"/window/{ODD_NAME}")
     check_same_stages(result, tacit("cluster", points, *options))
