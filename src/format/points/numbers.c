@@ -205,7 +205,7 @@ const skip_reason *read_svmlight(coordinates *into, slice line) {
         }
         if (colon - token.data > 18 || index > LARGEST_INDEX)
             return &index_too_large;
-        float value;
+        float value = 0;
         const skip_reason *reason = read_value(slice_between(colon + 1, slice_end(token)), '.', &value);
         ascending = ascending && (into->count == start || index > into->indices[into->count - 1]);
         if (reason || !coordinates_add(into, (uint32_t)index, value))

@@ -111,7 +111,8 @@ static bool has_words(const phone_name *whole, const phone_name *part) {
     slice text = whole->text;
     char key[sizeof whole->key];
     for (size_t start = 0; start < text.size; start++) {
-        bool follows_brand = start && g_ascii_islower(text.data[start - 1]) && g_ascii_isdigit(text.data[start]);
+        bool follows_brand =
+            start && g_ascii_islower(text.data[start - 1]) && g_ascii_isdigit(text.data[start]);
         if (start && g_ascii_isalnum(text.data[start - 1]) && !follows_brand)
             continue;
         for (size_t end = start + part->size; end <= text.size; end++) {
