@@ -116,6 +116,7 @@ static slice copy_value(rows *batch, json_object *value) {
     size_t size = json_object_is_type(value, json_type_string) ? (size_t)json_object_get_string_len(value)
                                                                : strlen(text);
     char *copy = rows_scratch(batch, size);
+    /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): a slice needs no end mark. */
     return copy ? (slice){memcpy(copy, text, size), size} : SLICE("");
 }
 
