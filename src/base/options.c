@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -12,7 +13,7 @@ struct tacit_options {
     tacit_message_handler *on_message;
     tacit_progress_handler *on_progress;
     void *message_context, *progress_context;
-    GMutex *speaking; /* a stream's feed and its task are on different threads */
+    pthread_mutex_t *speaking; /* a stream's feed and its task are on different threads */
     atomic_bool stop_requested;
 };
 
@@ -87,7 +88,7 @@ static bool check_number(const option_spec *spec, const char *value, tacit_error
 tacit_options *tacit_options_new(void) {
     tacit_options *options = g_new0(tacit_options, 1);
     options->values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_mutex_init(options->speaking = g_new(GMutex, 1));
+    pthread_mutex_init(options->speaking = g_new(pthread_mutex_t, 1), NULL);
     return options;
 }
 
@@ -115,7 +116,7 @@ void tacit_options_free(tacit_options *options) {
     if (!options)
         return;
     g_hash_table_unref(options->values);
-    g_mutex_clear(options->speaking);
+    pthread_mutex_destroy(options->speaking);
     g_free(options->speaking);
     g_free(options);
 }
@@ -206,15 +207,15 @@ void say(const tacit_options *options, tacit_message_kind kind, const char *form
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_mutex_lock(options->speaking);
+    pthread_mutex_lock(options->speaking);
     options->on_message(options->message_context, kind, text);
-    g_mutex_unlock(options->speaking);
+    pthread_mutex_unlock(options->speaking);
 }
 
 void say_progress(const tacit_options *options, uint64_t bytes, uint64_t total, uint64_t rows) {
     if (!options || !options->on_progress)
         return;
-    g_mutex_lock(options->speaking);
+    pthread_mutex_lock(options->speaking);
     options->on_progress(options->progress_context, bytes, total, rows);
-    g_mutex_unlock(options->speaking);
+    pthread_mutex_unlock(options->speaking);
 }

@@ -20,7 +20,7 @@ static bool is_digit(char byte) {
 }
 
 static bool is_hex(char byte) {
-    return is_digit(byte) || (unsigned char)((byte | 0x20) - 'a') < 6;
+    return g_ascii_isxdigit(byte);
 }
 
 static bool is_one_of(char byte, const char *bytes) {

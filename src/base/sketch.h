@@ -54,7 +54,7 @@ typedef struct handset_set {
     uint32_t size; /* codes held */
 } handset_set;
 
-enum { LARGEST_HANDSET_ARRAY = 256 };
+enum { LARGEST_HANDSET_ARRAY = 64 };
 
 /* The place of the first code in the array that is not below `code`. */
 static inline size_t handset_array_place(const handset_set *self, unsigned code) {

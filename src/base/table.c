@@ -34,9 +34,10 @@ void table_add_column(tacit_table *table, const char *name, bool is_number) {
 }
 
 void table_add(tacit_table *table, slice text) {
-    g_autofree char *repaired = NULL;
-    if (text.size && !g_utf8_validate_len(text.data, text.size, NULL))
-        text = slice_of(repaired = g_utf8_make_valid(text.data, (gssize)text.size));
+    bool is_valid = !text.size || g_utf8_validate_len(text.data, text.size, NULL);
+    g_autofree char *repaired = is_valid ? NULL : g_utf8_make_valid(text.data, (gssize)text.size);
+    if (repaired)
+        text = slice_of(repaired);
     const char *copy = text.size ? arena_copy(&table->text, text) : "";
     if (copy && RESERVE(table->cells, table->cell_capacity, table->cell_count + 1))
         table->cells[table->cell_count++] = copy;

@@ -285,6 +285,7 @@ bool input_next(input *self, block *out, tacit_error **error) {
         self->progress += out->input_bytes;
     }
     self->failed = self->failed || !ok;
+    bool by_offset = self->by_offset;
     pthread_mutex_unlock(&self->lock);
-    return ok && (!out->part || !self->by_offset || read_by_offset(self, out, error));
+    return ok && (!out->part || !by_offset || read_by_offset(self, out, error));
 }

@@ -199,12 +199,12 @@ static bool take_spilled(void *context, const spill_row *row, tacit_error **erro
     sketch_clear(&counts.handsets);
     memcpy(counts.handsets.codes, row->value.data, MIN(row->value.size, sizeof counts.handsets.codes));
     held *last = self->held_count ? &self->held[self->held_count - 1] : NULL;
-    if (last && last->counts.device == counts.device && slice_equal(last->agent, row->minor)) {
+    if (self->held_count && last->counts.device == counts.device && slice_equal(last->agent, row->minor)) {
         last->counts.records += counts.records;
         sketch_merge(&last->counts.handsets, &counts.handsets);
         return true;
     }
-    if (last && !make_room(self, counts.device, error))
+    if (self->held_count && !make_room(self, counts.device, error))
         return false;
     char *agent =
         RESERVE(self->held, self->held_capacity, self->held_count + 1) ? malloc(row->minor.size + 1) : NULL;

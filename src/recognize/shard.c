@@ -2,7 +2,7 @@
 
 #include "recognize/evidence_table.h"
 
-enum { STRIDE = 128 };
+enum { STRIDE = 64 };
 
 static bool add_pair(shard *self, packed_row row) {
     numbering *ids = &self->device_ids;
@@ -51,16 +51,14 @@ static bool add_stride(shard *self, const packed_row *rows, const int64_t *times
         __builtin_prefetch(&pairs[row]->handsets.codes[SKETCH_SIZE - 1]);
     }
     /* A handset in the pair's sketch is already in the device's set. Which are is a coin toss, so the
-     * others are listed without a branch. */
-    uint8_t others[STRIDE];
-    size_t other_count = 0;
+     * others are noted without a branch. */
+    uint64_t others = 0;
     for (size_t row = 0; row < count; row++) {
         pairs[row]->records++;
-        others[other_count] = (uint8_t)row;
-        other_count += !sketch_has(&pairs[row]->handsets, (handset_code)rows[row]);
+        others |= (uint64_t)!sketch_has(&pairs[row]->handsets, (handset_code)rows[row]) << row;
     }
-    for (size_t index = 0; index < other_count; index++)
-        if (!add_handset(self, pairs[others[index]], (handset_code)rows[others[index]]))
+    for (; others; others &= others - 1)
+        if (!add_handset(self, pairs[__builtin_ctzll(others)], (handset_code)rows[__builtin_ctzll(others)]))
             return false;
     for (size_t row = 0; times && row < count; row++)
         device_seen_at(&self->devices[pairs[row]->device].seen, times[row]);

@@ -9,7 +9,13 @@
 #include "recognize/text_hash.h"
 #include "recognize/text_ids.h"
 
-enum { SHARD_BITS = 7, SHARDS = 1 << SHARD_BITS, STRIDE = 64, LONGEST_QUEUE = 8192, LARGEST_CACHE = 8 << 20 };
+enum {
+    SHARD_BITS = 7,
+    SHARDS = 1 << SHARD_BITS,
+    STRIDE = 64,
+    LONGEST_QUEUE = 16384,
+    LARGEST_CACHE = 8 << 20
+};
 
 /* A key of eight digits is its own number. Others are numbered from here. */
 enum { FIRST_OTHER_KEY = 100000000 };
@@ -106,33 +112,54 @@ static bool start_times(tally *self, worker_queues *own) {
     return true;
 }
 
+static size_t shard_of(packed_row row) {
+    return (uint32_t)(row >> PACKED_DEVICE_SHIFT) * 0x9E3779B1U >> (32 - SHARD_BITS);
+}
+
+static bool enqueue(tally *self, worker_queues *own, const record *rows, const packed_row *packed,
+                    size_t count) {
+    const size_t size = self->queue_size;
+    packed_row *queues = own->rows;
+    int64_t *times = own->times;
+    uint8_t shards[STRIDE];
+    for (size_t row = 0; row < count; row++)
+        shards[row] = (uint8_t)shard_of(packed[row]);
+    for (size_t row = 0; row < count; row++) {
+        size_t index = shards[row], filled = own->counts[index]++, place = index * size + filled;
+        queues[place] = packed[row];
+        __builtin_prefetch(queues + place + 8, 1);
+        if (times) {
+            times[place] = rows[row].time;
+            __builtin_prefetch(times + place + 8, 1);
+        }
+        if (G_UNLIKELY(filled + 1 == size - 8) && !count_queue(self, own, index))
+            return false;
+    }
+    return true;
+}
+
+/* The keys are read while the agents' buckets are on their way from memory. */
 static bool add_stride(tally *self, worker_queues *own, const record *rows, size_t count) {
     uint64_t hashes[STRIDE];
+    packed_row packed[STRIDE];
+    bool has_time = false;
     text_hash_agents(&self->hasher, rows, count, hashes);
     for (size_t row = 0; row < count; row++) {
         hashes[row] = with_hint(self, hashes[row], rows[row].hint);
         __builtin_prefetch(text_ids_bucket(&self->agents, hashes[row]));
-    }
-    for (const record *row = rows; row < rows + count; row++) {
-        uint64_t hash = hashes[row - rows];
-        uint32_t agent = text_ids_find(&self->agents, hash), number = number_key(self, row->key);
-        if (G_UNLIKELY(agent == NO_ID))
-            agent = learn_agent(self, own, row, hash);
-        if (agent == NO_ID || number == NO_ID ||
-            (!own->times && row->time != NO_TIME && !start_times(self, own)))
+        uint32_t number = number_key(self, rows[row].key);
+        if (number == NO_ID)
             return false;
-        size_t index = number * 0x9E3779B1U >> (32 - SHARD_BITS);
-        size_t place = index * self->queue_size + own->counts[index]++;
-        own->rows[place] = row_pack(number, agent, row->handset);
-        __builtin_prefetch(own->rows + place + 8, 1);
-        if (own->times) {
-            own->times[place] = row->time;
-            __builtin_prefetch(own->times + place + 8, 1);
-        }
-        if (G_UNLIKELY(own->counts[index] == self->queue_size - 8) && !count_queue(self, own, index))
-            return false;
+        packed[row] = row_pack(number, 0, rows[row].handset);
+        has_time |= rows[row].time != NO_TIME;
     }
-    return true;
+    for (size_t row = 0; row < count; row++) {
+        uint32_t agent = text_ids_find(&self->agents, hashes[row]);
+        if (G_UNLIKELY(agent == NO_ID) && (agent = learn_agent(self, own, &rows[row], hashes[row])) == NO_ID)
+            return false;
+        packed[row] |= row_pack(0, agent, 0);
+    }
+    return (own->times || !has_time || start_times(self, own)) && enqueue(self, own, rows, packed, count);
 }
 
 bool tally_add(tally *self, unsigned worker, const record *records, size_t count, tacit_error **error) {

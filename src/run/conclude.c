@@ -65,7 +65,7 @@ static int busiest_first(const void *left_address, const void *right_address) {
 static bool keep_busiest(tacit_table *table, double share) {
     size_t count = tacit_table_rows(table);
     g_autofree busy_row *order = g_try_new(busy_row, count + 1);
-    g_autofree bool *kept = g_try_new0(bool, count + 1);
+    g_autofree bool *kept = g_try_malloc0_n(count + 1, sizeof *kept);
     if (!order || !kept)
         return false;
     uint64_t total = 0, covered = 0;

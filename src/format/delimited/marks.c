@@ -60,6 +60,7 @@ static ALWAYS_INLINE void find_with(chunk_kernel *compare, list_kernel *list, ma
         const char *chunk = text.data + offset;
         if (G_UNLIKELY(text.size - offset < CHUNK_BYTES))
             chunk = memcpy(memset(last, 0, sizeof last), chunk, text.size - offset);
+        __builtin_prefetch(text.data + MIN(offset + 1024, text.size));
         chunk_bits bits = compare(chunk, delimiter);
         uint64_t all = bits.delimiters | bits.line_feeds, feeds = bits.line_feeds;
         quotes |= bits.quotes;

@@ -6,6 +6,8 @@
 #include "recognize/learned/unify.h"
 #include "recognize/method.h"
 
+#include <pthread.h>
+
 enum {
     DEFAULT_CANDIDATES = 64,
     MOST_AGENTS = 4096,    /* of one device */
@@ -26,7 +28,7 @@ typedef struct job {
     vocabulary words;
     worker *workers;
     const evidence_page *page;
-    GMutex out_lock;
+    pthread_mutex_t out_lock;
 
     uint32_t *seats; /* by device: its number among the teachers, or NO_ID */
     size_t teachers;
@@ -92,7 +94,7 @@ static void finish(job *self) {
     lore_free(&self->known);
     makers_free(&self->brands);
     vocabulary_free(&self->words);
-    g_mutex_clear(&self->out_lock);
+    pthread_mutex_destroy(&self->out_lock);
 }
 
 static void turn_page(job *self, const evidence_page *page) {
@@ -180,11 +182,11 @@ static bool revisit_device(void *context, size_t index, unsigned worker_index, t
         this = (judged){&self->profiles[seat], &self->known, &self->before[seat], {0}};
     }
     this.found = judge(this.traffic, this.known, this.before, own->standings);
-    g_mutex_lock(&self->out_lock);
+    pthread_mutex_lock(&self->out_lock);
     bool ok =
         describe(&this, &self->brands, &self->out->text, &self->out->items[number]) &&
         (!is_asked || explain_verdict(&this, own->standings, &self->words, self->page, index, self->out));
-    g_mutex_unlock(&self->out_lock);
+    pthread_mutex_unlock(&self->out_lock);
     return ok || fail_memory(error);
 }
 
@@ -196,7 +198,7 @@ static bool revisit_page(void *context, const evidence_page *page, tacit_error *
 
 bool recognize_learned(evidence *seen, const method_settings *settings, answers *out, tacit_error **error) {
     job self = {.settings = settings, .out = out};
-    g_mutex_init(&self.out_lock);
+    pthread_mutex_init(&self.out_lock, NULL);
     bool ok = (start(&self) || fail_memory(error)) &&
               evidence_read(seen, MOST_AGENTS, settings->threads, profile_teachers, &self, error) &&
               (lore_init(&self.known, self.profiles, self.teachers, settings->threads) || fail_memory(error));

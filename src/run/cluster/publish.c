@@ -61,7 +61,7 @@ bool clustering_describe(clustering *self, const uint64_t *sizes, const cluster_
                   kmeans->settings.cosine ? "cosine" : "euclidean");
     json_add_number(&out, self->cost, COST_DIGITS);
     char **columns = self->space.kind == SPACE_TOPICS ? self->space.subjects.names : self->space.names;
-    if (columns) {
+    if (self->space.kind == SPACE_TOPICS || columns) {
         buffer_add(&out, SLICE(",\"columns\":"));
         json_add_strings(&out, (const char *const *)columns);
     }

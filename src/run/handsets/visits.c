@@ -102,14 +102,14 @@ static bool add_row(visits *self, const record *row, slice cell) {
 static bool take(void *context, const scan_step *step, tacit_error **error) {
     visits *self = context;
     bool ok = true;
-    g_mutex_lock(&self->lock);
+    pthread_mutex_lock(&self->lock);
     for (const record *row = step->records->items; ok && row < step->records->items + step->records->count;
          row++)
         ok = add_row(self, row, rows_cells(step->batch, row->row)[0]);
     size_t bytes = self->visit_bytes + self->itinerary_capacity * sizeof(itinerary) +
                    dictionary_bytes(&self->handsets) + dictionary_bytes(&self->hosts) +
                    dictionary_bytes(&self->spellings);
-    g_mutex_unlock(&self->lock);
+    pthread_mutex_unlock(&self->lock);
     if (!ok)
         return fail_memory(error);
     return (double)bytes <= option_number(self->options, "memory") / 2 ||
@@ -128,9 +128,9 @@ static bool choose(void *context, const layout *shape, const sample *first_rows 
 
 bool visits_read(visits *self, inputs *all, tacit_error **error) {
     self->options = all->options;
-    g_mutex_init(&self->lock);
+    pthread_mutex_init(&self->lock, NULL);
     bool ok = scan_all(all, &(scan_job){.context = self, .choose = choose, .take = take}, error);
-    g_mutex_clear(&self->lock);
+    pthread_mutex_destroy(&self->lock);
     return ok;
 }
 

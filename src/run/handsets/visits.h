@@ -4,6 +4,8 @@
 #include "base/dictionary.h"
 #include "run/scan.h"
 
+#include <pthread.h>
+
 typedef struct visit {
     uint32_t host, count;
 } visit;
@@ -21,7 +23,7 @@ typedef struct visits {
     uint64_t without_serial, without_host; /* rows */
 
     const tacit_options *options;
-    GMutex lock;
+    pthread_mutex_t lock;
     dictionary spellings; /* of hosts, as the log has them */
     uint32_t *spelt_hosts;
     size_t itinerary_capacity, spelt_capacity, visit_bytes;

@@ -50,7 +50,7 @@ bool bookmarks_load(bookmarks *self, const char *position, bool journals, tacit_
                         .resumed = position && g_str_has_prefix(position, KIND),
                         .journals = journals,
                         .saved = g_hash_table_new_full(g_int64_hash, g_int64_equal, free_change, NULL)};
-    g_mutex_init(&self->lock);
+    pthread_mutex_init(&self->lock, NULL);
     if (!position || !self->resumed)
         return true;
     slice rest = slice_of(position), first = slice_take(&rest, '\n');
@@ -68,7 +68,7 @@ void bookmarks_free(bookmarks *self) {
     g_ptr_array_unref(self->all);
     g_hash_table_unref(self->saved);
     g_queue_clear_full(&self->journal, free_change);
-    g_mutex_clear(&self->lock);
+    pthread_mutex_destroy(&self->lock);
 }
 
 bookmark *bookmarks_add(bookmarks *self) {
@@ -123,10 +123,10 @@ bookmark *bookmarks_find(bookmarks *self, const listed_file *file, uint64_t orig
 }
 
 static void add_change(bookmarks *self, change *added) {
-    g_mutex_lock(&self->lock);
+    pthread_mutex_lock(&self->lock);
     g_queue_push_tail(&self->journal, added);
     self->noted++;
-    g_mutex_unlock(&self->lock);
+    pthread_mutex_unlock(&self->lock);
 }
 
 void bookmarks_note(bookmarks *self, const bookmark *changed) {
@@ -155,7 +155,7 @@ static int by_id(const void *left, const void *right) {
 }
 
 char *bookmarks_position(bookmarks *self, uint64_t noted) {
-    g_mutex_lock(&self->lock);
+    pthread_mutex_lock(&self->lock);
     for (change *next; self->applied < noted && (next = g_queue_pop_head(&self->journal)); self->applied++) {
         if (next->line) {
             g_hash_table_add(self->saved, next);
@@ -164,7 +164,7 @@ char *bookmarks_position(bookmarks *self, uint64_t noted) {
             g_free(next);
         }
     }
-    g_mutex_unlock(&self->lock);
+    pthread_mutex_unlock(&self->lock);
     GString *text = g_string_new(NULL);
     g_string_printf(text, PREFIX "%" PRIx64 "\n", (uint64_t)self->ignored_until);
     g_autoptr(GList) changes = g_list_sort(g_hash_table_get_keys(self->saved), by_id);

@@ -5,6 +5,8 @@
 #include "base/slice.h"
 #include "source/files/listing.h"
 
+#include <pthread.h>
+
 enum { FINGERPRINT_BYTES = 4096 };
 
 typedef struct bookmark {
@@ -29,7 +31,7 @@ typedef struct bookmarks {
 
     /* The feed runs ahead of what is saved, so changes wait in a journal. */
     bool journals;
-    GMutex lock;
+    pthread_mutex_t lock;
     GQueue journal;
     uint64_t noted, applied;
     GHashTable *saved;
