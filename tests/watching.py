@@ -115,6 +115,8 @@ class Kafka:
 
 @contextmanager
 def kafka_tool(folder, *address):
+    if "TACIT_SANITIZE:STRING=thread" in (BUILD / "CMakeCache.txt").read_text():
+        pytest.skip("ThreadSanitizer cannot follow librdkafka's C11 threads")
     command = [BUILD / "tool_kafka", *address]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         kafka = Kafka(process, folder)

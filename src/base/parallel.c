@@ -4,7 +4,7 @@
 
 #include <glib.h>
 #include <pthread.h>
-#include <stdatomic.h>
+#include <sched.h>
 
 typedef struct loop {
     parallel_step *step;
@@ -47,4 +47,16 @@ bool parallel_for(unsigned threads, size_t count, parallel_step *step, void *con
     }
     g_free(workers);
     return !shared.failed;
+}
+
+bool wait_briefly(atomic_bool *is_taken, bool (*is_over)(void *context), void *context) {
+    enum { MICROSECONDS = 500 };
+    bool over = is_over(context);
+    if (over || atomic_exchange(is_taken, true))
+        return over;
+    for (gint64 end = g_get_monotonic_time() + MICROSECONDS;
+         !(over = is_over(context)) && g_get_monotonic_time() < end;)
+        sched_yield();
+    *is_taken = false;
+    return over;
 }

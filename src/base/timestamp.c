@@ -1,7 +1,5 @@
 #include "base/timestamp.h"
 
-#include "base/digits.h"
-
 #include <time.h>
 
 enum { MICROSECONDS = 1000000 };
@@ -104,7 +102,7 @@ static size_t minute_end(slice text) {
     return MIN(text.size, place + (after_year ? 6 : 3));
 }
 
-G_GNUC_NO_INLINE static int64_t read_any(time_reader *self, slice text) {
+int64_t time_read_any(time_reader *self, slice text) {
     text = slice_trim(text);
     if (text.size > 2 && text.data[0] == '[' && slice_end(text)[-1] == ']')
         text = (slice){text.data + 1, text.size - 2};
@@ -128,15 +126,6 @@ G_GNUC_NO_INLINE static int64_t read_any(time_reader *self, slice text) {
     return read_zone(text, &offset) ? time - offset * MICROSECONDS : NO_TIME;
 }
 
-int64_t time_read(time_reader *self, slice text) {
-    /* The commonest spelling: ten digits of seconds. */
-    if (text.size == 10 && are_eight_digits(text.data) && are_eight_digits(text.data + 2))
-        return ((int64_t)eight_digits_value(text.data) * 100 + (int64_t)(text.data[8] - '0') * 10 +
-                text.data[9] - '0') *
-               MICROSECONDS;
-    return read_any(self, text);
-}
-
 int64_t time_read_parts(time_reader *self, slice date, slice clock) {
     char both[2 * sizeof self->minute];
     date = slice_trim(date);
@@ -146,7 +135,7 @@ int64_t time_read_parts(time_reader *self, slice date, slice clock) {
     memcpy(both, date.data, date.size);
     both[date.size] = ' ';
     memcpy(both + date.size + 1, clock.data, clock.size);
-    return read_any(self, (slice){both, date.size + 1 + clock.size});
+    return time_read_any(self, (slice){both, date.size + 1 + clock.size});
 }
 
 const char *time_write(int64_t time, char text[TIME_TEXT_SIZE]) {

@@ -1,6 +1,7 @@
 /* Times as logs spell them, in microseconds since 1970. */
 #pragma once
 
+#include "base/digits.h"
 #include "base/slice.h"
 
 #include <stdint.h>
@@ -17,7 +18,15 @@ typedef struct time_reader {
 /* Reads seconds to nanoseconds since 1970, with or without a fraction; year-first dates such as
  * 2026-01-31T23:59:58.5+0100, 2026/01/31 23:59 and 20260131235958; and 31/Jan/2026:23:59:58 +0100.
  * A time without a zone is UTC. Anything else, such as the ambiguous 01/02/2026, is NO_TIME. */
-int64_t time_read(time_reader *self, slice text);
+int64_t time_read_any(time_reader *self, slice text);
+
+/* The same, and quick for the commonest spelling: ten digits of seconds. */
+static inline int64_t time_read(time_reader *self, slice text) {
+    if (text.size != 10 || !are_eight_digits(text.data) || !are_eight_digits(text.data + 2))
+        return time_read_any(self, text);
+    int64_t last_two = (text.data[8] - '0') * 10 + text.data[9] - '0';
+    return ((int64_t)eight_digits_value(text.data) * 100 + last_two) * G_USEC_PER_SEC;
+}
 /* The same for a date and a time of day that stand in two cells. */
 int64_t time_read_parts(time_reader *self, slice date, slice clock);
 

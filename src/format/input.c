@@ -1,6 +1,7 @@
 #include "format/input.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "format/rows.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@ struct input {
     void *context;
 
     pthread_mutex_t lock;
+    atomic_bool is_polled;
     section *part; /* NULL before a header */
     const table_format *format;
     uint64_t sequence, progress;
@@ -271,9 +273,14 @@ static bool has_more(const input *self) {
     return self->opens_section || self->carried.size || !self->ended;
 }
 
+static bool try_lock(void *lock) {
+    return !pthread_mutex_trylock(lock);
+}
+
 bool input_next(input *self, block *out, tacit_error **error) {
     section_release(&out->part);
-    pthread_mutex_lock(&self->lock);
+    if (!wait_briefly(&self->is_polled, try_lock, &self->lock))
+        pthread_mutex_lock(&self->lock);
     bool ok = self->failed || self->part || open_section(self, error);
     if (ok && !self->failed && self->part && has_more(self)) {
         out->part = g_atomic_rc_box_acquire(self->part);

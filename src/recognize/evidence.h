@@ -68,3 +68,5 @@ typedef bool page_visitor(void *context, const evidence_page *page, tacit_error 
  * on exactly one page. With 0 it shows all, and may go on at the start of the next page. */
 bool evidence_read(evidence *self, size_t most_agents, unsigned threads, page_visitor *visit, void *context,
                    tacit_error **error);
+/* The same with all agents, faster, and with each device's sightings in any order. */
+bool evidence_read_unordered(evidence *self, page_visitor *visit, void *context, tacit_error **error);

@@ -22,6 +22,7 @@ typedef struct reader {
     unsigned threads;
     page_visitor *visit;
     void *context;
+    bool any_order;
 } reader;
 
 static int compare_strength(const sighting *left, slice left_agent, const sighting *right,
@@ -109,8 +110,10 @@ static bool visit_page(const reader *self, evidence_page page, const sighting *r
     bool ok = (made.sightings && made.starts && made.orders) || fail_memory(error);
     if (ok) {
         group_by_device(&made, rows, count, self->seen->ranks);
-        parallel_for(self->threads, page.agent_count / AGENTS_A_STEP + 1, hash_agents, &made, NULL);
-        parallel_for(self->threads, page.device_count / DEVICES_A_STEP + 1, sort_devices, &made, NULL);
+        if (!self->any_order) {
+            parallel_for(self->threads, page.agent_count / AGENTS_A_STEP + 1, hash_agents, &made, NULL);
+            parallel_for(self->threads, page.device_count / DEVICES_A_STEP + 1, sort_devices, &made, NULL);
+        }
         drop_hidden(&made);
         page.devices = self->seen->sorted + page.first_device;
         page.sightings = made.sightings;
@@ -216,9 +219,8 @@ static bool take_spilled(void *context, const spill_row *row, tacit_error **erro
     return true;
 }
 
-bool evidence_read(evidence *self, size_t most_agents, unsigned threads, page_visitor *visit, void *context,
-                   tacit_error **error) {
-    reader from = {self, most_agents, threads, visit, context};
+static bool read_pages(reader from, tacit_error **error) {
+    evidence *self = from.seen;
     size_t device_count;
     if (!evidence_devices(self, &device_count, error))
         return false;
@@ -237,4 +239,13 @@ bool evidence_read(evidence *self, size_t most_agents, unsigned threads, page_vi
     free(pager.rows);
     dictionary_free(&pager.agents);
     return ok;
+}
+
+bool evidence_read(evidence *self, size_t most_agents, unsigned threads, page_visitor *visit, void *context,
+                   tacit_error **error) {
+    return read_pages((reader){self, most_agents, threads, visit, context, false}, error);
+}
+
+bool evidence_read_unordered(evidence *self, page_visitor *visit, void *context, tacit_error **error) {
+    return read_pages((reader){self, 0, 1, visit, context, true}, error);
 }

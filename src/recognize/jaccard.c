@@ -198,7 +198,7 @@ bool recognize_jaccard(evidence *seen, const method_settings *settings, answers 
         return fail_memory(error);
     out->rounds = 1;
     bool ok =
-        evidence_read(seen, 0, settings->threads, count_page, &self, error) &&
+        evidence_read_unordered(seen, count_page, &self, error) &&
         (!self.counts || (spill_read(self.counts, take_count, &self, error) && offer_shares(&self, error)));
     for (size_t number = 0; number < out->count; number++) {
         ok = ok && (choose(&self, number) || fail_memory(error));

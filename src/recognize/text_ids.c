@@ -8,7 +8,7 @@ static size_t cache_size(const text_ids *self) {
 }
 
 bool text_ids_init(text_ids *self, size_t cache_bytes) {
-    *self = (text_ids){.bucket_count = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *self = (text_ids){.bucket_count = 1, .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
     while (self->bucket_count < TEXT_ID_MASK && 2 * cache_size(self) <= cache_bytes)
         self->bucket_count *= 2;
     return (self->cache = pages_new(cache_size(self)));

@@ -15,9 +15,8 @@ static bool take(void *context, const scan_step *step, tacit_error **error) {
     return gather_take(((loader *)context)->counts, step, error);
 }
 
-static bool take_text(void *context, const scan_step *step, tacit_error **error G_GNUC_UNUSED) {
-    fingerprinter_add(((loader *)context)->content, step->from->text);
-    return true;
+static void take_text(void *context, slice text) {
+    fingerprinter_add(((loader *)context)->content, text);
 }
 
 static bool save(update *into, tacit_error **error) {
@@ -44,7 +43,7 @@ static bool load_file(update *into, inputs *all, size_t index, const scan_job *j
 bool load_logs(update *into, inputs *all, tacit_error **error) {
     loader self = {.counts = gather_new(all->options)};
     scan_job job = {
-        .context = &self, .needs_agent = true, .wants_time = true, .take = take, .commit = take_text};
+        .context = &self, .needs_agent = true, .wants_time = true, .take = take, .preview = take_text};
     gint64 due = g_get_monotonic_time() + LEAST_COMMIT_GAP;
     bool ok = true;
     for (size_t index = 0; ok && index < all->count; index++) {

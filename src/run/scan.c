@@ -15,6 +15,8 @@ typedef struct open_input {
     bool is_capture, exhausted;
     unsigned readers;
     ledger counts;
+    _Atomic uint64_t previewed, committed; /* blocks, in order */
+    atomic_bool is_polled;
     uint64_t zeros_restored;
 } open_input;
 
@@ -25,7 +27,7 @@ typedef struct scan {
     pthread_cond_t changed;
     size_t next, end;
     GQueue open; /* in order; the first leaves when it is closed and reported */
-    bool failed;
+    atomic_bool failed;
 } scan;
 
 typedef struct scan_worker {
@@ -140,13 +142,35 @@ static bool take_batches(const scan_job *job, scan_worker *own, const scan_step 
     return !own->batch->failed || fail_memory(error);
 }
 
-static bool commit_in_turn(scan *self, const open_input *from, const scan_step *step, tacit_error **error) {
+typedef struct turn {
+    const _Atomic uint64_t *done;
+    uint64_t sequence;
+} turn;
+
+static bool has_come(void *context) {
+    const turn *awaited = context;
+    return *awaited->done == awaited->sequence;
+}
+
+/* False when another worker has failed. */
+static bool await_turn(scan *self, open_input *from, turn awaited) {
+    if (wait_briefly(&from->is_polled, has_come, &awaited))
+        return !self->failed;
     pthread_mutex_lock(&self->lock);
-    while (!self->failed && from->counts.blocks != step->from->sequence)
+    while (!self->failed && !has_come(&awaited))
         pthread_cond_wait(&self->changed, &self->lock);
-    bool failed_elsewhere = self->failed;
     pthread_mutex_unlock(&self->lock);
-    return failed_elsewhere || self->job->commit(self->job->context, step, error);
+    return !self->failed;
+}
+
+static void preview_in_turn(scan *self, open_input *from, const block *current) {
+    if (!await_turn(self, from, (turn){&from->previewed, current->sequence}))
+        return;
+    self->job->preview(self->job->context, current->text);
+    pthread_mutex_lock(&self->lock);
+    from->previewed++;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
 }
 
 static bool read_block(scan *self, open_input *from, scan_worker *own, unsigned worker, tacit_error **error) {
@@ -156,15 +180,19 @@ static bool read_block(scan *self, open_input *from, scan_worker *own, unsigned 
         return error_prefix(error, name);
     if (!own->current.part)
         return true;
+    if (self->job->preview)
+        preview_in_turn(self, from, &own->current);
     scan_step step = {worker, &own->current, own->current.part->binding, own->batch, &own->records};
     uint64_t count = 0;
     if (!take_batches(self->job, own, &step, &count, error))
         return error_prefix(error, name);
-    if (self->job->commit && !commit_in_turn(self, from, &step, error))
+    if (self->job->commit && await_turn(self, from, (turn){&from->committed, own->current.sequence}) &&
+        !self->job->commit(self->job->context, &step, error))
         return false;
 
     pthread_mutex_lock(&self->lock);
     ledger_add(&from->counts, own->current.sequence, own->batch->line, &own->batch->skipped);
+    from->committed = from->counts.blocks;
     from->zeros_restored += own->records.zeros_restored;
     all->rows += count;
     all->rows_with_agent += own->records.with_agent;

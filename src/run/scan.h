@@ -31,6 +31,8 @@ typedef struct scan_job {
                     tacit_error **error);
     size_t section_size;
 
+    /* Optional. Sees each block's text before its rows are taken, in order within each input. */
+    void (*preview)(void *context, slice text);
     /* Called for each batch, on all threads at once. */
     bool (*take)(void *context, const scan_step *step, tacit_error **error);
     /* Optional. Called after each block's batches, by the same worker, one block at a time and in the order

@@ -69,7 +69,7 @@ static bool count_records(evidence *seen, uint64_t *records, tacit_error **error
 static bool add_evidence(update *self, evidence *seen, int64_t content, uint64_t records, bool keys_are_tacs,
                          tacit_error **error) {
     return stored_keys_admit(self->store, seen, keys_are_tacs, error) &&
-           sightings_add(self->store, seen, content, self->method.threads, error) &&
+           sightings_add(self->store, seen, content, error) &&
            contents_count(self->store, content, records, error) &&
            repository_put(self->store, "concluded-by", NULL, error) &&
            (!self->whole || evidence_absorb(self->whole, seen, error));

@@ -1,10 +1,14 @@
 #include "store/sightings.h"
 
 #include "base/error.h"
+#include "base/options.h"
+#include "base/parallel.h"
 #include "store/counts.h"
 #include "store/sql.h"
 
 #include <sodium.h>
+
+enum { AGENTS_A_STEP = 4096 };
 
 /* The same in every repository, so that their counts can be compared. */
 static int64_t agent_id(slice text) {
@@ -65,6 +69,8 @@ typedef struct ordered {
 typedef struct writer {
     repository *to;
     int64_t content;
+    unsigned threads;
+    const evidence_page *page;
     int64_t *ids; /* by agent of the page */
     ordered *order;
     size_t id_capacity, order_capacity;
@@ -77,14 +83,25 @@ static int by_id(const void *left, const void *right) {
     return (one > other) - (one < other);
 }
 
+static bool hash_agents(void *context, size_t step, unsigned worker G_GNUC_UNUSED,
+                        tacit_error **error G_GNUC_UNUSED) {
+    writer *self = context;
+    const evidence_page *page = self->page;
+    for (size_t index = step * AGENTS_A_STEP; index < MIN(page->agent_count, (step + 1) * AGENTS_A_STEP);
+         index++) {
+        self->ids[index] = agent_id(page->agents[index]);
+        self->order[index] = (ordered){self->ids[index], &page->agents[index]};
+    }
+    return true;
+}
+
 static bool write_agents(writer *self, const evidence_page *page, tacit_error **error) {
     if (!RESERVE(self->ids, self->id_capacity, page->agent_count + 1) ||
         !RESERVE(self->order, self->order_capacity, page->agent_count + 1))
         return fail_memory(error);
-    for (size_t index = 0; index < page->agent_count; index++) {
-        self->ids[index] = agent_id(page->agents[index]);
-        self->order[index] = (ordered){self->ids[index], &page->agents[index]};
-    }
+    self->page = page;
+    parallel_for(self->threads, (page->agent_count + AGENTS_A_STEP - 1) / AGENTS_A_STEP, hash_agents, self,
+                 NULL);
     qsort(self->order, page->agent_count, sizeof *self->order, by_id);
     sqlite3_stmt *insert = sql_prepare(self->to, "INSERT OR IGNORE INTO agents VALUES (?, ?)", error);
     for (const ordered *each = self->order; each < self->order + page->agent_count; each++)
@@ -166,15 +183,15 @@ static bool write_page(void *context, const evidence_page *page, tacit_error **e
     return true;
 }
 
-bool sightings_add(repository *self, evidence *seen, int64_t content, unsigned threads, tacit_error **error) {
+bool sightings_add(repository *self, evidence *seen, int64_t content, tacit_error **error) {
     if (!self->has_functions && (sqlite3_create_function(self->database, "merge_sketches", 2, SQLITE_UTF8,
                                                          NULL, sql_merge_sketches, NULL, NULL) ||
                                  sqlite3_create_function(self->database, "sum_counts", 2, SQLITE_UTF8, NULL,
                                                          sql_sum_counts, NULL, NULL)))
         return sql_fail(self, error);
     self->has_functions = true;
-    writer state = {.to = self, .content = content};
-    bool ok = evidence_read(seen, 0, threads, write_page, &state, error);
+    writer state = {.to = self, .content = content, .threads = options_threads(self->options)};
+    bool ok = evidence_read_unordered(seen, write_page, &state, error);
     free(state.ids);
     free(state.order);
     buffer_free(&state.bytes);
