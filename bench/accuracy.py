@@ -1,5 +1,7 @@
-"""Scores both methods and a rule-based peer on simulated traffic. Prints the tables of docs/accuracy.md and draws
-its plots."""
+"""Scores both methods and a rule-based peer on simulated traffic.
+
+Prints the tables of docs/accuracy.md and draws its plots.
+"""
 
 import argparse
 import csv
@@ -101,7 +103,7 @@ def means(runs: Sequence[Figures]) -> Figures:
 
 
 def write_held_out(folder: Path) -> Path:
-    """A third of the corpus: whole small brands, models of big ones, and apps. There are too few iPhones to split."""
+    """A third of the corpus: whole small brands, models of big ones, and apps. iPhones are too few."""
 
     def is_held(text: str) -> bool:
         return zlib.crc32(text.encode()) % 3 == 0

@@ -1,4 +1,4 @@
-"""Times tacit learn beside wc -l, igzip and the same method in DuckDB, on simulated traffic in the page cache."""
+"""Times tacit learn beside wc -l, igzip and the same method in DuckDB, on simulated traffic."""
 
 import argparse
 import subprocess
@@ -52,9 +52,8 @@ def judge(cost: dict[str, Cost], stored_share: float) -> bool:
     def ratio(slower: str, faster: str) -> float:
         return cost[slower].seconds / cost[faster].seconds
 
-    print(
-        f"jaccard takes {ratio('jaccard', 'wc -l'):.1f} times wc -l, and learned {ratio('learned', 'wc -l'):.1f}."
-    )
+    for method in "jaccard", "learned":
+        print(f"{method} takes {ratio(method, 'wc -l'):.1f} times as long as wc -l.")
     return all(
         [
             verdict("jaccard, times as fast as DuckDB", ratio("DuckDB", "jaccard"), least=10),

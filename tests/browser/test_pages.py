@@ -112,7 +112,8 @@ def test_nothing_sticks_out_of_a_phone_s_screen(browser, small, marked, stream):
         browser.run("document.querySelector('.row')?.click()")
         outside = browser.run(
             """return [...document.querySelectorAll('.card *')].filter(each => {
-                const box = each.getBoundingClientRect(), card = each.closest('.card').getBoundingClientRect();
+                const box = each.getBoundingClientRect();
+                const card = each.closest('.card').getBoundingClientRect();
                 return box.width && (box.left < card.left || box.right > card.right);
             }).map(each => each.outerHTML.slice(0, 80))"""
         )
@@ -130,7 +131,8 @@ def test_text_has_enough_contrast(browser, small, scheme):
     browser.open(small, scheme=scheme)
     card = luminance(browser.run("return getComputedStyle(document.querySelector('.card')).backgroundColor"))
     assert (card > 0.5) == (scheme == "light")
-    inks = "return [...document.querySelectorAll('.card :is(h2, p, a, td, th, small)')].map(e => getComputedStyle(e).color)"
+    inks = """return [...document.querySelectorAll('.card :is(h2, p, a, td, th, small)')]
+        .map(e => getComputedStyle(e).color)"""
     for ink in map(luminance, set(browser.run(inks))):
         assert (max(ink, card) + 0.05) / (min(ink, card) + 0.05) >= 4.5
 

@@ -6,7 +6,7 @@ import tarfile
 import pytest
 from support import dalvik, imei, log_text, tacit
 
-CHROME = "Mozilla/5.0 (Linux; Android 13; Zeta 7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/116.0.0.0 Mobile"
+CHROME = "Mozilla/5.0 (Linux; Android 13; Zeta 7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/116.0 Mobile"
 ROWS = [(imei("35123401", 1), dalvik("QX-200")), (imei("86987602", 2), CHROME)]
 
 
@@ -111,7 +111,10 @@ def test_a_repository_and_its_output_may_lie_among_the_logs(tmp_path):
 
 def test_a_date_and_a_time_of_day_in_two_columns(tmp_path):
     (night, _), (day, agent) = ROWS
-    held = [("10.0.0.1", "2026-01-31 00:00", "2026-01-31 06:00", night), ("10.0.0.1", "2026-01-31 06:00", "", day)]
+    held = [
+        ("10.0.0.1", "2026-01-31 00:00", "2026-01-31 06:00", night),
+        ("10.0.0.1", "2026-01-31 06:00", "", day),
+    ]
     (tmp_path / "held").write_text(log_text(held, ("address", "start", "end", "imei")))
     join = ("learn", "-", "--sessions", tmp_path / "held")
     row = ("2026-01-31", "12:30:05", "10.0.0.1", agent)
