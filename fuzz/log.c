@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     /* An archive may unpack to far more than a fuzzer has time for. */
     for (int left = 8; left && input_next(blocks, &current, NULL) && current.part; left--) {
         block_start_rows(&current, batch, 0);
-        while (rows_next(batch) && log_read(current.part->binding, batch, records, NULL))
+        while (rows_next(batch) && log_read(current.part->binding, batch, records))
             for (const record *each = records->items; each < records->items + records->count; each++)
                 if (each->key.size != TAC_DIGITS || !are_eight_digits(each->key.data) ||
                     each->agent.size > LONGEST_AGENT)

@@ -4,6 +4,8 @@
 #include "base/options.h"
 #include "format/roles.h"
 
+#include <inttypes.h>
+
 static const skip_reason agent_too_long = {"the agent is longer than 8 KiB, which is the limit", false};
 static const skip_reason no_key = {"the key is empty", false};
 static const skip_reason key_too_long = {"the key is longer than 256 bytes, which is the limit", false};
@@ -253,7 +255,7 @@ static bool is_other_header(const layout *shape, slice text, bool *same_columns)
     return is_header;
 }
 
-bool log_read(const log_columns *self, rows *batch, record_batch *out, tacit_error **error) {
+bool log_read(const log_columns *self, rows *batch, record_batch *out) {
     out->count = 0;
     for (size_t row = 0; (row = read_plain_rows(self, batch, row, out)) < batch->count; row++) {
         record *made = &out->items[out->count];
@@ -269,12 +271,20 @@ bool log_read(const log_columns *self, rows *batch, record_batch *out, tacit_err
         slice identity = cell_of(self, rows_cells(batch, row), ROLE_IMEI);
         if (identity.size && !g_ascii_isdigit(identity.data[0]) &&
             is_other_header(batch->shape, batch->texts[row], &same_columns)) {
-            if (!same_columns && (batch->shape->named || !names_imei_column(identity)))
-                return fail(error,
-                            "a later header has other columns than the first; give each file on its own");
+            if (!same_columns && (batch->shape->named || !names_imei_column(identity))) {
+                out->other_header_line = batch->lines[row];
+                return false;
+            }
             reason = &row_repeats_header;
         }
         skips_add(&batch->skipped, reason, batch->lines[row]);
     }
     return true;
+}
+
+bool log_fail_other_header(const char *name, uint64_t line, tacit_error **error) {
+    return fail(error,
+                "%s: line %" PRIu64
+                ": a later header has other columns than the first; give each file on its own",
+                name, line);
 }

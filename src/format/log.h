@@ -44,9 +44,12 @@ typedef struct record_batch {
     record items[BATCH_ROWS];
     size_t count;
     uint64_t zeros_restored, with_agent; /* running totals */
+    uint64_t other_header_line;          /* where log_read failed */
     time_reader times;
 } record_batch;
 
-/* Makes a record of each usable row, and counts the others in the batch's `skipped`. It fails only when a
- * later header moves the columns. */
-bool log_read(const log_columns *self, rows *batch, record_batch *out, tacit_error **error);
+/* Makes a record of each usable row, and counts the others in the batch's `skipped`. False when a later
+ * header moves the columns. */
+bool log_read(const log_columns *self, rows *batch, record_batch *out);
+/* Says so, for the header at that line of the named input. */
+bool log_fail_other_header(const char *name, uint64_t line, tacit_error **error);

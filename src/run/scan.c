@@ -134,7 +134,7 @@ static bool take_batches(const scan_job *job, scan_worker *own, const scan_step 
     own->records.zeros_restored = own->records.with_agent = 0;
     block_start_rows(&own->current, own->batch, 0);
     while (rows_next(own->batch)) {
-        if (!log_read(&step->bound->columns, own->batch, &own->records, error) ||
+        if (!log_read(&step->bound->columns, own->batch, &own->records) ||
             !job->take(job->context, step, error))
             return false;
         *count += own->records.count;
@@ -173,6 +173,13 @@ static void preview_in_turn(scan *self, open_input *from, const block *current) 
     pthread_mutex_unlock(&self->lock);
 }
 
+/* The line's number is known once the blocks before it are counted. */
+static bool fail_at_header(scan *self, open_input *from, const scan_worker *own, tacit_error **error) {
+    return await_turn(self, from, (turn){&from->committed, own->current.sequence}) &&
+           log_fail_other_header(inputs_name(self->all, from->index),
+                                 from->counts.lines + own->records.other_header_line, error);
+}
+
 static bool read_block(scan *self, open_input *from, scan_worker *own, unsigned worker, tacit_error **error) {
     inputs *all = self->all;
     const char *name = inputs_name(all, from->index);
@@ -185,7 +192,8 @@ static bool read_block(scan *self, open_input *from, scan_worker *own, unsigned 
     scan_step step = {worker, &own->current, own->current.part->binding, own->batch, &own->records};
     uint64_t count = 0;
     if (!take_batches(self->job, own, &step, &count, error))
-        return error_prefix(error, name);
+        return own->records.other_header_line ? fail_at_header(self, from, own, error)
+                                              : error_prefix(error, name);
     if (self->job->commit && await_turn(self, from, (turn){&from->committed, own->current.sequence}) &&
         !self->job->commit(self->job->context, &step, error))
         return false;

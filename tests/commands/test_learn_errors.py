@@ -92,9 +92,12 @@ def test_ambiguous_columns_name_the_candidates_and_the_flag():
     assert list(tacit("learn", "-", "--imei", 1, stdin=text).by_tac) == ["35123401"]
 
 
-def test_joined_files_with_other_columns_are_not_misread():
-    text = CLEAN + log_text([row[::-1] for row in ROWS], ("user_agent", "imei"))
-    assert "later header" in tacit("learn", "-", stdin=text, status=1).err
+@pytest.mark.parametrize("first_rows", [len(ROWS), 50_000])
+def test_joined_files_with_other_columns_are_not_misread(first_rows):
+    first = log_text(ROWS * (first_rows // len(ROWS)))
+    text = first + log_text([row[::-1] for row in ROWS], ("user_agent", "imei"))
+    message = tacit("learn", "-", "--threads", 4, stdin=text, status=1).err
+    assert f"line {len(first.splitlines()) + 1}: a later header" in message
 
 
 def test_messages_hold_no_ids():

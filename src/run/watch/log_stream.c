@@ -33,8 +33,8 @@ static bool take_rows(void *context, const layout *shape, slice text, uint64_t l
     log_stream *self = context;
     rows_start(self->batch, shape, text, lines_before);
     while (rows_next(self->batch)) {
-        if (!log_read(&self->columns, self->batch, &self->records, error))
-            return error_prefix(error, self->name);
+        if (!log_read(&self->columns, self->batch, &self->records))
+            return log_fail_other_header(self->name, self->records.other_header_line, error);
         if (!gather_add(self->counts, 0, self->records.items, self->records.count, error))
             return false;
         self->rows += self->records.count;
