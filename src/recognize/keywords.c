@@ -17,20 +17,25 @@ const char built_in_stop_words[] =
     "browser release profile configuration java midp-1.0 midp-2.0 midp-2.1 cldc-1.0 cldc-1.1 untrusted "
     "symbian symbianos series40 series60 kaios gzip en en-us en-gb en_us en_gb zh-cn zh_cn";
 
+static char lower_ascii(char byte) {
+    return (char)(byte | ((unsigned char)(byte - 'A') < 26) << 5);
+}
+
 static void add_lower_case(slice text, buffer *out) {
     /* Lower case is at most half as long again, in UTF-8. */
-    char *end = buffer_room(out, 2 * text.size);
-    if (!end)
+    char *start = buffer_room(out, 2 * text.size), *end = start, all_bits = 0;
+    if (!start)
         return;
-    for (const char *at = text.data; at < slice_end(text);) {
-        if (*at & 0x80) {
-            end += g_unichar_to_utf8(g_unichar_tolower(g_utf8_get_char(at)), end);
-            at = g_utf8_next_char(at);
-        } else {
-            *end++ = (char)(*at | ((unsigned char)(*at - 'A') < 26) << 5);
-            at++;
-        }
+    /* A loop that the compiler vectorises, and is all that ASCII needs. */
+    for (size_t index = 0; index < text.size; index++) {
+        all_bits |= text.data[index];
+        start[index] = lower_ascii(text.data[index]);
     }
+    if (all_bits & 0x80)
+        for (const char *at = text.data; at < slice_end(text); at = g_utf8_next_char(at))
+            end += g_unichar_to_utf8(g_unichar_tolower(g_utf8_get_char(at)), end);
+    else
+        end += text.size;
     out->size = (size_t)(end - out->data);
 }
 

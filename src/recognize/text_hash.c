@@ -15,10 +15,84 @@ static inline uint64_t hash_portable(const text_hasher *self, slice text) {
 }
 
 #if HAVE_X86_KERNELS
-enum { VECTOR_BYTES = 64, VECTORS = 4 };
+/* XXH3 branches on the size, which is a coin toss in a log. These kernels avoid that. */
+enum { VECTOR_BYTES = 64, VECTORS = 4, HALF_BYTES = VECTOR_BYTES / 2 };
 
-/* XXH3 branches on the size, which is a coin toss in a log. This has no such branch: each 16 bytes go through
- * four rounds of AES under a key of their own, and the results are added up. */
+/* NH, as in UMAC, under two keys. */
+typedef struct nh_sums {
+    __m256i first, second;
+} nh_sums;
+
+TARGET_AVX2 static inline __m256i keyed_products(__m256i bytes, const __m256i *key) {
+    __m256i keyed = _mm256_add_epi32(bytes, _mm256_loadu_si256(key));
+    return _mm256_mul_epu32(keyed, _mm256_srli_epi64(keyed, 32));
+}
+
+TARGET_AVX2 static inline nh_sums nh_add(nh_sums sums, __m256i bytes, const text_hasher *self, size_t step) {
+    const __m256i *keys = (const __m256i *)self->secret + 2 * step;
+    return (nh_sums){_mm256_add_epi64(sums.first, keyed_products(bytes, keys)),
+                     _mm256_add_epi64(sums.second, keyed_products(bytes, keys + 1))};
+}
+
+TARGET_AVX2 static inline uint64_t nh_finish(nh_sums sums, size_t size) {
+    __m256i both = _mm256_add_epi64(_mm256_unpacklo_epi64(sums.first, sums.second),
+                                    _mm256_unpackhi_epi64(sums.first, sums.second));
+    __m128i pair = _mm_add_epi64(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1));
+    unsigned long long high, low = _mulx_u64(_mm_cvtsi128_si64(pair), _mm_extract_epi64(pair, 1), &high);
+    return (low ^ high) + size * 0x9E3779B97F4A7C15;
+}
+
+/* Fewer than HALF_BYTES: the whole groups of four, and three of the last bytes in the place left over. */
+TARGET_AVX2 static inline uint64_t hash_short_avx2(const text_hasher *self, slice text) {
+    const unsigned char *bytes = text.size ? (const unsigned char *)text.data : self->secret;
+    const size_t last = text.size - (text.size > 0);
+    int rest = bytes[last] | bytes[last - (last > 0)] << 8 | bytes[last & ~(size_t)3] << 16;
+    __m256i whole =
+        _mm256_cmpgt_epi32(_mm256_set1_epi32((int)text.size / 4), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    __m256i all =
+        _mm256_blend_epi32(_mm256_maskload_epi32((const int *)bytes, whole), _mm256_set1_epi32(rest), 0x80);
+    return nh_finish(nh_add((nh_sums){0}, all, self, 0), text.size);
+}
+
+/* Loads that would pass the text's end take its last bytes again. */
+TARGET_AVX2 static inline uint64_t hash_steps_avx2(const text_hasher *self, slice text, size_t steps) {
+    nh_sums sums = {0};
+#pragma GCC unroll 8
+    for (size_t step = 0; step < steps; step++) {
+        const char *bytes = text.data + MIN(step * HALF_BYTES, text.size - HALF_BYTES);
+        sums = nh_add(sums, _mm256_loadu_si256((const __m256i *)bytes), self, step);
+    }
+    return nh_finish(sums, text.size);
+}
+
+TARGET_AVX2 static inline uint64_t hash_avx2(const text_hasher *self, slice text) {
+    if (text.size < HALF_BYTES)
+        return hash_short_avx2(self, text);
+    if (text.size <= (size_t)4 * HALF_BYTES)
+        return hash_steps_avx2(self, text, 4);
+    return text.size <= (size_t)8 * HALF_BYTES ? hash_steps_avx2(self, text, 8) : hash_portable(self, text);
+}
+
+/* Short texts first, then middling, then long, so that the branches on size are foreseen. */
+TARGET_AVX2 static void hash_agents_avx2(const text_hasher *restrict self, const record *rows, size_t count,
+                                         uint64_t *restrict hashes) {
+    for (size_t start = 0; start < count; start += 64) {
+        uint64_t all = _bzhi_u64(UINT64_MAX, MIN(count - start, 64)), shorter = 0, longer = 0;
+        for (size_t row = MIN(count, start + 64); row-- > start;) {
+            shorter = 2 * shorter + (rows[row].agent.size < HALF_BYTES);
+            longer = 2 * longer + (rows[row].agent.size > (size_t)4 * HALF_BYTES);
+        }
+        const uint64_t groups[] = {shorter, all & ~shorter & ~longer, longer};
+#pragma GCC unroll 3
+        for (size_t group = 0; group < G_N_ELEMENTS(groups); group++)
+            for (uint64_t left = groups[group]; left; left = _blsr_u64(left)) {
+                size_t row = start + _tzcnt_u64(left);
+                hashes[row] = hash_avx2(self, rows[row].agent);
+            }
+    }
+}
+
+/* Each 16 bytes go through four rounds of AES under a key of their own, and the results are added up. */
 TARGET_AVX512 static inline uint64_t hash_avx512(const text_hasher *self, slice text) {
     if (G_UNLIKELY(text.size >= (size_t)VECTORS * VECTOR_BYTES))
         return hash_portable(self, text);
@@ -50,6 +124,8 @@ uint64_t text_hash(const text_hasher *self, slice text) {
 #if HAVE_X86_KERNELS
     if (self->simd == SIMD_AVX512)
         return hash_avx512(self, text);
+    if (self->simd == SIMD_AVX2)
+        return hash_avx2(self, text);
 #endif
     return hash_portable(self, text);
 }
@@ -58,6 +134,10 @@ void text_hash_agents(const text_hasher *self, const record *rows, size_t count,
 #if HAVE_X86_KERNELS
     if (self->simd == SIMD_AVX512) {
         hash_agents_avx512(self, rows, count, hashes);
+        return;
+    }
+    if (self->simd == SIMD_AVX2) {
+        hash_agents_avx2(self, rows, count, hashes);
         return;
     }
 #endif

@@ -99,6 +99,23 @@ TEST(every_byte_and_size_changes_the_hash) {
     }
 }
 
+TEST(a_batch_of_mixed_sizes_hashes_as_its_texts_do) {
+    char text[300];
+    record rows[150];
+    uint64_t hashes[G_N_ELEMENTS(rows)];
+    for (size_t place = 0; place < sizeof text; place++)
+        text[place] = (char)(place * 7);
+    for (size_t row = 0; row < G_N_ELEMENTS(rows); row++)
+        rows[row].agent = slice_from((slice){text, sizeof text}, sizeof text - row * 97 % sizeof text);
+    for (simd_level level = SIMD_PORTABLE; level <= simd_supported(); level++) {
+        text_hasher hasher;
+        text_hasher_init(&hasher, level);
+        text_hash_agents(&hasher, rows, G_N_ELEMENTS(rows), hashes);
+        for (size_t row = 0; row < G_N_ELEMENTS(rows); row++)
+            assert_true(hashes[row] == text_hash(&hasher, rows[row].agent));
+    }
+}
+
 TEST(handsets_are_estimated_closely_and_stored_whole) {
     handset_set all = {0};
     for (unsigned count = 1; count <= 100000; count++) {
@@ -149,6 +166,7 @@ TEST(a_fingerprint_knows_its_start) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(tallies_merge_to_what_plain_adding_gives),
                                        cmocka_unit_test(every_byte_and_size_changes_the_hash),
+                                       cmocka_unit_test(a_batch_of_mixed_sizes_hashes_as_its_texts_do),
                                        cmocka_unit_test(handsets_are_estimated_closely_and_stored_whole),
                                        cmocka_unit_test(a_code_does_not_give_away_the_serial),
                                        cmocka_unit_test(a_fingerprint_knows_its_start)};

@@ -6,9 +6,9 @@
 #include <immintrin.h>
 #endif
 
-/* One bit for each byte of a chunk. */
 typedef struct chunk_bits {
-    uint64_t delimiters, line_feeds, quotes;
+    uint64_t delimiters, line_feeds; /* one bit for each byte */
+    uint64_t quotes;                 /* 0 if there is none */
 } chunk_bits;
 
 typedef chunk_bits chunk_kernel(const char *chunk, char delimiter);
@@ -79,21 +79,29 @@ static ALWAYS_INLINE void find_with(chunk_kernel *compare, list_kernel *list, ma
 }
 
 #if HAVE_X86_KERNELS
-TARGET_AVX2 static ALWAYS_INLINE uint64_t equal_avx2(const char *chunk, char byte) {
-    __m256i wanted = _mm256_set1_epi8(byte);
-    uint32_t low =
-        (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)chunk), wanted));
-    uint32_t high = (uint32_t)_mm256_movemask_epi8(
-        _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)chunk + 1), wanted));
-    return low | (uint64_t)high << 32;
+TARGET_AVX2 static ALWAYS_INLINE uint64_t equal_avx2(__m256i bytes, char byte) {
+    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte)));
 }
 
 TARGET_AVX2 static ALWAYS_INLINE chunk_bits compare_avx2(const char *chunk, char delimiter) {
-    return (chunk_bits){equal_avx2(chunk, delimiter), equal_avx2(chunk, '\n'), equal_avx2(chunk, '"')};
+    const __m256i low = _mm256_loadu_si256((const __m256i *)chunk),
+                  high = _mm256_loadu_si256((const __m256i *)chunk + 1), quote = _mm256_set1_epi8('"');
+    __m256i quotes = _mm256_or_si256(_mm256_cmpeq_epi8(low, quote), _mm256_cmpeq_epi8(high, quote));
+    return (chunk_bits){equal_avx2(low, delimiter) | equal_avx2(high, delimiter) << 32,
+                        equal_avx2(low, '\n') | equal_avx2(high, '\n') << 32,
+                        (uint32_t)_mm256_movemask_epi8(quotes)};
+}
+
+TARGET_AVX2 static ALWAYS_INLINE void list_avx2(uint32_t *place, uint64_t bits, uint32_t offset) {
+    do {
+#pragma GCC unroll 8
+        for (int index = 0; index < 8; index++, bits = _blsr_u64(bits))
+            *(volatile uint32_t *)place++ = offset + (uint32_t)_tzcnt_u64(bits);
+    } while (bits);
 }
 
 TARGET_AVX2 static void find_avx2(marks *out, slice text, char delimiter, size_t most_lines) {
-    find_with(compare_avx2, list_portable, out, text, delimiter, most_lines);
+    find_with(compare_avx2, list_avx2, out, text, delimiter, most_lines);
 }
 
 TARGET_AVX512 static ALWAYS_INLINE chunk_bits compare_avx512(const char *chunk, char delimiter) {
