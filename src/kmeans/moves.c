@@ -18,6 +18,7 @@ typedef struct share {
     size_t dimensions, stride;
     double *sums;
     uint64_t *sizes;
+    bool has_gaps; /* of LISTED_ONES before each row of sums, for a list's bytes that are left over */
 } share;
 
 typedef struct change {
@@ -37,6 +38,11 @@ static size_t list_changes(share mine, const point_block *block, change *changes
     return count;
 }
 
+static void add_listed(uint64_t list, double weight, double *gap) {
+    for (int number = 0; number < LISTED_ONES; number++)
+        gap[listed_one(list, number)] += weight;
+}
+
 static void apply_block(share mine, const point_block *block, const kernels *loops) {
     change changes[2 * BLOCK_ROWS + 1];
     size_t count = list_changes(mine, block, changes), fetched = 0;
@@ -49,8 +55,10 @@ static void apply_block(share mine, const point_block *block, const kernels *loo
             block_prefetch(block, changes[fetched].row);
         if (moved.kind == POINT_DENSE)
             loops->add_dense(moved.values, moved.count, each.sign, sums);
+        else if (moved.kind == POINT_BINARY && mine.has_gaps && block->lists[each.row] != NOT_LISTED)
+            add_listed(block->lists[each.row], each.sign * (double)moved.scale, sums - LISTED_ONES);
         else if (moved.kind == POINT_BINARY)
-            loops->add_binary(moved.bits, MIN(mine.stride, 64 * moved.count), each.sign * (double)moved.scale,
+            loops->add_binary(moved.bits, MIN(mine.stride - LISTED_ONES * mine.has_gaps, 64 * moved.count), each.sign * (double)moved.scale,
                               sums);
         else
             point_add_to(moved, each.sign, sums);
@@ -72,16 +80,17 @@ static bool apply_share(void *context, size_t number, unsigned worker, tacit_err
     size_t first = number * sums->count / job->shares,
            count = (number + 1) * sums->count / job->shares - first;
     share shared = {
-        first, count, sums->dimensions, sums->dimensions, centre_row(sums, first), job->total->sizes + first};
+        first, count, sums->dimensions, sums->dimensions, centre_row(sums, first), job->total->sizes + first, false};
 
     /* Small sums are added in a copy, whose rows are aligned and share no cache line with another thread. */
-    size_t row_bytes = (sums->dimensions * sizeof(double) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    size_t row_bytes = ((LISTED_ONES + sums->dimensions) * sizeof(double) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     double *copy =
-        row_bytes && count * row_bytes <= LARGEST_COPY ? aligned_alloc(CACHE_LINE, count * row_bytes) : NULL;
+        count * row_bytes <= LARGEST_COPY ? aligned_alloc(CACHE_LINE, count * row_bytes) : NULL;
     share mine = shared;
     mine.sizes = g_new(uint64_t, count);
     if (copy) {
-        mine.sums = memset(copy, 0, count * row_bytes);
+        mine.sums = (double *)memset(copy, 0, count * row_bytes) + LISTED_ONES;
+        mine.has_gaps = true;
         mine.stride = row_bytes / sizeof(double);
     }
     copy_share(mine, shared);

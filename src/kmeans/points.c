@@ -7,7 +7,7 @@ enum { BLOCK_VALUES = 64 << 10, SPARSE_BLOCK_VALUES = 16 << 10, ROW_BYTES = 2 + 
 
 static size_t row_bytes(const point_queue *self, point row) {
     size_t each = row.kind == POINT_DENSE ? 4 : row.kind == POINT_SPARSE && self->keeps_counts ? 12 : 8;
-    return ROW_BYTES + 4 * (row.kind != POINT_DENSE) + each * row.count;
+    return ROW_BYTES + 4 * (row.kind != POINT_DENSE) + 8 * (row.kind == POINT_BINARY) + each * row.count;
 }
 
 static void *carve(char **room, size_t size) {
@@ -19,18 +19,19 @@ static point_block *block_new(const point_queue *self, point_kind kind, size_t c
     bool sparse = kind == POINT_SPARSE;
     size_t width = sparse ? MAX(count, SPARSE_BLOCK_VALUES) : count;
     size_t rows = sparse ? BLOCK_ROWS / 2 : CLAMP(BLOCK_VALUES / MAX(width, 1), 1, BLOCK_ROWS);
-    size_t words = kind == POINT_BINARY ? rows * width : 0;
+    size_t lists = kind == POINT_BINARY ? rows : 0, words = lists * width;
     size_t values = sparse ? width : kind == POINT_BINARY ? rows : rows * width;
     size_t counts = sparse && self->keeps_counts ? width : 0, starts = sparse ? rows + 1 : 0;
     size_t indices = sparse ? width : 0;
     char *room =
-        malloc(sizeof(point_block) + 8 * words + 4 * (values + counts + starts + indices) + 10 * rows);
+        malloc(sizeof(point_block) + 8 * (words + lists) + 4 * (values + counts + starts + indices) + 10 * rows);
     if (!room)
         return NULL;
     point_block *block = carve(&room, sizeof *block);
     *block =
         (point_block){.kind = kind, .first = self->departed + self->count, .capacity = rows, .width = width};
     block->bits = carve(&room, 8 * words);
+    block->lists = carve(&room, 8 * lists);
     block->values = carve(&room, 4 * values);
     block->counts = carve(&room, 4 * counts);
     block->starts = carve(&room, 4 * starts);
@@ -50,6 +51,19 @@ static bool has_room(const point_block *block, point added) {
                                       : added.count == block->width;
 }
 
+static uint64_t list_ones(point binary) {
+    uint64_t list = 0x0706050403020100;
+    int count = 0;
+    for (size_t word = 0; word < binary.count; word++)
+        for (uint64_t bits = binary.bits[word]; bits; bits &= bits - 1, count++) {
+            uint64_t index = 64 * word + (uint64_t)__builtin_ctzll(bits);
+            if (count == LISTED_ONES || index >= LISTED_DIMENSIONS)
+                return NOT_LISTED;
+            list += (index + LISTED_ONES - (uint64_t)count) << 8 * count;
+        }
+    return list;
+}
+
 /* Returns where the point's values now are, or NULL when out of memory. */
 static float *append(point_queue *self, point added) {
     if (!self->block_count || !has_room(self->blocks[self->block_count - 1], added)) {
@@ -66,6 +80,7 @@ static float *append(point_queue *self, point added) {
     if (added.kind == POINT_BINARY) {
         self->has_bits = true;
         memcpy(block->bits + start, added.bits, added.count * sizeof *added.bits);
+        block->lists[row] = list_ones(added);
         block->values[row] = added.scale;
         return block->values + row;
     }

@@ -19,6 +19,14 @@ typedef struct point {
     float scale;
 } point;
 
+/* Most binary points have few ones, and are also kept as a list of them in one word. A byte of it is a
+ * coordinate plus LISTED_ONES, or its own number if it is left over. Other points have NOT_LISTED. */
+enum { LISTED_ONES = 8, LISTED_DIMENSIONS = 256 - LISTED_ONES, NOT_LISTED = 0 };
+
+static inline size_t listed_one(uint64_t list, int number) {
+    return list >> 8 * number & 255;
+}
+
 typedef struct point_move {
     uint16_t row, from;
 } point_move;
@@ -29,7 +37,7 @@ typedef struct point_block {
     size_t count, capacity;
     size_t width;  /* values or words in a row; for sparse rows, the room for all their values */
     float *values; /* for binary rows, each one's scale */
-    uint64_t *bits;
+    uint64_t *bits, *lists;
     uint32_t *starts, *indices;
     float *counts; /* with `keeps_counts`, sparse values as they were added */
 
@@ -102,7 +110,7 @@ static inline point block_point(const point_block *block, size_t row) {
 /* The start of a row; the processor follows a long one by itself. */
 static inline void block_prefetch(const point_block *block, size_t row) {
     if (block->kind == POINT_BINARY) {
-        __builtin_prefetch(block->bits + row * block->width);
+        __builtin_prefetch(block->lists + row);
         __builtin_prefetch(block->values + row);
     }
     for (size_t index = 0; block->kind == POINT_DENSE && index < MIN(block->width + 15, 256); index += 16)

@@ -40,11 +40,20 @@ static void fill_byte_sums(const centre_lanes *lanes, size_t width) {
         }
 }
 
+static void fill_listed(const centre_lanes *lanes, size_t width) {
+    for (size_t first_lane = 0; first_lane < lanes->stride; first_lane += width) {
+        float *table = memset(lanes->listed + first_lane * BYTE_ROWS, 0, LISTED_ONES * width * sizeof *table);
+        for (size_t index = 0; index < MIN(lanes->dimensions, LISTED_DIMENSIONS); index++)
+            memcpy(table + (LISTED_ONES + index) * width, lanes->coordinates + index * lanes->stride + first_lane, width * sizeof *table);
+    }
+}
+
 bool ruler_set(ruler *self, const centres *to, const point_queue *points) {
     self->loops = pick_kernels(self->using.simd, to->count);
     self->has_tables = points->has_bits;
     size_t width = self->loops->lanes, stride = (to->count + width - 1) / width * width;
-    size_t needed = stride * (2 + to->dimensions + (points->has_bits ? byte_sum_rows(to->dimensions) : 0));
+    size_t table_rows = points->has_bits ? BYTE_ROWS + byte_sum_rows(to->dimensions) : 0;
+    size_t needed = stride * (2 + to->dimensions + table_rows);
     float *room = self->lanes.lengths;
     if (needed > self->capacity) {
         free(room);
@@ -55,7 +64,7 @@ bool ruler_set(ruler *self, const centres *to, const point_queue *points) {
         return false;
     centre_lanes *lanes = &self->lanes;
     *lanes = (centre_lanes){stride, to->dimensions, room + 2 * stride,
-                            room,   room + stride,  room + (2 + to->dimensions) * stride};
+                            room,   room + stride,  NULL, NULL};
     for (size_t lane = 0; lane < stride; lane++) {
         bool used = lane < to->count;
         lanes->spare[lane] = used ? 0 : INFINITY;
@@ -69,8 +78,12 @@ bool ruler_set(ruler *self, const centres *to, const point_queue *points) {
             for (size_t index = start; index < end; index++)
                 lanes->coordinates[index * stride + lane] = (float)centre_row(to, lane)[index];
     }
-    if (points->has_bits)
+    if (points->has_bits) {
+        lanes->listed = lanes->coordinates + to->dimensions * stride;
+        lanes->byte_sums = lanes->listed + BYTE_ROWS * stride;
+        fill_listed(lanes, width);
         fill_byte_sums(lanes, width);
+    }
     return true;
 }
 

@@ -13,6 +13,7 @@ typedef struct centre_lanes {
     /* A table for each vector of centres. It has a vector for each byte of a binary point and each of that
      * byte's 256 values: the sum of the coordinates at its bits. */
     float *byte_sums;
+    float *listed; /* likewise, BYTE_ROWS vectors: the coordinate that each byte of a list stands for */
 } centre_lanes;
 
 /* Not 256, or the busy rows of all the bytes would compete for the same few places in the cache. */

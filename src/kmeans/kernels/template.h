@@ -56,29 +56,50 @@ INLINE void dense_strip(const centre_lanes *to, const point_block *block, const 
         dense_tile(to, block, rows + done, lane, distances + done * to->stride, 1, groups);
 }
 
-/* A byte at a time through a table, so that no branch depends on the bits. */
+/* These two store a binary point's dot products and return its count of ones. No branch depends on a bit. */
+INLINE int dots_by_list(const vector *tables, uint64_t list, vector *dots, size_t groups) {
+    for (size_t group = 0; group < groups; group++) {
+        const vector *table = tables + group * BYTE_ROWS;
+        vector pairs[LISTED_ONES / 2];
+        for (int pair = 0; pair < LISTED_ONES / 2; pair++)
+            pairs[pair] = table[listed_one(list, 2 * pair)] + table[listed_one(list, 2 * pair + 1)];
+        dots[group] = (pairs[0] + pairs[1]) + (pairs[2] + pairs[3]);
+    }
+    /* The bytes of LISTED_ONES or more carry into their sixth bit. */
+    const uint64_t each_byte = 0x0101010101010101;
+    return __builtin_popcountll(((list >> 3 & 31 * each_byte) + 31 * each_byte) & 32 * each_byte);
+}
+
+INLINE int dots_by_bytes(const vector *tables, const uint64_t *words, size_t halves, vector *dots, size_t groups) {
+    int ones = 0;
+#pragma GCC unroll 4
+    for (size_t half = 0; half < halves; half++) {
+        uint32_t bits = (uint32_t)(words[half / 2] >> half % 2 * 32);
+        ones += __builtin_popcount(bits);
+        for (size_t group = 0; group < groups; group++) {
+            const vector *table = tables + (group * halves + half) * 4 * BYTE_ROWS;
+            dots[group] +=
+                (table[bits & 255] + (table + BYTE_ROWS)[bits >> 8 & 255]) +
+                ((table + 2 * BYTE_ROWS)[bits >> 16 & 255] + (table + 3 * BYTE_ROWS)[bits >> 24]);
+        }
+    }
+    return ones;
+}
+
 INLINE void binary_rows(const centre_lanes *to, const point_block *block, const uint16_t *rows, size_t count,
                         size_t lane, float *distances, size_t groups, size_t halves) {
-    const size_t stride = to->stride, rows_a_table = halves * 4 * BYTE_ROWS;
-    const vector *tables = vectors(to->byte_sums) + lane / LANES * rows_a_table;
+    const size_t stride = to->stride;
+    const vector *listed = vectors(to->listed) + lane / LANES * BYTE_ROWS,
+                 *byte_sums = vectors(to->byte_sums) + lane / LANES * halves * 4 * BYTE_ROWS;
     for (size_t each = 0; each < count; each++, distances += stride) {
         if (!lane)
             block_prefetch(block, rows[each + LOOK_AHEAD]);
-        const uint64_t *words = block->bits + rows[each] * ((halves + 1) / 2);
+        const size_t row = rows[each];
         vector dots[MOST_GROUPS] = {{0}};
-        int ones = 0;
-#pragma GCC unroll 4
-        for (size_t half = 0; half < halves; half++) {
-            uint32_t bits = (uint32_t)(words[half / 2] >> half % 2 * 32);
-            ones += __builtin_popcount(bits);
-            for (size_t group = 0; group < groups; group++) {
-                const vector *table = tables + group * rows_a_table + half * 4 * BYTE_ROWS;
-                dots[group] +=
-                    (table[bits & 255] + (table + BYTE_ROWS)[bits >> 8 & 255]) +
-                    ((table + 2 * BYTE_ROWS)[bits >> 16 & 255] + (table + 3 * BYTE_ROWS)[bits >> 24]);
-            }
-        }
-        float scale = block->values[rows[each]];
+        int ones = block->lists[row] != NOT_LISTED
+                       ? dots_by_list(listed, block->lists[row], dots, groups)
+                       : dots_by_bytes(byte_sums, block->bits + row * ((halves + 1) / 2), halves, dots, groups);
+        float scale = block->values[row];
         for (size_t group = 0; group < groups; group++)
             ((vector *)(distances + lane))[group] =
                 multiply_add(dots[group], spread(-2 * scale),
