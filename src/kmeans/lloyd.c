@@ -11,21 +11,21 @@
 
 enum { SURVEY_STRIPES = 32 };
 
-/* `context` holds, for each cluster, how much of its points' margins the last step used; NULL starts afresh.
- */
+typedef struct spending {
+    const kernels *loops;
+    const float *used; /* of each cluster's margins, by the last step; NULL starts afresh */
+} spending;
+
 static size_t choose_unsure(void *context, point_block *block, row_range range, uint16_t *rows) {
-    const float *used = context;
+    const float *used = ((spending *)context)->used;
+    const kernels *loops = ((spending *)context)->loops;
     size_t count = 0;
     block->move_count = 0;
     for (size_t row = range.begin; !used && row < range.end; row++) {
         block->labels[row] = NO_LABEL;
         rows[count++] = (uint16_t)row;
     }
-    for (size_t row = range.begin; used && row < range.end; row++) {
-        rows[count] = (uint16_t)row;
-        count += !((block->margins[row] -= used[block->labels[row]]) > 0);
-    }
-    return count;
+    return used ? loops->spend_margins(block, range, used, rows) : count;
 }
 
 static void relabel(void *context, const measured *some) {
@@ -43,10 +43,11 @@ static void relabel(void *context, const measured *some) {
     block->move_count = moves;
 }
 
-static bool label_points(lloyd *self, float *used_margins) {
+static bool label_points(lloyd *self, const float *used_margins) {
     const point_queue *points = self->points;
+    spending spent = {pick_kernels(self->distances.using.simd, BLOCK_ROWS), used_margins};
     if (!ruler_set(&self->distances, &self->means, points) ||
-        !ruler_sweep(&self->distances, points, &(sweep){choose_unsure, relabel, used_margins, true}))
+        !ruler_sweep(&self->distances, points, &(sweep){choose_unsure, relabel, &spent, true}))
         return false;
     self->moved = apply_moves(&self->total, points, self->distances.using);
     return true;

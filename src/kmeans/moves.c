@@ -58,8 +58,8 @@ static void apply_block(share mine, const point_block *block, const kernels *loo
         else if (moved.kind == POINT_BINARY && mine.has_gaps && block->lists[each.row] != NOT_LISTED)
             add_listed(block->lists[each.row], each.sign * (double)moved.scale, sums - LISTED_ONES);
         else if (moved.kind == POINT_BINARY)
-            loops->add_binary(moved.bits, MIN(mine.stride - LISTED_ONES * mine.has_gaps, 64 * moved.count), each.sign * (double)moved.scale,
-                              sums);
+            loops->add_binary(moved.bits, MIN(mine.stride - LISTED_ONES * mine.has_gaps, 64 * moved.count),
+                              each.sign * (double)moved.scale, sums);
         else
             point_add_to(moved, each.sign, sums);
         mine.sizes[each.cluster] += (uint64_t)each.sign;
@@ -80,12 +80,13 @@ static bool apply_share(void *context, size_t number, unsigned worker, tacit_err
     size_t first = number * sums->count / job->shares,
            count = (number + 1) * sums->count / job->shares - first;
     share shared = {
-        first, count, sums->dimensions, sums->dimensions, centre_row(sums, first), job->total->sizes + first, false};
+        first, count, sums->dimensions, sums->dimensions, centre_row(sums, first), job->total->sizes + first,
+        false};
 
     /* Small sums are added in a copy, whose rows are aligned and share no cache line with another thread. */
-    size_t row_bytes = ((LISTED_ONES + sums->dimensions) * sizeof(double) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-    double *copy =
-        count * row_bytes <= LARGEST_COPY ? aligned_alloc(CACHE_LINE, count * row_bytes) : NULL;
+    size_t row_bytes =
+        ((LISTED_ONES + sums->dimensions) * sizeof(double) + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    double *copy = count * row_bytes <= LARGEST_COPY ? aligned_alloc(CACHE_LINE, count * row_bytes) : NULL;
     share mine = shared;
     mine.sizes = g_new(uint64_t, count);
     if (copy) {

@@ -111,6 +111,7 @@ static inline point block_point(const point_block *block, size_t row) {
 static inline void block_prefetch(const point_block *block, size_t row) {
     if (block->kind == POINT_BINARY) {
         __builtin_prefetch(block->lists + row);
+        __builtin_prefetch(block->bits + row * block->width);
         __builtin_prefetch(block->values + row);
     }
     for (size_t index = 0; block->kind == POINT_DENSE && index < MIN(block->width + 15, 256); index += 16)

@@ -44,7 +44,8 @@ static void fill_listed(const centre_lanes *lanes, size_t width) {
     for (size_t first_lane = 0; first_lane < lanes->stride; first_lane += width) {
         float *table = memset(lanes->listed + first_lane * BYTE_ROWS, 0, LISTED_ONES * width * sizeof *table);
         for (size_t index = 0; index < MIN(lanes->dimensions, LISTED_DIMENSIONS); index++)
-            memcpy(table + (LISTED_ONES + index) * width, lanes->coordinates + index * lanes->stride + first_lane, width * sizeof *table);
+            memcpy(table + (LISTED_ONES + index) * width,
+                   lanes->coordinates + index * lanes->stride + first_lane, width * sizeof *table);
     }
 }
 
@@ -63,8 +64,7 @@ bool ruler_set(ruler *self, const centres *to, const point_queue *points) {
     if (!room)
         return false;
     centre_lanes *lanes = &self->lanes;
-    *lanes = (centre_lanes){stride, to->dimensions, room + 2 * stride,
-                            room,   room + stride,  NULL, NULL};
+    *lanes = (centre_lanes){stride, to->dimensions, room + 2 * stride, room, room + stride, NULL, NULL};
     for (size_t lane = 0; lane < stride; lane++) {
         bool used = lane < to->count;
         lanes->spare[lane] = used ? 0 : INFINITY;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_DIMENSIONS = 200 };
+enum { MOST_DIMENSIONS = 300 };
 
 typedef struct shape {
     point_kind kind;
@@ -21,7 +21,8 @@ static void fill(point_queue *points, shape wanted, GRand *random) {
         uint32_t indices[MOST_DIMENSIONS];
         size_t count = 0, sure = random_below(random, wanted.dimensions);
         for (uint32_t index = 0; index < wanted.dimensions; index++) {
-            bool set = wanted.kind == POINT_DENSE || index == sure || g_rand_double(random) < 0.2;
+            bool set =
+                wanted.kind == POINT_DENSE || index == sure || g_rand_double(random) < (row % 2 ? 0.2 : 0.02);
             indices[count] = index;
             values[count] =
                 wanted.kind == POINT_BINARY ? (float)set : (float)g_rand_double_range(random, -1, 2);
@@ -68,8 +69,8 @@ static void start(lloyd *run, point_queue *points, shape wanted, compute using) 
 }
 
 TEST(kernels_agree_with_arithmetic) {
-    static const size_t sizes[][2] = {{1, 1},   {2, 3},   {7, 5},   {33, 8},
-                                      {64, 11}, {90, 17}, {65, 64}, {130, 101}};
+    static const size_t sizes[][2] = {{1, 1},   {2, 3},   {7, 5},     {33, 8},  {64, 11},
+                                      {90, 17}, {65, 64}, {130, 101}, {248, 5}, {300, 40}};
     for (simd_level simd = SIMD_PORTABLE; simd <= simd_supported(); simd++)
         for (point_kind kind = POINT_DENSE; kind <= POINT_SPARSE; kind++)
             for (size_t size = 0; size < 2 * G_N_ELEMENTS(sizes); size++) {

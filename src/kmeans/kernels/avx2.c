@@ -9,6 +9,7 @@
 #define root _mm256_sqrt_ps
 #define lower _mm256_min_ps
 #define higher _mm256_max_ps
+#define signs _mm256_movemask_ps
 
 enum { LANES = 8, ACCUMULATORS = 10 };
 typedef __m256 vector;
@@ -28,5 +29,5 @@ TARGET static inline vector odds(vector left, vector right) {
 
 #include "kmeans/kernels/template.h"
 
-const kernels avx2_kernels = {LANES, find_distances, find_nearest, add_dense, add_binary};
+const kernels avx2_kernels = {LANES, find_distances, find_nearest, spend_margins, add_dense, add_binary};
 #endif

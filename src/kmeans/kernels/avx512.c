@@ -9,6 +9,7 @@
 #define root _mm512_sqrt_ps
 #define lower _mm512_min_ps
 #define higher _mm512_max_ps
+#define signs(lanes) _mm512_movepi32_mask((__m512i)(lanes))
 
 enum { LANES = 16, ACCUMULATORS = 20 };
 typedef __m512 vector;
@@ -25,5 +26,5 @@ TARGET static inline vector odds(vector left, vector right) {
 
 #include "kmeans/kernels/template.h"
 
-const kernels avx512_kernels = {LANES, find_distances, find_nearest, add_dense, add_binary};
+const kernels avx512_kernels = {LANES, find_distances, find_nearest, spend_margins, add_dense, add_binary};
 #endif

@@ -44,6 +44,8 @@ typedef struct kernels {
     size_t lanes;
     distance_kernel *distances;
     void (*nearest)(const float *distances, size_t stride, size_t count, ranking *found);
+    /* Takes from each row's margin what its cluster has `used`, and lists the rows that have none left. */
+    size_t (*spend_margins)(point_block *block, row_range range, const float *used, uint16_t *rows);
     void (*add_dense)(const float *values, size_t count, double weight, double *sums);
     void (*add_binary)(const uint64_t *words, size_t count, double weight, double *sums);
 } kernels;

@@ -32,6 +32,13 @@ static inline vector root(vector lanes) {
     return (vector){sqrtf(lanes[0]), sqrtf(lanes[1]), sqrtf(lanes[2]), sqrtf(lanes[3])};
 }
 
+static inline unsigned signs(vector lanes) {
+    unsigned bits = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= (unsigned)!!signbit(lanes[lane]) << lane;
+    return bits;
+}
+
 static inline vector evens(vector left, vector right) {
     return (vector){left[0], left[2], right[0], right[2]};
 }
@@ -42,4 +49,4 @@ static inline vector odds(vector left, vector right) {
 
 #include "kmeans/kernels/template.h"
 
-const kernels portable_kernels = {LANES, find_distances, find_nearest, add_dense, add_binary};
+const kernels portable_kernels = {LANES, find_distances, find_nearest, spend_margins, add_dense, add_binary};

@@ -3,6 +3,7 @@
  *
  *     spread(x)   multiply_add(a, b, c)   lower(a, b)   higher(a, b)
  *     root(v)     evens(a, b) and odds(a, b), those lanes of a and then of b
+ *     signs(v), a bit for each lane
  */
 #pragma once
 
@@ -12,7 +13,7 @@
 
 #define INLINE TARGET static inline __attribute__((always_inline))
 
-enum { MOST_GROUPS = ACCUMULATORS > 12 ? 4 : 2, MOST_POINTS = 8, DENSE_LOOK_AHEAD = 16 };
+enum { MOST_GROUPS = 4, MOST_POINTS = 8, DENSE_LOOK_AHEAD = 16 };
 
 INLINE const vector *vectors(const float *floats) {
     return (const vector *)floats;
@@ -70,7 +71,8 @@ INLINE int dots_by_list(const vector *tables, uint64_t list, vector *dots, size_
     return __builtin_popcountll(((list >> 3 & 31 * each_byte) + 31 * each_byte) & 32 * each_byte);
 }
 
-INLINE int dots_by_bytes(const vector *tables, const uint64_t *words, size_t halves, vector *dots, size_t groups) {
+INLINE int dots_by_bytes(const vector *tables, const uint64_t *words, size_t halves, vector *dots,
+                         size_t groups) {
     int ones = 0;
 #pragma GCC unroll 4
     for (size_t half = 0; half < halves; half++) {
@@ -78,9 +80,8 @@ INLINE int dots_by_bytes(const vector *tables, const uint64_t *words, size_t hal
         ones += __builtin_popcount(bits);
         for (size_t group = 0; group < groups; group++) {
             const vector *table = tables + (group * halves + half) * 4 * BYTE_ROWS;
-            dots[group] +=
-                (table[bits & 255] + (table + BYTE_ROWS)[bits >> 8 & 255]) +
-                ((table + 2 * BYTE_ROWS)[bits >> 16 & 255] + (table + 3 * BYTE_ROWS)[bits >> 24]);
+            dots[group] += (table[bits & 255] + (table + BYTE_ROWS)[bits >> 8 & 255]) +
+                           ((table + 2 * BYTE_ROWS)[bits >> 16 & 255] + (table + 3 * BYTE_ROWS)[bits >> 24]);
         }
     }
     return ones;
@@ -96,14 +97,14 @@ INLINE void binary_rows(const centre_lanes *to, const point_block *block, const 
             block_prefetch(block, rows[each + LOOK_AHEAD]);
         const size_t row = rows[each];
         vector dots[MOST_GROUPS] = {{0}};
-        int ones = block->lists[row] != NOT_LISTED
-                       ? dots_by_list(listed, block->lists[row], dots, groups)
-                       : dots_by_bytes(byte_sums, block->bits + row * ((halves + 1) / 2), halves, dots, groups);
-        float scale = block->values[row];
+        int ones =
+            block->lists[row] != NOT_LISTED
+                ? dots_by_list(listed, block->lists[row], dots, groups)
+                : dots_by_bytes(byte_sums, block->bits + row * ((halves + 1) / 2), halves, dots, groups);
+        vector scale = spread(block->values[row]), length = spread((float)ones) * scale * scale;
         for (size_t group = 0; group < groups; group++)
             ((vector *)(distances + lane))[group] =
-                multiply_add(dots[group], spread(-2 * scale),
-                             vectors(to->lengths + lane)[group] + spread((float)ones * scale * scale));
+                multiply_add(dots[group], scale * spread(-2), vectors(to->lengths + lane)[group] + length);
     }
 }
 
@@ -154,7 +155,9 @@ TARGET static void find_distances(const centre_lanes *to, const point_block *blo
     const centre_lanes centres = *to;
     const point_block points = *block;
     size_t lane = 0;
-    for (; lane + MOST_GROUPS * LANES <= to->stride; lane += MOST_GROUPS * LANES)
+    /* A dense tile holds several points' sums, which would leave too few registers. */
+    const bool takes_most = points.kind != POINT_DENSE || ACCUMULATORS > 12;
+    for (; takes_most && lane + MOST_GROUPS * LANES <= to->stride; lane += MOST_GROUPS * LANES)
         strip(points.kind, &centres, &points, rows, count, lane, distances, MOST_GROUPS);
     for (; lane + 2 * LANES <= to->stride; lane += 2 * LANES)
         strip(points.kind, &centres, &points, rows, count, lane, distances, 2);
@@ -220,6 +223,35 @@ TARGET static void find_nearest(const float *distances, size_t stride, size_t co
         lane_mask clusters = __builtin_convertvector(rounds[0].cluster, lane_mask);
         memcpy(found->cluster + start, &clusters, sizeof clusters);
     }
+}
+
+TARGET static size_t spend_margins(point_block *block, row_range range, const float *used, uint16_t *rows) {
+    typedef uint16_t four_rows __attribute__((vector_size(8), aligned(2), may_alias));
+    typedef float unaligned __attribute__((vector_size(sizeof(vector)), aligned(4), may_alias));
+    static const four_rows set_bits[16] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                           {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                           {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    const uint16_t *labels = block->labels;
+    float *margins = block->margins;
+    size_t count = 0, row = range.begin;
+    for (four_rows first = (uint16_t)row + (four_rows){0}; row + LANES <= range.end; row += LANES) {
+        __builtin_prefetch(margins + MIN(row + 256, range.end), 1);
+        __builtin_prefetch(labels + MIN(row + 256, range.end), 1);
+        vector spent;
+        for (int lane = 0; lane < LANES; lane++)
+            spent[lane] = used[labels[row + lane]];
+        vector left = *(unaligned *)(margins + row) -= spent;
+        unsigned unsure = signs((vector) ~(left > spread(0)));
+        for (int lane = 0; lane < LANES; lane += 4, unsure >>= 4, first += 4) {
+            *(four_rows *)(rows + count) = first + set_bits[unsure & 15];
+            count += (size_t)__builtin_popcount(unsure & 15);
+        }
+    }
+    for (; row < range.end; row++) {
+        rows[count] = (uint16_t)row;
+        count += !((margins[row] -= used[labels[row]]) > 0);
+    }
+    return count;
 }
 
 TARGET static void add_dense(const float *values, size_t count, double weight, double *sums) {
