@@ -1,6 +1,7 @@
 """K-means against scikit-learn and faiss on simulated points: the time of a pass, and the final cost."""
 
 import argparse
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from sklearn.cluster import KMeans
 from stream_data import DIMENSIONS, POINTS, Points, binary_points, dense_points
 
 PASSES = 20
+ROUNDS = 3
 # Under `taskset -c 0` this compares processor time, which a busy machine disturbs less.
 now = time.perf_counter if THREADS > 1 else time.process_time
 LEAST_RATIO = {"binary": 5, "dense": 1.5}
@@ -57,8 +59,13 @@ def compare_passes(kind: str, points: Points, floats: Path, clusters: int) -> bo
     }
     if kind == "binary":
         peers["scikit-learn, sparse"] = partial(run_sklearn, csr_matrix(points), start, "lloyd")
-    seconds = {name: pass_seconds(run) for name, run in peers.items()}
-    first, mean = map(min, zip(*(ours(floats, clusters, PASSES) for _ in range(2)), strict=True))
+    # They take turns, so that a slow spell of the machine falls on all of them.
+    rounds = [
+        [*ours(floats, clusters, PASSES), *(pass_seconds(run) for run in peers.values())]
+        for _ in range(ROUNDS)
+    ]
+    first, mean, *theirs = map(statistics.median, zip(*rounds, strict=True))
+    seconds = dict(zip(peers, theirs, strict=True))
     others = "; ".join(f"{name} {each * 1e3:.0f}" for name, each in seconds.items())
     print(f"{kind}, K={clusters}: {mean * 1e3:.1f} ms, the first pass {first * 1e3:.0f}; {others}")
     on_array = min(each for name, each in seconds.items() if "sparse" not in name)
