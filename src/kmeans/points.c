@@ -51,11 +51,11 @@ static bool has_room(const point_block *block, point added) {
                                       : added.count == block->width;
 }
 
-static uint64_t list_ones(point binary) {
+static uint64_t list_ones(const uint64_t *words, size_t word_count) {
     uint64_t list = 0x0706050403020100;
     int count = 0;
-    for (size_t word = 0; word < binary.count; word++)
-        for (uint64_t bits = binary.bits[word]; bits; bits &= bits - 1, count++) {
+    for (size_t word = 0; word < word_count; word++)
+        for (uint64_t bits = words[word]; bits; bits &= bits - 1, count++) {
             uint64_t index = 64 * word + (uint64_t)__builtin_ctzll(bits);
             if (count == LISTED_ONES || index >= LISTED_DIMENSIONS)
                 return NOT_LISTED;
@@ -80,7 +80,7 @@ static float *append(point_queue *self, point added) {
     if (added.kind == POINT_BINARY) {
         self->has_bits = true;
         memcpy(block->bits + start, added.bits, added.count * sizeof *added.bits);
-        block->lists[row] = list_ones(added);
+        block->lists[row] = list_ones(block->bits + start, added.count);
         block->values[row] = added.scale;
         return block->values + row;
     }

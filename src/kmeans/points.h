@@ -65,7 +65,7 @@ typedef struct point_queue {
 /* Adds a waiting point; `indices` is NULL for a dense one. With `cosine` it must not be all zeros. False when
  * out of memory. */
 bool points_add(point_queue *self, const float *values, const uint32_t *indices, size_t count);
-/* Adds a point as another queue holds it. */
+/* Adds a point as another queue holds it. Its bits need not be aligned. */
 bool points_add_copy(point_queue *self, point copied);
 void points_admit(point_queue *self, size_t count);
 void points_evict(point_queue *self, size_t count);
