@@ -82,6 +82,12 @@ def on_spark(cluster: Sandbox, name: str, *job: object) -> Run:
     return run
 
 
+def best_in_turns(cluster: Sandbox, *jobs: tuple[object, ...]) -> list[Run]:
+    """The best of three for each name and job, so that none alone pays for warming HDFS up."""
+    turns = [[on_spark(cluster, str(name), *job) for name, *job in jobs] for _ in range(3)]
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True)]
+
+
 def write_points(path: Path) -> None:
     draw = random.Random(1)
     with path.open("w") as file:
@@ -111,14 +117,15 @@ def project(alone: Run, spark: Run, start_up: Run, size: int) -> None:
 
 def bench_spark(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
     cluster.start_spark(own_cores=True)
-    two = on_spark(cluster, "tacit on two workers", SPARK_DRIVER, "learn", "/big.tsv", *METHOD)
-    peer = on_spark(
-        cluster, "Spark SQL on two workers", ROOT / "bench/engines_peer.py", "/big.tsv", STOP_WORDS
+    two, peer, small = best_in_turns(
+        cluster,
+        ("tacit on two workers", SPARK_DRIVER, "learn", "/big.tsv", *METHOD),
+        ("Spark SQL on two workers", ROOT / "bench/engines_peer.py", "/big.tsv", STOP_WORDS),
+        ("tacit on 1,000 rows", SPARK_DRIVER, "learn", "/small.tsv", *METHOD),
     )
-    small = on_spark(cluster, "tacit on 1,000 rows", SPARK_DRIVER, "learn", "/small.tsv", *METHOD)
     time_passes(cluster, "on Spark", 20, "spark-submit", SPARK_DRIVER)
     cluster.kill("worker-2")
-    one = on_spark(cluster, "tacit on one worker", SPARK_DRIVER, "learn", "/big.tsv", *METHOD)
+    (one,) = best_in_turns(cluster, ("tacit on one worker", SPARK_DRIVER, "learn", "/big.tsv", *METHOD))
     cluster.kill("worker-1", "master")
     assert one.answers == two.answers == alone.answers
     agreed = len(peer.models().items() & alone.models().items())
