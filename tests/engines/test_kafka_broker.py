@@ -37,8 +37,8 @@ def test_crashes_of_the_job_and_of_the_broker_lose_and_repeat_nothing(kafka, tmp
         kafka.send("xdr", parts[8])
         job.until_stored(db, 180000)
         eventually(lambda: kafka.ask("committed", "xdr") == 180000)
+        job.until(lambda: "the brokers are back" in job.err)
         job.stop()
-        assert "the brokers are back" in job.err
     assert_holds(db, "".join(parts))
 
 
