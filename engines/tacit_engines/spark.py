@@ -116,10 +116,12 @@ class Spark:
         return blocks.mapPartitions(self.pipe(bundle, f"{sort} | {bundle.command('reduce', {})}"))
 
     def fetch(self, blocks: Blocks, into: Path) -> None:
-        """Computes all partitions side by side, and then brings them here one at a time."""
-        blocks.persist(self.jvm.org.apache.spark.storage.StorageLevel.DISK_ONLY()).count()
+        """Computes all partitions side by side, and then brings them here in order."""
+        if blocks.getNumPartitions() > 2:  # prefetching already computes two at a time
+            blocks.persist(self.jvm.org.apache.spark.storage.StorageLevel.DISK_ONLY()).count()
         with into.open("wb") as file:
-            file.writelines(RDD(blocks, self.context, NoOpSerializer()).toLocalIterator())
+            remote = RDD(blocks, self.context, NoOpSerializer())
+            file.writelines(remote.toLocalIterator(prefetchPartitions=True))
         blocks.unpersist(False)
 
 
