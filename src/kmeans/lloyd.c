@@ -13,19 +13,24 @@ enum { SURVEY_STRIPES = 32 };
 
 typedef struct spending {
     const kernels *loops;
-    const float *used; /* of each cluster's margins, by the last step; NULL starts afresh */
+    const float *used; /* of each cluster's margins, by the last step */
 } spending;
 
-static size_t choose_unsure(void *context, point_block *block, row_range range, uint16_t *rows) {
-    const float *used = ((spending *)context)->used;
-    const kernels *loops = ((spending *)context)->loops;
+static size_t choose_afresh(void *context, point_block *block, row_range range, uint16_t *rows) {
+    (void)context;
     size_t count = 0;
     block->move_count = 0;
-    for (size_t row = range.begin; !used && row < range.end; row++) {
+    for (size_t row = range.begin; row < range.end; row++) {
         block->labels[row] = NO_LABEL;
         rows[count++] = (uint16_t)row;
     }
-    return used ? loops->spend_margins(block, range, used, rows) : count;
+    return count;
+}
+
+static size_t choose_unsure(void *context, point_block *block, row_range range, uint16_t *rows) {
+    const spending *spent = context;
+    block->move_count = 0;
+    return spent->loops->spend_margins(block, range, spent->used, rows);
 }
 
 static void relabel(void *context, const measured *some) {
@@ -43,11 +48,13 @@ static void relabel(void *context, const measured *some) {
     block->move_count = moves;
 }
 
+/* Without `used_margins`, every point starts afresh. */
 static bool label_points(lloyd *self, const float *used_margins) {
     const point_queue *points = self->points;
     spending spent = {pick_kernels(self->distances.using.simd, BLOCK_ROWS), used_margins};
+    sweep labelling = {used_margins ? choose_unsure : choose_afresh, relabel, &spent, true};
     if (!ruler_set(&self->distances, &self->means, points) ||
-        !ruler_sweep(&self->distances, points, &(sweep){choose_unsure, relabel, &spent, true}))
+        !ruler_sweep(&self->distances, points, &labelling))
         return false;
     self->moved = apply_moves(&self->total, points, self->distances.using);
     return true;
