@@ -29,7 +29,7 @@ if(TACIT_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-set(modules glib-2.0>=2.68 json-c libisal libzstd libxxhash>=0.8 libsodium sqlite3)
+set(modules glib-2.0>=2.68 json-c libisal libzstd libxxhash>=0.8 libsodium sqlite3 xlsxwriter libmicrohttpd)
 if(TACIT_PCAP)
   list(APPEND modules libpcap)
 endif()
@@ -42,10 +42,13 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET ${modules})
 
 # The objects serve the command and the tests; the shared library exports only the public API.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB assets CONFIGURE_DEPENDS src/report/assets/*)
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS src/report/assets/* src/*.sql src/*.json src/*.tsv)
 include(cmake/embed.cmake)
 embed_files(${CMAKE_BINARY_DIR}/generated/assets.c ${assets})
-add_library(objects OBJECT ${library_sources} ${CMAKE_BINARY_DIR}/generated/assets.c)
+include(cmake/option_tables.cmake)
+list_option_tables(${CMAKE_BINARY_DIR}/generated/option_tables.c ${library_sources})
+add_library(objects OBJECT ${library_sources} ${CMAKE_BINARY_DIR}/generated/assets.c
+  ${CMAKE_BINARY_DIR}/generated/option_tables.c)
 target_include_directories(objects PUBLIC include PRIVATE src)
 target_compile_definitions(objects PUBLIC TACIT_VERSION="${PROJECT_VERSION}"
   TACIT_PCAP=$<BOOL:${TACIT_PCAP}> TACIT_KAFKA=$<BOOL:${TACIT_KAFKA}>)
@@ -53,6 +56,7 @@ target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
 
 add_library(tacit_static STATIC)
 target_link_libraries(tacit_static PUBLIC objects)
+target_link_options(tacit_static INTERFACE LINKER:--undefined=tacit_version)
 
 add_library(tacit_shared SHARED)
 target_link_libraries(tacit_shared PRIVATE objects)

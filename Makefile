@@ -9,7 +9,7 @@ export TACIT_BUILD = $(abspath $(BUILD))
 
 define compile
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) $(1) >/dev/null
-	@cmake --build $(BUILD) --parallel $(JOBS) $(2)
+	@scripts/compile $(BUILD) --parallel $(JOBS) $(2)
 endef
 
 .PHONY: all demo test test-programs test-sanitized test-threads test-browser fuzz lint venv bench-tools bench bench-replay clean

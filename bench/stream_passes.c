@@ -3,7 +3,7 @@
  * Euclidean K-means on a file of raw floats. With PASSES it starts from the first K points and prints the
  * seconds of the first pass and of the mean pass; without, it runs as `tacit cluster` does and prints seconds
  * and cost. */
-#include "kmeans/clusterer.h"
+#include "stream/kmeans/clusterer.h"
 
 #include <stdio.h>
 #include <time.h>

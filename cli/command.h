@@ -19,8 +19,19 @@ typedef struct call {
     GHashTable *flags;
 } call;
 
+/* The jobs that `tacit --help` sorts commands by. */
+typedef enum {
+    GROUP_EVERYDAY,
+    GROUP_REPOSITORY,
+    GROUP_STREAMS,
+    GROUP_PREPARING,
+    GROUP_ENGINES,
+    GROUPS
+} command_group;
+
 typedef struct command {
     const char *name;
+    command_group group;
     const char *arguments; /* as in the usage line: "INPUT..." */
     size_t least_arguments, most_arguments;
     const char *summary;            /* one line */

@@ -9,11 +9,16 @@
 #include <string.h>
 
 static void print_overview(FILE *out) {
-    fputs("tacit " TACIT_PURPOSE ".\n\n"
-          "Usage: tacit COMMAND [OPTION...] [ARGUMENT...]\n\nCommands:\n",
-          out);
-    for (const command *const *each = commands; *each; each++)
-        fprintf(out, "  %-10s %s\n", (*each)->name, (*each)->summary);
+    static const char *const headings[GROUPS] = {"Everyday", "Checking and keeping a repository",
+                                                 "Live streams and services", "Preparing logs",
+                                                 "For Hadoop and Spark"};
+    fputs("tacit " TACIT_PURPOSE ".\n\nUsage: tacit COMMAND [OPTION...] [ARGUMENT...]\n", out);
+    for (command_group group = 0; group < GROUPS; group++) {
+        fprintf(out, "\n%s:\n", headings[group]);
+        for (const command *const *each = commands; *each; each++)
+            if ((*each)->group == group)
+                fprintf(out, "  %-10s %s\n", (*each)->name, (*each)->summary);
+    }
     fprintf(out, "\n%s", overview_examples);
 }
 

@@ -1,5 +1,5 @@
 /* Each line is an agent. Its first byte picks the TAC and the handset, and a tab starts a model hint. */
-#include "base/scrub.h"
+#include "model/scrub.h"
 #include "recognize/method.h"
 
 static void add_line(evidence *seen, slice line) {

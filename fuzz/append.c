@@ -1,6 +1,6 @@
 /* A log in any format, copied with a cell after each row, still holds every byte in order. */
-#include "run/append.h"
-#include "format/rows.h"
+#include "jobs/enrich/append.h"
+#include "ingest/rows.h"
 
 static bool holds_in_order(slice whole, slice part) {
     for (; whole.size && part.size; whole = slice_from(whole, 1))

@@ -1,5 +1,5 @@
 /* Whole pcap and pcapng files: links, IP, tunnels, reassembly and the join. Every line has five cells. */
-#include "format/capture/listing.h"
+#include "ingest/capture/listing.h"
 
 static void check_cells(slice lines) {
     while (lines.size) {

@@ -1,8 +1,8 @@
 /* What reads single cells of users' tables: numbers, lines of IMEIs, and the names in a TAC list. */
-#include "format/privacy.h"
-#include "run/catalog/verdict.h"
-#include "run/queries.h"
-#include "run/usage/amount.h"
+#include "ingest/log/privacy.h"
+#include "jobs/catalog/verdict.h"
+#include "jobs/lookup/queries.h"
+#include "jobs/usage/amount.h"
 
 static void check_amount(slice text, char decimal_mark) {
     amount value, again;

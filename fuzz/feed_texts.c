@@ -1,8 +1,8 @@
 /* The texts that feeds parse: saved positions, Kafka sources and properties, and the names of rotated files.
  * A position that is accepted is written again as one that means the same. */
+#include "ingest/source/files/bookmarks.h"
+#include "ingest/source/kafka/address.h"
 #include "recognize/recent/glimpses.h"
-#include "source/files/bookmarks.h"
-#include "source/kafka/address.h"
 
 static char *rewrite_bookmarks(const char *position) {
     bookmarks marks;

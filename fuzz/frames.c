@@ -1,6 +1,6 @@
 /* Ethernet frames, each after its two-byte length and in a block of its own. libpcap's buffer would hide a
  * read past a frame's end. The length's top bit says that the snap length cut the frame. */
-#include "format/capture/state.h"
+#include "ingest/capture/state.h"
 
 enum { ETHERNET = 1, SMALL_TABLE_BYTES = 2048 };
 

@@ -1,6 +1,6 @@
 /* A whole log: archives, UTF-16, dialects, JSON Lines, column finding and rows. */
-#include "format/log.h"
-#include "format/input.h"
+#include "ingest/log/log.h"
+#include "ingest/reader/input.h"
 
 static bool bind_columns(void *context G_GNUC_UNUSED, section *part, const sample *first_rows,
                          tacit_error **error) {
@@ -15,14 +15,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!text)
         return 0;
     input *blocks = input_new(text, NULL, bind_columns, NULL);
-    g_autofree record_batch *records = g_new0(record_batch, 1);
+    g_autofree log_reader *records = g_new0(log_reader, 1);
     rows *batch = rows_new();
     block current = {0};
     /* An archive may unpack to far more than a fuzzer has time for. */
     for (int left = 8; left && input_next(blocks, &current, NULL) && current.part; left--) {
         block_start_rows(&current, batch, 0);
         while (rows_next(batch) && log_read(current.part->binding, batch, records))
-            for (const record *each = records->items; each < records->items + records->count; each++)
+            for (const record *each = records->records.items;
+                 each < records->records.items + records->records.count; each++)
                 if (each->key.size != TAC_DIGITS || !are_eight_digits(each->key.data) ||
                     each->agent.size > LONGEST_AGENT)
                     abort();

@@ -1,5 +1,5 @@
 /* Any bytes as a saved model, which must read back once written, and as K-means' part of a checkpoint. */
-#include "run/cluster/clustering.h"
+#include "stream/cluster/clustering.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tacit_options *options = tacit_options_new();

@@ -1,6 +1,6 @@
 /* Partial results: whatever parses must be written back as a line that parses to the same again.
  * Lines of K-means also go through a pass. */
-#include "run/partial/assign.h"
+#include "jobs/partial/assign.h"
 
 static bool keep(void *context, const char *data, size_t size, tacit_error **error G_GNUC_UNUSED) {
     buffer_add(context, (slice){data, size});

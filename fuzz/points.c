@@ -1,7 +1,7 @@
 /* Any text, as numbers, terms or topics: each stage is JSON, and its checkpoint restores. */
 #include "base/options.h"
-#include "run/cluster/clustering.h"
-#include "run/window/running.h"
+#include "stream/cluster/clustering.h"
+#include "stream/window/running.h"
 
 #include <json.h>
 

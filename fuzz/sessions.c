@@ -1,5 +1,5 @@
 /* Session tables, and the addresses that are looked up in them. */
-#include "format/sessions.h"
+#include "ingest/log/sessions.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
  * They go to and from a gateway in turn, so that requests pair with responses and sessions open and close. */
 #pragma once
 
-#include "format/capture/state.h"
+#include "ingest/capture/state.h"
 
 static int fuzz_signalling(unsigned port, const uint8_t *data, size_t size) {
     capture *self = capture_new(NULL);

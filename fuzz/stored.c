@@ -1,5 +1,5 @@
 /* The blobs of a repository: sketches, handset sets and counts. */
-#include "base/sketch.h"
+#include "model/sketch.h"
 #include "store/counts.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,7 +1,7 @@
 /* One cell as an agent, an IMEI and a time. A scrubbed agent is clean text without a long number. */
-#include "base/imei.h"
-#include "base/scrub.h"
 #include "base/timestamp.h"
+#include "model/imei.h"
+#include "model/scrub.h"
 
 static void check_agent(slice agent) {
     if (!g_utf8_validate_len(agent.data, agent.size, NULL))

@@ -1,7 +1,7 @@
 /* Zeek, W3C and combined logs, each as itself whatever the input looks like. */
-#include "format/weblog/weblog.h"
+#include "ingest/text/weblog/weblog.h"
 
-#include "format/sample.h"
+#include "ingest/sample.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const table_format *const formats[] = {&zeek_format, &w3c_format, &combined_format};

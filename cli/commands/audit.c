@@ -6,6 +6,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command audit_command = {
     .name = "audit",
+    .group = GROUP_REPOSITORY,
     .arguments = "--db FILE LIST",
     .least_arguments = 1,
     .most_arguments = 1,

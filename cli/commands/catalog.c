@@ -7,6 +7,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command catalog_command = {
     .name = "catalog",
+    .group = GROUP_REPOSITORY,
     .arguments = "--db FILE [LIST]",
     .most_arguments = 1,
     .summary = "Import marketing names and capabilities, by model or by TAC",

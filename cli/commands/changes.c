@@ -6,6 +6,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command changes_command = {
     .name = "changes",
+    .group = GROUP_REPOSITORY,
     .arguments = "--db FILE",
     .summary = "List the TACs that the last update added or gave another answer",
     .details = "An update is one run of learn, merge, set or watch. A run that adds nothing is none.\n\n"

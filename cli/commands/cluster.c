@@ -55,6 +55,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command cluster_command = {
     .name = "cluster",
+    .group = GROUP_STREAMS,
     .arguments = "SOURCE -k K",
     .least_arguments = 1,
     .most_arguments = 1,

@@ -10,6 +10,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command enrich_command = {
     .name = "enrich",
+    .group = GROUP_EVERYDAY,
     .arguments = "--db FILE INPUT...",
     .least_arguments = 1,
     .most_arguments = ANY_NUMBER,

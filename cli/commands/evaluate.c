@@ -7,6 +7,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command evaluate_command = {
     .name = "evaluate",
+    .group = GROUP_REPOSITORY,
     .arguments = "ANSWERS TRUTH",
     .least_arguments = 2,
     .most_arguments = 2,

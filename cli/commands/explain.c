@@ -6,6 +6,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command explain_command = {
     .name = "explain",
+    .group = GROUP_REPOSITORY,
     .arguments = "--db FILE TAC",
     .least_arguments = 1,
     .most_arguments = 1,

@@ -17,6 +17,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command extract_command = {
     .name = "extract",
+    .group = GROUP_PREPARING,
     .arguments = "CAPTURE...",
     .most_arguments = ANY_NUMBER,
     .summary = "Turn packet captures into a log of IMEIs and User-Agents",

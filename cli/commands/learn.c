@@ -8,6 +8,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command learn_command = {
     .name = "learn",
+    .group = GROUP_EVERYDAY,
     .arguments = "INPUT...",
     .most_arguments = ANY_NUMBER,
     .summary = "Recognise the model of each TAC in logs or captures",

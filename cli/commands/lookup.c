@@ -7,6 +7,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command lookup_command = {
     .name = "lookup",
+    .group = GROUP_EVERYDAY,
     .arguments = "--db FILE [IMEI|TAC...]",
     .most_arguments = ANY_NUMBER,
     .summary = "Print the answers for some IMEIs or TACs, or for all",

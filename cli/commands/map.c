@@ -8,6 +8,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command map_command = {
     .name = "map",
+    .group = GROUP_ENGINES,
     .arguments = "[INPUT...]",
     .most_arguments = ANY_NUMBER,
     .summary = "Count logs into a partial result, as a Hadoop or Spark mapper",

@@ -6,6 +6,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command merge_command = {
     .name = "merge",
+    .group = GROUP_REPOSITORY,
     .arguments = "--db FILE [OTHER...]",
     .most_arguments = ANY_NUMBER,
     .summary = "Add other sites' repositories to one",

@@ -8,6 +8,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command reduce_command = {
     .name = "reduce",
+    .group = GROUP_ENGINES,
     .arguments = "[INPUT...]",
     .most_arguments = ANY_NUMBER,
     .summary = "Merge sorted partial results, as a Hadoop or Spark reducer or combiner",

@@ -12,6 +12,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command report_command = {
     .name = "report",
+    .group = GROUP_EVERYDAY,
     .arguments = "--db FILE -o FILE.html",
     .summary = "Write a repository as one web page with charts",
     .details =

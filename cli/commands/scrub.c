@@ -6,6 +6,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command scrub_command = {
     .name = "scrub",
+    .group = GROUP_PREPARING,
     .arguments = "INPUT...",
     .least_arguments = 1,
     .most_arguments = ANY_NUMBER,

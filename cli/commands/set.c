@@ -9,6 +9,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command set_command = {
     .name = "set",
+    .group = GROUP_REPOSITORY,
     .arguments = "--db FILE TAC [MODEL]",
     .least_arguments = 1,
     .most_arguments = 2,

@@ -6,6 +6,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command simulate_command = {
     .name = "simulate",
+    .group = GROUP_EVERYDAY,
     .summary = "Write a made-up operator log to try the other commands on",
     .details = "Its brands, models, apps and subscribers are invented. Each seed is another day.\n\n"
                "Examples:\n"

@@ -10,6 +10,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command usage_command = {
     .name = "usage",
+    .group = GROUP_EVERYDAY,
     .arguments = "--db FILE INPUT... --by COLUMNS",
     .least_arguments = 1,
     .most_arguments = ANY_NUMBER,

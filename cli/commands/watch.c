@@ -55,6 +55,7 @@ static bool run(const call *self, tacit_error **error) {
 
 const command watch_command = {
     .name = "watch",
+    .group = GROUP_STREAMS,
     .arguments = "SOURCE --db FILE",
     .most_arguments = 1,
     .summary = "Keep a repository up to date from a stream, and report new and changed TACs",

@@ -1,4 +1,4 @@
-/* What every part of libtacit shares: errors, options, result tables and output.
+/* What every part of libtacit shares: errors, options and output.
  *
  * A function that can fail returns false or NULL and, unless its last argument is NULL, stores an error there
  * for the caller to free. Every free takes NULL. The library never prints, exits or keeps global state. */
@@ -22,10 +22,26 @@ typedef struct tacit_error tacit_error;
 /* Also the command's exit status. */
 typedef enum { TACIT_FAILED = 1, TACIT_MISUSED = 2 } tacit_error_kind;
 
+/* What went wrong, for a program to act on. Later releases may add codes. */
+typedef enum {
+    TACIT_ERROR_OTHER = 1,
+    TACIT_ERROR_USAGE,   /* a wrong call or option; the only code of the kind TACIT_MISUSED */
+    TACIT_ERROR_MISSING, /* no such file */
+    TACIT_ERROR_DENIED,  /* no permission */
+    TACIT_ERROR_FOREIGN, /* another kind of file */
+    TACIT_ERROR_NEWER,   /* a later release wrote it */
+    TACIT_ERROR_BUSY,    /* another process held it for longer than the option `wait` */
+    TACIT_ERROR_DAMAGED, /* cut short, or corrupt */
+    TACIT_ERROR_MEMORY,
+    TACIT_ERROR_CANCELLED,
+    TACIT_ERROR_UNAVAILABLE, /* it needs a library that is not installed */
+} tacit_error_code;
+
 /* For callbacks that fail. Keeps an error that is already stored, and returns false. */
 TACIT_API bool tacit_error_set(tacit_error **error, tacit_error_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 TACIT_API tacit_error_kind tacit_error_get_kind(const tacit_error *error);
+TACIT_API tacit_error_code tacit_error_get_code(const tacit_error *error);
 TACIT_API const char *tacit_error_message(const tacit_error *error);
 TACIT_API void tacit_error_free(tacit_error *error);
 
@@ -62,17 +78,11 @@ TACIT_API void tacit_options_on_progress(tacit_options *options, tacit_progress_
 /* Asks the endless job that runs with these options to finish its step and return. Safe in a signal handler.
  */
 TACIT_API void tacit_options_request_stop(tacit_options *options);
-
-/* Rows of text under named columns. */
-typedef struct tacit_table tacit_table;
-
-TACIT_API size_t tacit_table_rows(const tacit_table *table);
-TACIT_API size_t tacit_table_columns(const tacit_table *table);
-TACIT_API const char *tacit_table_column_name(const tacit_table *table, size_t column);
-TACIT_API bool tacit_table_column_is_number(const tacit_table *table, size_t column);
-/* Valid UTF-8; "" when there is no value. It lives as long as the table. */
-TACIT_API const char *tacit_table_cell(const tacit_table *table, size_t row, size_t column);
-TACIT_API void tacit_table_free(tacit_table *table);
+/* Makes any job that runs with these options fail soon with TACIT_ERROR_CANCELLED. What it had committed
+ * stays. Safe in a signal handler and from any thread. */
+TACIT_API void tacit_options_cancel(tacit_options *options);
+/* Withdraws both requests, so that the options can serve another job. */
+TACIT_API void tacit_options_resume(tacit_options *options);
 
 /* Takes the output of a job that writes as it reads, in order. */
 typedef bool tacit_writer(void *context, const char *data, size_t size, tacit_error **error);
@@ -80,5 +90,7 @@ typedef bool tacit_writer(void *context, const char *data, size_t size, tacit_er
 #ifdef __cplusplus
 }
 #endif
+
+#include <tacit/table.h>
 
 #endif

@@ -1,29 +1,49 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <glib.h>
 
 struct tacit_error {
-    tacit_error_kind kind;
+    tacit_error_code code;
     char *message;
 };
 
-const char *tacit_version(void) {
-    return TACIT_VERSION;
+G_GNUC_PRINTF(3, 0)
+static void store(tacit_error **error, tacit_error_code code, const char *format, va_list arguments) {
+    if (!error || *error)
+        return;
+    *error = g_new(tacit_error, 1);
+    **error = (tacit_error){code, g_strdup_vprintf(format, arguments)};
 }
 
 bool tacit_error_set(tacit_error **error, tacit_error_kind kind, const char *format, ...) {
-    if (!error || *error)
-        return false;
     va_list arguments;
     va_start(arguments, format);
-    *error = g_new(tacit_error, 1);
-    **error = (tacit_error){kind, g_strdup_vprintf(format, arguments)};
+    store(error, kind == TACIT_MISUSED ? TACIT_ERROR_USAGE : TACIT_ERROR_OTHER, format, arguments);
     va_end(arguments);
     return false;
 }
 
+void error_set(tacit_error **error, tacit_error_code code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    store(error, code, format, arguments);
+    va_end(arguments);
+}
+
+tacit_error_code error_code_of(int system_error) {
+    return system_error == ENOENT || system_error == ENOTDIR                          ? TACIT_ERROR_MISSING
+           : system_error == EACCES || system_error == EPERM || system_error == EROFS ? TACIT_ERROR_DENIED
+           : system_error == ENOMEM                                                   ? TACIT_ERROR_MEMORY
+                                                                                      : TACIT_ERROR_OTHER;
+}
+
 tacit_error_kind tacit_error_get_kind(const tacit_error *error) {
-    return error->kind;
+    return error->code == TACIT_ERROR_USAGE ? TACIT_MISUSED : TACIT_FAILED;
+}
+
+tacit_error_code tacit_error_get_code(const tacit_error *error) {
+    return error->code;
 }
 
 const char *tacit_error_message(const tacit_error *error) {

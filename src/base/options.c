@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <assert.h>
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
@@ -14,7 +15,7 @@ struct tacit_options {
     tacit_progress_handler *on_progress;
     void *message_context, *progress_context;
     pthread_mutex_t *speaking; /* a stream's feed and its task are on different threads */
-    atomic_bool stop_requested;
+    atomic_bool stop_requested, cancelled;
 };
 
 typedef struct unit {
@@ -31,11 +32,8 @@ static const unit time_units[] = {{"", 1},     {"ms", 0.001}, {"s", 1},     {"m"
                                   {"min", 60}, {"h", 3600},   {"d", 86400}, {0}};
 
 static const option_spec *find_spec(const char *name) {
-    const option_spec *const tables[] = {input_options,    method_options,  repository_options,
-                                         stream_options,   capture_options, engine_options,
-                                         analysis_options, watch_options,   report_options};
-    for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
-        for (const option_spec *spec = tables[table]; spec->info.name; spec++)
+    for (const option_spec *const *table = option_tables; *table; table++)
+        for (const option_spec *spec = *table; spec->info.name; spec++)
             if (!strcmp(spec->info.name, name))
                 return spec;
     return NULL;
@@ -140,7 +138,16 @@ void tacit_options_request_stop(tacit_options *options) {
     options->stop_requested = true;
 }
 
+void tacit_options_cancel(tacit_options *options) {
+    options->cancelled = true;
+}
+
+void tacit_options_resume(tacit_options *options) {
+    options->stop_requested = options->cancelled = false;
+}
+
 const char *option_text_at(const tacit_options *options, const char *name, size_t index) {
+    assert(find_spec(name));
     const GPtrArray *values = options ? g_hash_table_lookup(options->values, name) : NULL;
     return values && index < values->len ? values->pdata[index] : NULL;
 }
@@ -197,7 +204,11 @@ simd_level options_simd(const tacit_options *options) {
 }
 
 bool options_stop_requested(const tacit_options *options) {
-    return options && options->stop_requested;
+    return options && (options->stop_requested || options->cancelled);
+}
+
+bool options_check_cancel(const tacit_options *options, tacit_error **error) {
+    return !(options && options->cancelled) || fail_as(error, TACIT_ERROR_CANCELLED, "cancelled");
 }
 
 void say(const tacit_options *options, tacit_message_kind kind, const char *format, ...) {

@@ -23,9 +23,9 @@ typedef struct option_spec {
     double least, most; /* for the numeric types */
 } option_spec;
 
-/* The tables in options/, each ended by {0}. */
-extern const option_spec input_options[], method_options[], repository_options[], stream_options[],
-    capture_options[], engine_options[], watch_options[], analysis_options[], report_options[];
+/* A part declares its options in FOLDER/option_table.c, as FOLDER_options, ended by {0}; the build lists the
+ * tables here, ended by NULL. Reading a name that none declares is a bug, which tests look for. */
+extern const option_spec *const option_tables[];
 
 /* Whether the caller set it. */
 bool option_given(const tacit_options *options, const char *name);
@@ -44,7 +44,10 @@ double option_number(const tacit_options *options, const char *name);
 unsigned options_threads(const tacit_options *options);
 /* The best kernels that both `simd` and the processor allow. */
 simd_level options_simd(const tacit_options *options);
+/* Also true once the job is cancelled. */
 bool options_stop_requested(const tacit_options *options);
+/* Fails once the job is cancelled. Long loops call it between steps. */
+bool options_check_cancel(const tacit_options *options, tacit_error **error);
 
 /* These reach the caller's handlers, one call at a time. */
 void say(const tacit_options *options, tacit_message_kind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);

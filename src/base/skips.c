@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/slice.h"
 
 #include <inttypes.h>
 
@@ -50,7 +51,7 @@ void skips_report(const skips *self, const tacit_options *options, const char *n
                   const char *place) {
     for (const skip_count *each = self->counts; each < self->counts + self->size; each++)
         say(options, TACIT_WARNING, "%s: skipped %" PRIu64 " %s%s: %s (first at %s %" PRIu64 ")", name,
-            each->count, thing, each->count == 1 ? "" : "s", each->reason->text, place, each->first);
+            each->count, thing, plural(each->count), each->reason->text, place, each->first);
 }
 
 bool skips_check(const skips *self, const tacit_options *options, const char *name, const char *place,

@@ -74,3 +74,16 @@ static inline slice slice_take_line(slice *rest) {
     line.size -= line.size && line.data[line.size - 1] == '\r';
     return line;
 }
+
+/* How many digits it starts with. */
+static inline size_t count_digits(slice text) {
+    size_t count = 0;
+    while (count < text.size && g_ascii_isdigit(text.data[count]))
+        count++;
+    return count;
+}
+
+/* The ending of a noun after this number, in a message. */
+static inline const char *plural(double count) {
+    return count == 1 ? "" : "s";
+}

@@ -5,13 +5,6 @@
 enum { MICROSECONDS = 1000000 };
 #define LAST_SECOND 253402300799 /* of the year 9999 */
 
-static size_t count_digits(slice text) {
-    size_t count = 0;
-    while (count < text.size && g_ascii_isdigit(text.data[count]))
-        count++;
-    return count;
-}
-
 /* Takes `count` digits, which the caller has counted. */
 static int64_t take_number(slice *text, size_t count) {
     uint64_t number = 0;

@@ -2,22 +2,8 @@
 #pragma once
 
 #include "base/memory.h"
+#include "model/answer.h"
 #include "recognize/evidence.h"
-
-typedef enum {
-    STATUS_UNKNOWN,
-    STATUS_MODEL,
-    STATUS_MANUAL,
-    STATUS_FAMILY,
-    STATUS_MIXED,
-    STATUS_BOGUS,
-} answer_status;
-
-typedef struct answer {
-    const char *model, *brand, *family; /* NULL when not known */
-    answer_status status;
-    double confidence, jaccard; /* NaN when there is none */
-} answer;
 
 /* A name that was considered for the device to explain. */
 typedef struct contender {
@@ -42,5 +28,4 @@ typedef struct answers {
     arena text; /* holds the strings */
 } answers;
 
-const char *answer_status_name(answer_status status);
 void answers_free(answers *self);

@@ -2,7 +2,7 @@
  * It is recognition's partial result: adding and merging in any order gives the same evidence. */
 #pragma once
 
-#include "base/record.h"
+#include "model/record.h"
 
 #include <tacit/core.h>
 

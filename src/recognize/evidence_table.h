@@ -3,8 +3,8 @@
 
 #include "base/dictionary.h"
 #include "base/numbering.h"
-#include "base/spill.h"
 #include "recognize/evidence.h"
+#include "store/spill.h"
 
 struct evidence {
     dictionary keys;

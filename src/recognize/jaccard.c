@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "base/spill.h"
 #include "recognize/keywords.h"
 #include "recognize/method.h"
+#include "store/spill.h"
 
 #include <math.h>
 

@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-const char *answer_status_name(answer_status status) {
-    static const char *const names[] = {"unknown", "model", "manual", "family", "mixed", "bogus"};
-    return names[status];
-}
-
 void answers_free(answers *self) {
     free(self->items);
     arena_free(&self->text);

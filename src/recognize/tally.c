@@ -3,7 +3,7 @@
 #include "base/digits.h"
 #include "base/error.h"
 #include "base/parallel.h"
-#include "base/scrub.h"
+#include "model/scrub.h"
 #include "recognize/evidence_table.h"
 #include "recognize/shard.h"
 #include "recognize/text_hash.h"

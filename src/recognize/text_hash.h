@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cpu.h"
-#include "base/record.h"
+#include "model/record.h"
 
 typedef struct text_hasher {
     simd_level simd;

@@ -1,5 +1,5 @@
 /* The largest clusters of a stage, each described by its terms or its centre. */
-#include "base/scrub.h"
+#include "model/scrub.h"
 #include "report/charts.h"
 #include "report/stream_page.h"
 

@@ -1,6 +1,7 @@
 /* Numbers as people read them, the same in every locale. */
 #pragma once
 
+#include "base/slice.h"
 #include <stdint.h>
 
 /* Returned by value, so that `figure_count(n).text` can be an argument. */
@@ -26,7 +27,3 @@ figure figure_count(double count);
 figure figure_share(double part, double whole);
 /* "5 Jan 2026, 14:30 UTC", from microseconds since 1970. */
 figure figure_time(int64_t time);
-
-static inline const char *plural(double count) {
-    return count == 1 ? "" : "s";
-}

@@ -1,7 +1,7 @@
 /* Picks the few agents that best show why each key has its answer. */
 #include "base/dictionary.h"
 #include "base/json_text.h"
-#include "base/sketch.h"
+#include "model/sketch.h"
 #include "report/repository_page.h"
 #include "store/sql.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "base/scrub.h"
+#include "model/scrub.h"
 #include "report/page_file.h"
 #include "report/stream_page.h"
 

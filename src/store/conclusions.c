@@ -88,8 +88,12 @@ static bool read_answer(void *context, sqlite3_stmt *row, tacit_error **error) {
     while (status != STATUS_UNKNOWN && g_strcmp0(answer_status_name(status), column_string(row, 4)))
         status--;
     stored_answer stored = {sql_bytes(row, 0),
-                            {column_string(row, 1), column_string(row, 2), column_string(row, 3), status,
-                             column_real(row, 5), column_real(row, 6)},
+                            {.model = column_string(row, 1),
+                             .brand = column_string(row, 2),
+                             .family = column_string(row, 3),
+                             .status = status,
+                             .confidence = column_real(row, 5),
+                             .jaccard = column_real(row, 6)},
                             (uint64_t)sqlite3_column_int64(row, 7),
                             (uint64_t)sqlite3_column_int64(row, 8),
                             column_string(row, 9),

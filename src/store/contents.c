@@ -1,7 +1,7 @@
 #include "store/contents.h"
 
 #include "base/error.h"
-#include "base/scrub.h"
+#include "model/scrub.h"
 #include "store/counts.h"
 #include "store/sightings.h"
 #include "store/sql.h"

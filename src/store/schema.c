@@ -9,7 +9,7 @@
 const char *const schema_steps[REPOSITORY_VERSION] = {
     "CREATE TABLE settings(name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;\n"
 
-    /* Evidence. `codes` are as base/sketch.h encodes them, and an agent's id is a hash of its text. */
+    /* Evidence. `codes` are as model/sketch.h encodes them, and an agent's id is a hash of its text. */
     "CREATE TABLE devices(key TEXT PRIMARY KEY, records INTEGER NOT NULL, handsets INTEGER NOT NULL,\n"
     "  first_seen INTEGER, last_seen INTEGER, codes BLOB NOT NULL);\n"
     "CREATE TABLE agents(id INTEGER PRIMARY KEY, text TEXT NOT NULL);\n"

@@ -1,7 +1,7 @@
 #include "store/sql.h"
 
 #include "base/error.h"
-#include "base/table.h"
+#include "model/table.h"
 
 bool sql_fail_damaged(const repository *self, tacit_error **error) {
     return fail(error, "%s: the repository is damaged; restore a copy, or learn the logs into a new one",

@@ -1,7 +1,7 @@
 /* What a job that watches a stream reads from a repository, and its checkpoint there. */
 #pragma once
 
-#include "base/sketch.h"
+#include "model/sketch.h"
 #include "store/conclusions.h"
 
 /* Appends the state and stores the position, for the caller to free; it is NULL when the job has none. */

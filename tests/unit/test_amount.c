@@ -1,5 +1,5 @@
 #include "check.h"
-#include "run/usage/amount.h"
+#include "jobs/usage/amount.h"
 
 static void assert_reads(const char *text, char decimal_mark, const char *expected) {
     amount value;

@@ -1,7 +1,7 @@
 #include "unit/check.h"
 
-#include "format/capture/assembly.h"
-#include "format/capture/registry.h"
+#include "ingest/capture/assembly.h"
+#include "ingest/capture/registry.h"
 
 enum { ITEMS = 600, STEPS = 20000, STREAM_BYTES = 400 };
 

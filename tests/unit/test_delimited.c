@@ -2,7 +2,7 @@
 #include "unit/check.h"
 
 #include "base/options.h"
-#include "format/delimited/marks.h"
+#include "ingest/text/delimited/marks.h"
 
 #include <csv.h>
 

@@ -1,7 +1,7 @@
 /* Every kernel, with its bounds and running sums, against plain arithmetic in double precision. */
 #include "check.h"
-#include "format/points/numbers.h"
-#include "kmeans/seeding.h"
+#include "stream/kmeans/seeding.h"
+#include "stream/points/numbers.h"
 
 #include <math.h>
 

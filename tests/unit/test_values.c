@@ -2,8 +2,8 @@
 #include "unit/check.h"
 
 #include "base/digits.h"
-#include "base/scrub.h"
 #include "base/timestamp.h"
+#include "model/scrub.h"
 
 static void check_scrubbed(const char *agent, const char *expected) {
     buffer out = {0};

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "run/catalog/verdict.h"
+#include "jobs/catalog/verdict.h"
 
 static const struct {
     const char *model, *brand, *family, *listed_brand, *listed_name;

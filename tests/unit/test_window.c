@@ -1,7 +1,7 @@
 /* The window's policies and the drift test, which are pure. */
 #include "check.h"
-#include "run/window/drift.h"
-#include "run/window/policy.h"
+#include "stream/window/drift.h"
+#include "stream/window/policy.h"
 
 #include <math.h>
 

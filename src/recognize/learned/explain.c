@@ -101,8 +101,7 @@ static char *reason_for_model(const judged *self, const char *name) {
     if (voters)
         g_string_printf(text, "%u of %u %shandset%s showed \"%s\" where agents name a model.",
                         voter_count(best->voters & ~traffic->stand_ins), voters,
-                        traffic->handsets > (float)voters + 1 ? "sampled " : "", voters == 1 ? "" : "s",
-                        name);
+                        traffic->handsets > (float)voters + 1 ? "sampled " : "", plural(voters), name);
     else
         g_string_printf(text,
                         "Its agents have \"%s\" where agents name a model. No serial numbers tell its "
@@ -110,8 +109,7 @@ static char *reason_for_model(const judged *self, const char *name) {
                         name);
     long others = lroundf(lore_of_name(self->known, traffic, best, self->before).devices);
     if (others > 0)
-        g_string_append_printf(text, " It is also the model of %ld other TAC%s.", others,
-                               others == 1 ? "" : "s");
+        g_string_append_printf(text, " It is also the model of %ld other TAC%s.", others, plural(others));
     unsigned shared = voter_count(self->found.shared);
     if (shared)
         g_string_append_printf(

@@ -1,0 +1,132 @@
+#include "ingest/capture/head.h"
+
+#include "ingest/capture/wire.h"
+
+#define METHOD(name)                                                                                         \
+    { name " ", sizeof(name) }
+
+static const slice methods[] = {
+    METHOD("GET"),    METHOD("POST"),     METHOD("CONNECT"),   METHOD("REGISTER"), METHOD("HEAD"),
+    METHOD("PUT"),    METHOD("OPTIONS"),  METHOD("DELETE"),    METHOD("PATCH"),    METHOD("TRACE"),
+    METHOD("REPORT"), METHOD("PROPFIND"), METHOD("PROPPATCH"), METHOD("MKCOL"),    METHOD("COPY"),
+    METHOD("MOVE"),   METHOD("LOCK"),     METHOD("UNLOCK"),    METHOD("SEARCH"),
+};
+
+/* Far enough to be skipped, and near enough for sequence numbers to compare. */
+#define LONGEST_BODY ((uint64_t)1 << 30)
+
+head_start head_starts(slice bytes) {
+    if (!bytes.size || !g_ascii_isupper(bytes.data[0]))
+        return START_NO;
+    for (const slice *method = methods; method < methods + G_N_ELEMENTS(methods); method++) {
+        if (method->data[0] != bytes.data[0])
+            continue;
+        if (slice_starts(bytes, *method))
+            return START_YES;
+        if (slice_starts(*method, bytes))
+            return START_PERHAPS;
+    }
+    return START_NO;
+}
+
+bool head_ends_in(slice bytes) {
+    return slice_contains(bytes, SLICE("\n\r\n")) || slice_contains(bytes, SLICE("\n\n"));
+}
+
+/* False when no line ending follows. */
+static bool take_ended_line(slice *rest, slice *line) {
+    *line = slice_take_line(rest);
+    return rest->data > slice_end(*line) && rest->data[-1] == '\n';
+}
+
+static bool is_named(slice name, slice wanted) {
+    return name.size == wanted.size && slice_starts_nocase(name, wanted);
+}
+
+/* The domain in sip:user@domain:5060;transport=tcp. */
+static slice sip_domain(slice target) {
+    slice_take(&target, ':');
+    target = slice_take(&target, ';');
+    const char *at = memrchr(target.data, '@', target.size);
+    return at ? slice_between(at + 1, slice_end(target)) : target;
+}
+
+static bool read_request_line(slice line, request_head *out) {
+    slice method = slice_take(&line, ' ');
+    const char *space = memrchr(line.data, ' ', line.size);
+    if (!space)
+        return false;
+    slice version = slice_between(space + 1, slice_end(line));
+    out->is_sip = slice_equal(version, SLICE("SIP/2.0"));
+    out->is_register = out->is_sip && slice_equal(method, SLICE("REGISTER"));
+    if (out->is_sip)
+        out->host = sip_domain(slice_between(line.data, space));
+    return out->is_sip || slice_starts(version, SLICE("HTTP/1."));
+}
+
+static uint64_t read_size(slice value) {
+    uint64_t size = 0;
+    for (size_t index = 0; index < value.size && g_ascii_isdigit(value.data[index]); index++)
+        size = MIN(size * 10 + (uint64_t)(value.data[index] - '0'), LONGEST_BODY);
+    return size;
+}
+
+/* +sip.instance="<urn:gsma:imei:35123401-123456-0>", perhaps with ;svn=07 before the bracket: RFC 7254. */
+static void read_instance(slice contact, request_head *out) {
+    const slice prefix = SLICE("<urn:gsma:imei:");
+    while (contact.size && !slice_starts_nocase(contact, prefix))
+        contact = slice_from(contact, 1);
+    if (!skip_bytes(&contact, prefix.size))
+        return;
+    slice urn = slice_take(&contact, '>');
+    imei handset = {0};
+    if (!imei_parse(slice_take(&urn, ';'), 0, &handset) && handset.size >= HANDSET_DIGITS)
+        out->instance = handset;
+}
+
+static void read_field(slice field, request_head *out) {
+    slice name = slice_trim(slice_take(&field, ':')), value = slice_trim(field);
+    if (is_named(name, SLICE("user-agent")) && !out->agent.size)
+        out->agent = value;
+    else if (is_named(name, SLICE("host")) && !out->host.size)
+        out->host = value;
+    else if (is_named(name, SLICE("content-length")) || (out->is_sip && is_named(name, SLICE("l"))))
+        out->body_size = read_size(value);
+    else if (!out->is_sip)
+        return;
+    else if (is_named(name, SLICE("contact")) || is_named(name, SLICE("m")))
+        read_instance(value, out);
+    else if (is_named(name, SLICE("call-id")) || is_named(name, SLICE("i")))
+        out->call_id = value;
+    else if (is_named(name, SLICE("cseq")))
+        out->call_sequence = value;
+}
+
+static bool is_folded(slice rest) {
+    return rest.size && (rest.data[0] == ' ' || rest.data[0] == '\t');
+}
+
+bool head_parse(slice bytes, request_head *out) {
+    *out = (request_head){.text = bytes};
+    slice rest = bytes, line;
+    if (head_starts(bytes) == START_NO)
+        return false;
+    if (!take_ended_line(&rest, &line))
+        return true;
+    if (!read_request_line(line, out))
+        return false;
+    while (take_ended_line(&rest, &line)) {
+        if (!line.size) {
+            out->is_whole = true;
+            out->text = slice_between(bytes.data, rest.data);
+            break;
+        }
+        const char *field = line.data;
+        while (is_folded(rest))
+            line = slice_take_line(&rest);
+        /* Only the next line's first byte shows that a field is not folded onto it. */
+        if (rest.size)
+            read_field(slice_between(field, slice_end(line)), out);
+    }
+    return true;
+}

@@ -1,0 +1,53 @@
+#include "ingest/capture/recent.h"
+
+#include "base/memory.h"
+
+/* A bucket is one cache line. */
+enum { WAYS = 4, BUCKET_BYTES = WAYS * sizeof(recent_request), MOST_BYTES = 16 << 20, KEPT_SECONDS = 120 };
+
+static recent_request *bucket_of(const recent_cache *self, uint64_t key) {
+    return self->slots + ((key & UINT32_MAX) * self->bucket_count >> 32) * WAYS;
+}
+
+/* Never 0, which marks a free slot. */
+static uint32_t tag_of(uint64_t key) {
+    return (uint32_t)(key >> 32) | 1;
+}
+
+static int64_t age_of(const recent_request *each, int64_t now) {
+    int64_t seconds = (int32_t)((uint32_t)(now / G_USEC_PER_SEC) - each->second);
+    return each->tag ? ABS(seconds) : INT64_MAX;
+}
+
+recent_request *recent_find(const recent_cache *self, uint64_t key, int64_t now) {
+    for (size_t way = 0; self->slots && way < WAYS; way++) {
+        recent_request *each = bucket_of(self, key) + way;
+        if (each->tag == tag_of(key) && age_of(each, now) <= KEPT_SECONDS)
+            return each;
+    }
+    return NULL;
+}
+
+recent_request *recent_add(recent_cache *self, uint64_t key, int64_t now) {
+    self->bucket_count = MIN(self->most_bytes, MOST_BYTES) / BUCKET_BYTES;
+    if (!self->slots && !(self->slots = pages_new(self->bucket_count * BUCKET_BYTES)))
+        return NULL;
+    /* A bucket runs from the newest to the oldest. */
+    recent_request *bucket = bucket_of(self, key);
+    size_t way = 0;
+    while (way < WAYS - 1 && bucket[way].tag != tag_of(key))
+        way++;
+    memmove(bucket + 1, bucket, way * sizeof *bucket);
+    *bucket = (recent_request){.tag = tag_of(key), .second = (uint32_t)(now / G_USEC_PER_SEC)};
+    return bucket;
+}
+
+void recent_prefetch(const recent_cache *self, uint64_t key) {
+    if (self->slots)
+        __builtin_prefetch(bucket_of(self, key));
+}
+
+void recent_free(recent_cache *self) {
+    pages_free(self->slots, self->bucket_count * BUCKET_BYTES);
+    self->slots = NULL;
+}

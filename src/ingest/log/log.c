@@ -1,0 +1,292 @@
+#include "ingest/log/log.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "ingest/log/roles.h"
+
+#include <inttypes.h>
+
+static const skip_reason agent_too_long = {"the agent is longer than 8 KiB, which is the limit", false};
+static const skip_reason no_key = {"the key is empty", false};
+static const skip_reason key_too_long = {"the key is longer than 256 bytes, which is the limit", false};
+static const skip_reason other_event = {"an event other than an HTTP request", true};
+static const skip_reason no_time = {"the time is missing, or neither year-first nor seconds since 1970",
+                                    false};
+
+static bool resolve(const layout *shape, const tacit_options *options, const char *flag, int *column,
+                    tacit_error **error) {
+    const char *given = option_text(options, flag);
+    return !given || layout_resolve(shape, flag, given, column, error);
+}
+
+static bool fail_without_imei(const layout *shape, const sample *first_rows, tacit_error **error) {
+    int doubtful = find_doubtful_imei_column(shape, first_rows);
+    if (doubtful != NO_COLUMN) {
+        g_autofree char *label = layout_label(shape, doubtful);
+        return fail(
+            error,
+            "found no column of IMEIs or TACs for certain: %s has numbers of that length, but they may be "
+            "IMSIs or other ids. If it is the one, say --imei %d",
+            label, doubtful + 1);
+    }
+    if (shape->width == 1 && shape->delimiter)
+        return fail(
+            error, "found no column of IMEIs or TACs, and no separator; if this is a log, name its separator "
+                   "with --delimiter");
+    return fail(error,
+                "found no column of IMEIs or TACs among its %zu; name one with --imei, or another device key "
+                "with --key",
+                shape->width);
+}
+
+static bool bind_identity(log_columns *self, const layout *shape, const sample *first_rows,
+                          const log_plan *plan, tacit_error **error) {
+    int *columns = self->columns;
+    bool keyed = columns[ROLE_KEY] != NO_COLUMN;
+    int address = find_address_column(shape);
+    if (plan->sessions && columns[ROLE_IMEI] == NO_COLUMN && address != NO_COLUMN) {
+        self->sessions = plan->sessions;
+        columns[ROLE_ADDRESS] = address;
+        return true;
+    }
+    /* With a key, an IMEI only tells handsets apart, so doubt about it is no error. */
+    if (columns[ROLE_IMEI] == NO_COLUMN &&
+        !find_imei_column(shape, first_rows, &columns[ROLE_IMEI], keyed ? NULL : error)) {
+        columns[ROLE_IMEI] = NO_COLUMN;
+        return keyed;
+    }
+    if (columns[ROLE_IMEI] != NO_COLUMN)
+        self->lost = find_lost_zeros(first_rows, columns[ROLE_IMEI]);
+    if (columns[ROLE_IMEI] != NO_COLUMN || keyed)
+        return true;
+    if (plan->sessions)
+        return fail(error, "found neither IMEIs nor a client address to join to --sessions; name that column "
+                           "client or src_ip");
+    if (address != NO_COLUMN)
+        return fail(
+            error,
+            "this log has addresses but no IMEI; join it to sessions with --sessions FILE, group it by a "
+            "column with --key COLUMN, or name an IMEI column with --imei");
+    return fail_without_imei(shape, first_rows, error);
+}
+
+static bool bind_agent(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
+                       tacit_error **error) {
+    int *agent = &self->columns[ROLE_AGENT];
+    if (*agent == NO_COLUMN && !find_agent_column(shape, first_rows, agent, plan->needs_agent ? error : NULL))
+        *agent = NO_COLUMN;
+    if (!plan->needs_agent)
+        return true;
+    self->columns[ROLE_HINT] = find_hint_column(shape);
+    if (shape->format == &json_lines_format && layout_find(shape, "http.http_user_agent") != NO_COLUMN)
+        self->columns[ROLE_EVENT] = layout_find(shape, "event_type");
+    /* Of two columns, the one that is not the device is the agent, whatever it looks like. */
+    int device = MAX(self->columns[ROLE_IMEI], self->columns[ROLE_KEY]);
+    if (*agent == NO_COLUMN && !shape->named && shape->width == 2 && device != NO_COLUMN &&
+        !(error && *error))
+        *agent = 1 - device;
+    return *agent != NO_COLUMN || self->columns[ROLE_HINT] != NO_COLUMN ||
+           fail(error, "found no column of User-Agents among its %zu; name one with --agent", shape->width);
+}
+
+static bool bind_time(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
+                      tacit_error **error) {
+    int *time = &self->columns[ROLE_TIME], *clock = &self->columns[ROLE_CLOCK];
+    if (!plan->wants_time && !self->sessions)
+        *time = NO_COLUMN;
+    else if (*time == NO_COLUMN)
+        *time = find_time_column(shape, first_rows);
+    bool only_dates = *time != NO_COLUMN && holds_bare_dates(first_rows, *time);
+    if (only_dates)
+        *clock = find_clock_column(shape, first_rows, *time);
+    if (self->sessions && (*time == NO_COLUMN || (only_dates && *clock == NO_COLUMN)))
+        return fail(
+            error,
+            "found no time%s to join to --sessions by; name its column with --time, written year first "
+            "or as seconds since 1970",
+            only_dates ? " of day" : "");
+    return true;
+}
+
+static void select_columns(log_columns *self, layout *shape, const log_plan *plan, const int *extra,
+                           size_t count) {
+    g_autofree int *selected = g_new(int, count + ROLES);
+    int last = 0;
+    for (size_t index = 0; index < count; index++)
+        selected[index] = extra[index];
+    for (int role = 0; role < ROLES; role++) {
+        bool read = self->columns[role] != NO_COLUMN && (role != ROLE_AGENT || plan->needs_agent);
+        self->cells[role] = read ? (int)count : NO_COLUMN;
+        if (read)
+            selected[count++] = self->columns[role];
+        last = MAX(last, self->columns[role]);
+    }
+    layout_select(shape, selected, count);
+    if (shape->ragged)
+        shape->least_width = (size_t)last + 1;
+    /* Some exports don't quote the commas and semicolons in agents. */
+    if (shape->delimiter != '\t' && shape->delimiter != ' ')
+        shape->elastic = self->columns[ROLE_AGENT];
+}
+
+bool log_bind(log_columns *self, layout *shape, const sample *first_rows, const log_plan *plan,
+              const int *extra, size_t extra_count, tacit_error **error) {
+    *self = (log_columns){0};
+    int *columns = self->columns;
+    for (int role = 0; role < ROLES; role++)
+        columns[role] = NO_COLUMN;
+    if (!resolve(shape, plan->options, "imei", &columns[ROLE_IMEI], error) ||
+        !resolve(shape, plan->options, "agent", &columns[ROLE_AGENT], error) ||
+        !resolve(shape, plan->options, "key", &columns[ROLE_KEY], error) ||
+        !resolve(shape, plan->options, "time", &columns[ROLE_TIME], error) ||
+        !bind_identity(self, shape, first_rows, plan, error) ||
+        !bind_agent(self, shape, first_rows, plan, error))
+        return false;
+    if (plan->needs_agent && columns[ROLE_AGENT] != NO_COLUMN && columns[ROLE_AGENT] == columns[ROLE_IMEI])
+        return fail(
+            error,
+            "column %d cannot hold both the IMEI and the agent; name each with --imei and --agent, or the "
+            "separator with --delimiter",
+            columns[ROLE_AGENT] + 1);
+    if (!bind_time(self, shape, first_rows, plan, error))
+        return false;
+    select_columns(self, shape, plan, extra, extra_count);
+    return true;
+}
+
+char *log_describe(const log_columns *self, const layout *shape) {
+    static const char *const roles[ROLES] = {"IMEI", "agent",       "key",    "model hint",
+                                             "time", "time of day", "address"};
+    GString *text = g_string_new(NULL);
+    for (int role = 0; role < ROLES; role++)
+        if (roles[role] && self->cells[role] != NO_COLUMN) {
+            g_autofree char *label = layout_label(shape, self->columns[role]);
+            g_string_append_printf(text, "%s%s from %s", text->len ? ", " : "", roles[role], label);
+        }
+    return g_string_free(text, FALSE);
+}
+
+static slice cell_of(const log_columns *self, const slice *cells, log_role role) {
+    return self->cells[role] == NO_COLUMN ? SLICE("") : cells[self->cells[role]];
+}
+
+/* Cisco's three quote marks leave one pair, and a client hint is a quoted string. */
+static slice without_quotes(slice text) {
+    bool quoted = text.size >= 2 && text.data[0] == '"' && slice_end(text)[-1] == '"';
+    return quoted ? (slice){text.data + 1, text.size - 2} : text;
+}
+
+static const skip_reason *read_identity(const log_columns *self, const slice *cells, record *out) {
+    const skip_reason *reason =
+        !self->sessions ? imei_parse(cell_of(self, cells, ROLE_IMEI), self->lost, &out->id)
+        : out->time == NO_TIME
+            ? &no_time
+            : session_table_find(self->sessions, cell_of(self, cells, ROLE_ADDRESS), out->time, &out->id);
+    if (reason)
+        out->id = (imei){0};
+    out->handset = out->id.size >= HANDSET_DIGITS ? handset_code_of(out->id.digits) : NO_HANDSET;
+    out->key = imei_tac(&out->id);
+    if (self->cells[ROLE_KEY] == NO_COLUMN)
+        return reason;
+    out->key = slice_trim(cell_of(self, cells, ROLE_KEY));
+    return !out->key.size ? &no_key : out->key.size > LONGEST_KEY ? &key_too_long : NULL;
+}
+
+static const skip_reason *read_row(const log_columns *self, const slice *cells, record *out,
+                                   time_reader *times) {
+    if (self->cells[ROLE_EVENT] != NO_COLUMN && !slice_equal(cell_of(self, cells, ROLE_EVENT), SLICE("http")))
+        return &other_event;
+    slice time = cell_of(self, cells, ROLE_TIME);
+    out->time = self->cells[ROLE_TIME] == NO_COLUMN ? NO_TIME
+                : self->cells[ROLE_CLOCK] == NO_COLUMN
+                    ? time_read(times, time)
+                    : time_read_parts(times, time, cell_of(self, cells, ROLE_CLOCK));
+    out->agent = without_quotes(cell_of(self, cells, ROLE_AGENT));
+    out->hint = without_quotes(cell_of(self, cells, ROLE_HINT));
+    if (slice_equal(out->hint, SLICE("-")))
+        out->hint.size = 0;
+    const skip_reason *reason = read_identity(self, cells, out);
+    return reason ? reason : out->agent.size + out->hint.size > LONGEST_AGENT ? &agent_too_long : NULL;
+}
+
+/* What read_row makes of the usual rows of the usual log, faster. Returns the first row that is not one. */
+static size_t read_plain_rows(const log_columns *self, const rows *batch, size_t row, log_reader *out) {
+    const int imei_cell = self->cells[ROLE_IMEI], agent_cell = self->cells[ROLE_AGENT],
+              time_cell = self->cells[ROLE_TIME];
+    if (imei_cell == NO_COLUMN || self->cells[ROLE_KEY] != NO_COLUMN || self->cells[ROLE_HINT] != NO_COLUMN ||
+        self->cells[ROLE_EVENT] != NO_COLUMN || self->cells[ROLE_CLOCK] != NO_COLUMN)
+        return row;
+    const size_t count = batch->count, width = batch->width;
+    record *made = out->records.items + out->records.count;
+    size_t with_agent = 0;
+    for (const slice *cells = rows_cells(batch, row); row < count; row++, cells += width, made++) {
+        slice id = cells[imei_cell], agent = agent_cell == NO_COLUMN ? SLICE("") : cells[agent_cell];
+        if (G_UNLIKELY(agent.size > LONGEST_AGENT || (agent.size && agent.data[0] == '"') ||
+                       !imei_parse_plain(id, &made->id)))
+            break;
+        made->key = imei_tac(&made->id);
+        made->agent = agent;
+        made->hint = SLICE("");
+        made->time = time_cell == NO_COLUMN ? NO_TIME : time_read(&out->times, cells[time_cell]);
+        made->handset = handset_code_of(id.data);
+        made->row = (uint16_t)row;
+        with_agent += agent.size > 0;
+    }
+    out->records.count = (size_t)(made - out->records.items);
+    out->with_evidence += with_agent;
+    return row;
+}
+
+/* Whether a bad row is really a header, and if so whether it is the first one's equal but for its spelling.
+ */
+static bool is_other_header(const layout *shape, slice text, bool *same_columns) {
+    bool is_header = false;
+    size_t column = 0;
+    *same_columns = shape->named;
+    for (slice rest = text; shape->delimiter && text.size < 4096 && rest.size;)
+        is_header = names_imei_column(slice_take(&rest, shape->delimiter)) || is_header;
+    for (slice rest = text; is_header && *same_columns && rest.size; column++) {
+        slice cell = slice_take(&rest, shape->delimiter);
+        g_autofree char *name = g_utf8_make_valid(cell.data, (gssize)cell.size),
+                        *folded = column_name_fold(name);
+        g_autofree char *known = column_name_fold(column < shape->width ? shape->names[column] : "");
+        *same_columns = !strcmp(folded, known);
+    }
+    return is_header;
+}
+
+bool log_read(const log_columns *self, rows *batch, log_reader *out) {
+    out->records.count = 0;
+    out->records.kinds = (unsigned)(self->cells[ROLE_AGENT] != NO_COLUMN) << EVIDENCE_AGENT |
+                         (unsigned)(self->cells[ROLE_HINT] != NO_COLUMN) << EVIDENCE_HINT;
+    for (size_t row = 0; (row = read_plain_rows(self, batch, row, out)) < batch->count; row++) {
+        record *made = &out->records.items[out->records.count];
+        const skip_reason *reason = read_row(self, rows_cells(batch, row), made, &out->times);
+        if (G_LIKELY(!reason)) {
+            made->row = (uint16_t)row;
+            out->zeros_restored += made->id.zero_restored;
+            out->with_evidence += made->agent.size || made->hint.size;
+            out->records.count++;
+            continue;
+        }
+        bool same_columns;
+        slice identity = cell_of(self, rows_cells(batch, row), ROLE_IMEI);
+        if (identity.size && !g_ascii_isdigit(identity.data[0]) &&
+            is_other_header(batch->shape, batch->texts[row], &same_columns)) {
+            if (!same_columns && (batch->shape->named || !names_imei_column(identity))) {
+                out->other_header_line = batch->lines[row];
+                return false;
+            }
+            reason = &row_repeats_header;
+        }
+        skips_add(&batch->skipped, reason, batch->lines[row]);
+    }
+    return true;
+}
+
+bool log_fail_other_header(const char *name, uint64_t line, tacit_error **error) {
+    return fail(error,
+                "%s: line %" PRIu64
+                ": a later header has other columns than the first; give each file on its own",
+                name, line);
+}

@@ -1,0 +1,219 @@
+/* The feed of a spool folder or a followed file: list, read what has changed, and list again. */
+#include "base/error.h"
+#include "base/options.h"
+#include "ingest/source/files/passage.h"
+#include "ingest/source/files/survey.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+static const gulong NAP_MICROSECONDS = 20000;
+/* A rotation's copy shows whose it is only once its first bytes are there. */
+static const double COPY_SECONDS = 0.5;
+
+typedef struct files_feed {
+    feed base;
+    char *name;
+    feed_request request;
+    bool follows, once, announced;
+    bookmarks marks;
+    survey changes;
+
+    file_version *version; /* being read, or NULL */
+    passage reading;
+    uint64_t last_id; /* of the bookmark whose text came last */
+    bool gave_text;
+    char position[24];
+} files_feed;
+
+static bool is_settled(const files_feed *self, const file_version *version) {
+    return file_version_age(version) >= self->changes.settle;
+}
+
+/* A capture has ended when it stands still and another file has come. */
+static bool await_packets(void *context) {
+    files_feed *self = context;
+    struct stat status;
+    if (self->base.cancelled || fstat(self->reading.descriptor, &status) ||
+        (uint64_t)status.st_size < self->reading.stored_bytes)
+        return false;
+    file_version *version = self->version;
+    if ((uint64_t)status.st_size != version->file.size) {
+        version->file.size = (uint64_t)status.st_size;
+        version->file.modified = g_get_real_time() * 1000;
+        version->noticed = g_get_monotonic_time();
+    }
+    if (is_settled(self, version) &&
+        (self->once || self->reading.is_compressed || survey_has_other(&self->changes, version)))
+        return false;
+    g_usleep(NAP_MICROSECONDS);
+    return true;
+}
+
+static void end_passage(files_feed *self, file_state state) {
+    self->version->state = state;
+    self->changes.any_unsettled = self->changes.any_unsettled || state == FILE_UNSETTLED;
+    self->version = NULL;
+    passage_close(&self->reading);
+}
+
+/* A file that cannot be read keeps its bookmark, and is tried again when it changes. */
+static bool give_up(files_feed *self, tacit_error *problem, tacit_error **error) {
+    const file_version *version = self->version;
+    bool is_gone = !g_file_test(version->file.path, G_FILE_TEST_EXISTS), settled = is_settled(self, version);
+    bool is_news = settled && !is_gone && !self->base.cancelled;
+    bool stops = self->base.cancelled || (is_news && option_switch(self->request.options, "strict"));
+    if (stops)
+        fail(error, "%s: %s", self->reading.name, tacit_error_message(problem));
+    else if (is_news)
+        say(self->request.options, TACIT_WARNING, "%s: %s; left until it changes", self->reading.name,
+            tacit_error_message(problem));
+    tacit_error_free(problem);
+    end_passage(self, settled ? FILE_DONE : FILE_UNSETTLED);
+    return !stops;
+}
+
+/* NULL, with `state` set, for a file that is not to be read now. */
+static bookmark *choose_bookmark(files_feed *self, file_state *state) {
+    file_version *version = self->version;
+    const passage *reading = &self->reading;
+    bookmark *mark =
+        bookmarks_find(&self->marks, &version->file, version->origin, reading->start, reading->most_size);
+    bool is_old = version->file.is_rotated && version->file.modified <= self->marks.ignored_until;
+    bool is_copy = !mark || mark->origin != version->origin;
+    *state = FILE_DONE;
+    if ((is_old && is_copy) || !reading->start.size)
+        return NULL;
+    *state = FILE_DUE;
+    if (!mark && version->file.is_rotated && file_version_age(version) < COPY_SECONDS)
+        return NULL;
+    if (mark && is_copy && !self->follows && mark->stem != version->file.stem)
+        say(self->request.options, TACIT_WARNING,
+            "%s: it starts as a file that has gone did, so it is read on from where that one ended",
+            reading->name);
+    if (!mark)
+        bookmark_take_fingerprint(mark = bookmarks_add(&self->marks), reading->start);
+    file_version_claim(version, mark);
+    return mark;
+}
+
+static bool begin_passage(files_feed *self, file_version *version, tacit_error **error) {
+    bool is_live = self->follows && !version->file.is_rotated;
+    self->version = version;
+    self->reading = (passage){
+        .name = g_str_has_prefix(version->file.path, "/proc/self/") ? self->name : version->file.path,
+        .is_complete = !is_live && is_settled(self, version),
+        .unpacker = self->request.unpacker,
+        .cancelled = &self->base.cancelled,
+        .await_packets = await_packets,
+        .context = self};
+    tacit_error *problem = NULL;
+    if (!passage_open(&self->reading, version->file.path, &problem))
+        return give_up(self, problem, error);
+    /* A rename since the listing: the next one tells what is where. */
+    file_state state = FILE_DUE;
+    bookmark *mark = passage_origin(&self->reading) == version->origin ? choose_bookmark(self, &state) : NULL;
+    if (!mark) {
+        self->changes.any_unsettled = self->changes.any_unsettled || state == FILE_DUE;
+        end_passage(self, state);
+        return true;
+    }
+    return passage_seek(&self->reading, mark, &problem) || give_up(self, problem, error);
+}
+
+static feed_status give(files_feed *self, feed_block *block) {
+    snprintf(self->position, sizeof self->position, "%" PRIu64, self->marks.noted);
+    block->position = self->position;
+    block->backlog += self->changes.due_bytes;
+    return FEED_LINES;
+}
+
+static feed_status read_passage(files_feed *self, size_t most_bytes, feed_block *block, tacit_error **error) {
+    passage *reading = &self->reading;
+    const file_version *version = self->version;
+    bookmark *mark = reading->mark;
+    tacit_error *problem = NULL;
+    if (!passage_next(reading, most_bytes, block, &problem))
+        return give_up(self, problem, error) ? FEED_QUIET : FEED_FAILED;
+    if (block->text.size) {
+        if (block->lines_before && self->gave_text && self->last_id == mark->id)
+            block->head = (slice){0};
+        self->gave_text = true;
+        self->last_id = mark->id;
+        block->name = reading->name;
+        block->backlog = version->file.size - MIN(version->file.size, reading->stored_bytes);
+        mark->stamp = 0;
+    } else {
+        *block = (feed_block){.text = SLICE(""), .name = self->name};
+        bool has_tail = line_reader_has_rest(&reading->reader),
+             is_live = self->follows && !version->file.is_rotated;
+        /* The next run goes through the captures again, for their sessions. */
+        if (!has_tail && !reading->is_capture && mark->origin == version->origin)
+            mark->stamp = version->file.stamp;
+        end_passage(self, has_tail && !is_live ? FILE_UNSETTLED : FILE_DONE);
+    }
+    bookmarks_note(&self->marks, mark);
+    return give(self, block);
+}
+
+static feed_status next_lines(feed *base, size_t most_bytes, double timeout, feed_block *block,
+                              tacit_error **error) {
+    files_feed *self = (files_feed *)base;
+    *block = (feed_block){.text = SLICE(""), .name = self->name};
+    /* Which rotated files to ignore must be saved even if no line comes. */
+    if (!self->announced) {
+        self->announced = true;
+        return give(self, block);
+    }
+    for (file_version *due; !self->version && (due = survey_next(&self->changes));)
+        if (!begin_passage(self, due, error))
+            return FEED_FAILED;
+    if (self->version)
+        return read_passage(self, most_bytes, block, error);
+    if (self->once && !self->changes.any_unsettled)
+        return FEED_ENDED;
+    gint64 pause = self->changes.next_at - g_get_monotonic_time();
+    if (pause > 0) {
+        g_usleep((gulong)MIN((double)pause, timeout * G_USEC_PER_SEC));
+        return FEED_QUIET;
+    }
+    survey_forget(&self->changes);
+    return survey_take(&self->changes, error) ? FEED_QUIET : FEED_FAILED;
+}
+
+static char *expand(feed *base, const char *position) {
+    return bookmarks_position(&((files_feed *)base)->marks, g_ascii_strtoull(position, NULL, 10));
+}
+
+static void close_files(feed *base) {
+    files_feed *self = (files_feed *)base;
+    if (self->version)
+        passage_close(&self->reading);
+    survey_free(&self->changes);
+    bookmarks_free(&self->marks);
+    g_free(self->name);
+    g_free(self);
+}
+
+feed *feed_open_files(const feed_request *request, tacit_error **error) {
+    static const feed_kind kind = {.next = next_lines, .close = close_files, .expand = expand};
+    const tacit_options *options = request->options;
+    files_feed *self = g_new0(files_feed, 1);
+    self->base.kind = &kind;
+    self->name = g_strdup(request->source);
+    self->request = (feed_request){.options = options, .unpacker = request->unpacker};
+    self->follows = !g_file_test(self->name, G_FILE_TEST_IS_DIR);
+    self->once = option_switch(options, "once");
+    self->changes = (survey){.files = listing_new(self->name, options),
+                             .marks = &self->marks,
+                             .settle = option_number(options, "settle")};
+    if (bookmarks_load(&self->marks, request->position, request->resumable, error) &&
+        survey_take(&self->changes, error)) {
+        if (self->follows && !g_file_test(self->name, G_FILE_TEST_EXISTS))
+            say(options, TACIT_WARNING, "%s: there is no such file yet", self->name);
+        return &self->base;
+    }
+    close_files(&self->base);
+    return NULL;
+}

@@ -1,0 +1,180 @@
+#include "ingest/source/files/passage.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { SCAN_BYTES = 16 << 10 };
+
+/* A place of its own in the passage's file. */
+typedef struct view {
+    source base;
+    passage *owner;
+    uint64_t offset;
+    bool waits;
+} view;
+
+static ssize_t read_view(source *base, char *into, size_t capacity, tacit_error **error) {
+    view *self = (view *)base;
+    passage *owner = self->owner;
+    bool may_grow = self->waits;
+    ssize_t size;
+    while (!(size = TEMP_FAILURE_RETRY(pread(owner->descriptor, into, capacity, (off_t)self->offset))) &&
+           may_grow)
+        may_grow = owner->await_packets(owner->context);
+    if (size < 0 || *owner->cancelled) {
+        fail(error, "cannot read: %s", g_strerror(size < 0 ? errno : ECANCELED));
+        return -1;
+    }
+    self->offset += (uint64_t)size;
+    owner->stored_bytes = MAX(owner->stored_bytes, self->offset);
+    return size;
+}
+
+static source *open_view(passage *owner, uint64_t offset, bool waits) {
+    static const source_kind kind = {read_view, NULL};
+    view *self = source_new(&kind, sizeof *self, NULL);
+    self->owner = owner;
+    self->offset = owner->hole + offset;
+    self->waits = waits;
+    return &self->base;
+}
+
+static source *open_content(passage *self, bool waits, tacit_error **error) {
+    return source_decompress(open_view(self, 0, waits), error);
+}
+
+static uint64_t leading_zeros(int descriptor) {
+    char bytes[SCAN_BYTES];
+    off_t offset = lseek(descriptor, 0, SEEK_DATA);
+    offset = MAX(offset, 0);
+    for (ssize_t size; (size = pread(descriptor, bytes, sizeof bytes, offset)) > 0;)
+        for (ssize_t index = 0; index < size; index++, offset++)
+            if (bytes[index])
+                return (uint64_t)offset;
+    return (uint64_t)offset;
+}
+
+static bool read_start(passage *self, tacit_error **error) {
+    source *content = open_content(self, false, error);
+    ssize_t size = content ? source_read_fully(content, self->start_bytes, FINGERPRINT_BYTES, error) : -1;
+    self->is_compressed = content && content->inner;
+    self->start = (slice){self->start_bytes, (size_t)MAX(size, 0)};
+    source_close(content);
+    return size >= 0;
+}
+
+bool passage_open(passage *self, const char *path, tacit_error **error) {
+    struct stat status;
+    if ((self->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
+        return fail(error, "cannot open: %s", g_strerror(errno));
+    self->hole = leading_zeros(self->descriptor);
+    if (!read_start(self, error))
+        return false;
+    if (fstat(self->descriptor, &status))
+        return fail(error, "cannot read: %s", g_strerror(errno));
+    self->is_capture = self->unpacker && self->unpacker->matches(self->start);
+    bool is_utf16 =
+        slice_starts(self->start, SLICE("\xFF\xFE")) || slice_starts(self->start, SLICE("\xFE\xFF"));
+    uint64_t size = (uint64_t)status.st_size;
+    self->most_size =
+        self->is_compressed || self->is_capture || is_utf16 ? UINT64_MAX : size - MIN(size, self->hole);
+    return true;
+}
+
+uint64_t passage_origin(const passage *self) {
+    return file_origin(self->descriptor, "");
+}
+
+static bool has_more_packets(passage *self, bool *has_more, tacit_error **error) {
+    line_reader bytes = {.input = self->is_compressed ? open_content(self, false, error)
+                                                      : open_view(self, self->mark->offset, false)};
+    uint64_t wanted = self->is_compressed ? self->mark->offset + 1 : 1;
+    bool ok = bytes.input && line_reader_skip(&bytes, wanted, error);
+    *has_more = bytes.offset == wanted;
+    line_reader_free(&bytes);
+    return ok;
+}
+
+static bool seek_packets(passage *self, tacit_error **error) {
+    bool has_more = true;
+    if (self->mark->is_decoded && !has_more_packets(self, &has_more, error))
+        return false;
+    self->reader = (line_reader){.ended = !has_more};
+    if (!has_more)
+        return true;
+    self->cursor = (packet_cursor){self->mark->count, self->cancelled};
+    self->packets = open_content(self, !self->is_compressed || !self->is_complete, error);
+    const feed_unpacker *unpacker = self->unpacker;
+    return self->packets && (self->reader.input = unpacker->open(unpacker->context, self->packets, self->name,
+                                                                 &self->cursor, error));
+}
+
+bool passage_seek(passage *self, bookmark *mark, tacit_error **error) {
+    self->mark = mark;
+    if (self->is_capture)
+        return seek_packets(self, error);
+    line_reader *reader = &self->reader;
+    bool is_plain = self->most_size != UINT64_MAX;
+    *reader = (line_reader){.input = source_as_utf8(open_content(self, false, error), error),
+                            .fills = is_plain,
+                            .grows = !self->is_complete && !self->is_compressed};
+    if (!reader->input || (mark->offset && !line_reader_keep_head(reader, error)))
+        return false;
+    if (!is_plain || !mark->offset)
+        return line_reader_skip(reader, mark->offset, error);
+    source_close(reader->input);
+    reader->input = open_view(self, mark->offset, false);
+    reader->text.size = 0;
+    reader->ended = false;
+    reader->offset = mark->offset;
+    reader->lines = mark->count;
+    return true;
+}
+
+/* A file may be emptied and written again while it is read; what was just read is then another file's. */
+static bool check_start(passage *self, bool *is_same, tacit_error **error) {
+    *is_same = true;
+    if (self->is_compressed)
+        return true;
+    if (!read_start(self, error))
+        return false;
+    if ((*is_same = bookmark_fits(self->mark, self->start)))
+        bookmark_take_fingerprint(self->mark, self->start);
+    return true;
+}
+
+bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_error **error) {
+    line_reader *reader = &self->reader;
+    bookmark *mark = self->mark;
+    bool is_same;
+    block->lines_before = reader->lines;
+    if (!line_reader_next(reader, self->is_capture ? CURSOR_READ_BYTES : most_bytes, &block->text, error) ||
+        !check_start(self, &is_same, error))
+        return false;
+    if (*self->cancelled)
+        return fail(error, "cancelled");
+    if (!self->is_capture && !reader->ended)
+        line_reader_hold_open_quote(reader, &block->text);
+    block->head = block->lines_before ? line_reader_head(reader) : block->text;
+    if (!is_same) {
+        block->text.size = 0;
+    } else if (self->packets) {
+        mark->count = self->cursor.packet;
+        mark->is_decoded = reader->ended;
+        mark->offset = reader->ended ? self->packets->consumed : 0;
+    } else if (block->text.size) {
+        mark->count = reader->lines;
+        mark->offset = reader->offset;
+    }
+    return true;
+}
+
+void passage_close(passage *self) {
+    line_reader_free(&self->reader);
+    if (self->descriptor >= 0)
+        close(self->descriptor);
+}

@@ -1,0 +1,40 @@
+/* One file of a spool or a rotation, read from its bookmark to where it ends for now. */
+#pragma once
+
+#include "ingest/source/feed.h"
+#include "ingest/source/files/bookmarks.h"
+#include "ingest/source/lines.h"
+#include "ingest/source/unpacker.h"
+
+/* The caller sets the fields above the gap and zeroes the rest. */
+typedef struct passage {
+    const char *name;
+    bool is_complete; /* so its last line needs no ending */
+    const feed_unpacker *unpacker;
+    const atomic_bool *cancelled;
+    /* At the end of a capture: waits a little and is true while more may be written. Starting a capture again
+     * would take its sessions back in time. */
+    bool (*await_packets)(void *context);
+    void *context;
+
+    int descriptor;
+    uint64_t hole; /* the zeros that a writer leaves when its file is emptied under it */
+    char start_bytes[FINGERPRINT_BYTES];
+    slice start;        /* its first bytes, decompressed */
+    uint64_t most_size; /* of its content; UINT64_MAX unless it is plain text */
+    bool is_capture, is_compressed;
+
+    bookmark *mark;
+    line_reader reader;
+    source *packets;
+    packet_cursor cursor;
+    uint64_t stored_bytes; /* how far into the file it has read */
+} passage;
+
+/* Opens the file and reads its start. Close it whether or not this succeeds. Errors don't name the file. */
+bool passage_open(passage *self, const char *path, tacit_error **error);
+uint64_t passage_origin(const passage *self);
+bool passage_seek(passage *self, bookmark *mark, tacit_error **error);
+/* Sets the block's text, lines_before and head, and moves the bookmark. The text is empty at the end. */
+bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_error **error);
+void passage_close(passage *self);

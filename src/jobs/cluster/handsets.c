@@ -1,0 +1,179 @@
+#include "jobs/cluster/handsets.h"
+
+#include "base/error.h"
+#include "base/json_text.h"
+#include "base/options.h"
+#include "jobs/cluster/mix.h"
+#include "jobs/cluster/visits.h"
+#include "stream/cluster/clustering.h"
+
+#include <inttypes.h>
+
+/* Weights grow with the logarithm of a count, so more visits than this would change little. */
+enum { MOST_COUNTED_VISITS = 20, USUAL_PASSES = 300 };
+
+static const char *const foreign_options[] = {"text",       "columns",      "topics", "init",   "labels",
+                                              "checkpoint", "engine",       "report", "replay", "follow",
+                                              "kafka",      "kafka-config", "window"};
+
+static bool check_call(const char *path, const tacit_options *options, tacit_error **error) {
+    for (size_t index = 0; index < G_N_ELEMENTS(foreign_options); index++)
+        if (option_given(options, foreign_options[index]))
+            return fail_misuse(error,
+                               "--hosts clusters the handsets of a whole log at once, and takes no --%s",
+                               foreign_options[index]);
+    return (path && !g_str_has_prefix(path, "kafka:")) ||
+           fail_misuse(error, "--hosts reads a file, a folder or standard input");
+}
+
+static int by_text(const void *left, const void *right, void *texts) {
+    return slice_compare(((slice *)texts)[*(const uint32_t *)left],
+                         ((slice *)texts)[*(const uint32_t *)right]);
+}
+
+static int by_host_name(const void *left, const void *right, void *texts) {
+    return by_text(&((const visit *)left)->host, &((const visit *)right)->host, texts);
+}
+
+/* A host that one handset alone visits says nothing about groups, and may name its owner. */
+static uint8_t *find_shared_hosts(const visits *seen) {
+    uint8_t *visitors = calloc(seen->hosts.count + 1, 1);
+    for (size_t id = 0; visitors && id < seen->handsets.count; id++)
+        for (size_t index = 0; index < seen->itineraries[id].count; index++) {
+            uint8_t *count = &visitors[seen->itineraries[id].visits[index].host];
+            *count += *count < 2;
+        }
+    return visitors;
+}
+
+static void write_terms(const visits *seen, itinerary *own, const uint8_t *visitors, buffer *terms) {
+    qsort_r(own->visits, own->count, sizeof(visit), by_host_name, seen->hosts.texts);
+    terms->size = 0;
+    for (const visit *each = own->visits; each < own->visits + own->count; each++)
+        for (uint32_t time = 0; visitors[each->host] > 1 && time < MIN(each->count, MOST_COUNTED_VISITS);
+             time++) {
+            buffer_add(terms, seen->hosts.texts[each->host]);
+            buffer_add_char(terms, ' ');
+        }
+}
+
+/* In the order of their texts, so that threads don't change the result. */
+static bool add_points(clustering *job, visits *seen, model_mix *mix, tacit_error **error) {
+    static const skip_reason no_shared_host = {"no host that another handset visits", false};
+    size_t count = seen->handsets.count;
+    uint8_t *visitors = find_shared_hosts(seen);
+    uint32_t *order = visitors ? malloc((count + 1) * sizeof *order) : NULL;
+    if (!order) {
+        free(visitors);
+        return fail_memory(error);
+    }
+    for (uint32_t id = 0; id < count; id++)
+        order[id] = id;
+    qsort_r(order, count, sizeof *order, by_text, seen->handsets.texts);
+    buffer terms = {0};
+    bool ok = true;
+    for (size_t rank = 0; ok && rank < count; rank++) {
+        write_terms(seen, &seen->itineraries[order[rank]], visitors, &terms);
+        point_row row = {.skipped = terms.size ? NULL : &no_shared_host, .terms = buffer_text(&terms)};
+        slice tac = {seen->handsets.texts[order[rank]].data, TAC_DIGITS};
+        ok = (!terms.failed || fail_memory(error)) && clustering_take_row(job, &row, error) &&
+             (row.skipped || !mix->devices || model_mix_add(mix, tac) || fail_memory(error));
+    }
+    free(order);
+    free(visitors);
+    buffer_free(&terms);
+    return ok;
+}
+
+static void warn_of(const tacit_options *options, uint64_t count, const char *thing, const char *reason) {
+    if (count)
+        say(options, TACIT_WARNING, "skipped %" PRIu64 " %s%s: %s", count, thing, plural(count), reason);
+}
+
+static bool read_points(clustering *job, const char *path, model_mix *mix, tacit_error **error) {
+    const tacit_options *options = job->options;
+    inputs all;
+    visits seen = {0};
+    bool ok = inputs_open(&all, &path, 1, options, error) && visits_read(&seen, &all, error) &&
+              add_points(job, &seen, mix, error);
+    if (ok) {
+        warn_of(options, seen.without_serial, "row",
+                "the serial number is masked, so the handset is unknown");
+        warn_of(options, seen.without_host, "row", "the host is empty, or only an address");
+        warn_of(options, job->skipped, "handset", "no host in common with the others");
+        job->input_name = g_strdup(source_name(path));
+        job->reader.note = g_strdup_printf("the points are the handsets of %" PRIu64 " rows", all.rows);
+    }
+    visits_free(&seen);
+    inputs_close(&all);
+    return ok &&
+           (job->kmeans.settings.clusters * job->kmeans.points.dimensions * CENTRE_BYTES <=
+                job->kmeans.settings.memory ||
+            fail(error, "the centroids of so many hosts don't fit in memory; raise --memory, or lower -k"));
+}
+
+static bool append(void *context, const char *data, size_t size, tacit_error **error G_GNUC_UNUSED) {
+    buffer_add(context, (slice){data, size});
+    return true;
+}
+
+static bool run_stage(clustering *job, gint64 started, buffer *line, tacit_error **error) {
+    tacit_task task = clustering_task(job);
+    size_t count = job->kmeans.points.count, passes = 0, most = (size_t)option_number(job->options, "passes");
+    gint64 began = g_get_monotonic_time();
+    if (count && !task.slide(job, &(tacit_slide){.added = count, .unhurried = true}, error))
+        return false;
+    if (!count || !task.ready(job))
+        return true;
+    bool converged = false;
+    for (; !converged && passes < (most ? most : USUAL_PASSES); passes++)
+        if (!task.pass(job, &converged, error))
+            return false;
+    buffer_printf(line,
+                  "{\"stage\":1,\"window\":%zu,\"added\":%zu,\"evicted\":0,\"points\":%zu,\"renewal\":0,"
+                  "\"iterations\":%zu,\"converged\":%s,\"drift\":false,\"seconds\":",
+                  count, count, count, passes, converged ? "true" : "false");
+    json_add_number(line, (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC, 6);
+    buffer_add(line, SLICE(",\"latency\":"));
+    json_add_number(line, (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC, 6);
+    size_t joint = line->size;
+    if (!task.publish(job, append, line, error))
+        return false;
+    buffer_add_char(line, '\n');
+    if (line->failed)
+        return fail_memory(error);
+    line->data[joint] = ','; /* in place of the task's opening brace */
+    return true;
+}
+
+static bool prepare(clustering *job, model_mix *mix, tacit_devices **devices, tacit_error **error) {
+    if (job->space.kind != SPACE_UNKNOWN && job->space.kind != SPACE_TERMS)
+        return fail_misuse(error, "with --hosts, --model takes a model that was saved with --hosts");
+    job->space.kind = SPACE_TERMS;
+    if (!option_given(job->options, "db"))
+        return true;
+    job->describe_cluster = model_mix_describe;
+    job->describe_context = mix;
+    return (mix->devices = *devices = tacit_devices_open(job->options, error)) &&
+           devices_check_key(*devices, job->options, error);
+}
+
+bool cluster_handsets(const char *path, const tacit_options *options, tacit_writer *write, void *context,
+                      tacit_error **error) {
+    if (!check_call(path, options, error))
+        return false;
+    gint64 started = g_get_monotonic_time();
+    clustering job;
+    tacit_devices *devices = NULL;
+    model_mix mix = {.kmeans = &job.kmeans};
+    buffer line = {0};
+    bool ok = clustering_start(&job, path, options, error) && prepare(&job, &mix, &devices, error) &&
+              read_points(&job, path, &mix, error) && run_stage(&job, started, &line, error) &&
+              (!line.size || write(context, line.data, line.size, error)) &&
+              clustering_task(&job).finish(&job, error);
+    buffer_free(&line);
+    model_mix_free(&mix);
+    tacit_devices_free(devices);
+    clustering_free(&job);
+    return ok;
+}

@@ -1,0 +1,154 @@
+/* Puts one TAC's answer, candidates and agents into words. */
+#include "base/error.h"
+#include "base/options.h"
+#include "jobs/learn/conclude.h"
+#include "jobs/learn/gather.h"
+#include "jobs/learn/stored.h"
+#include "store/conclusions.h"
+#include "store/sightings.h"
+#include "store/sql.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <tacit/repository.h>
+
+enum { SHOWN_CANDIDATES = 8, SHOWN_SLOTS = 4, SHOWN_AGENTS = 8 };
+
+typedef struct explanation {
+    buffer text;
+    bool found, is_manual;
+    uint64_t handsets, records;
+} explanation;
+
+static void add_verdict(buffer *text, const answer *found) {
+    static const char *const verdicts[] = {
+        [STATUS_UNKNOWN] = "has no known model",
+        [STATUS_FAMILY] = "shows only its family, not its model",
+        [STATUS_MIXED] = "is mixed: its handsets show different devices, as routers, modules and clones do",
+        [STATUS_BOGUS] = "is bogus"};
+    if (verdicts[found->status] || !found->model)
+        buffer_printf(text, "%s.\n",
+                      verdicts[found->status] ? verdicts[found->status] : verdicts[STATUS_UNKNOWN]);
+    else
+        buffer_printf(text, "is %s%s.\n", found->model,
+                      found->status == STATUS_MANUAL ? ", by a manual answer" : "");
+    buffer_printf(text, "  Status:     %s\n", answer_status_name(found->status));
+    if (found->brand)
+        buffer_printf(text, "  Brand:      %s\n", found->brand);
+    if (found->family)
+        buffer_printf(text, "  Family:     %s\n", found->family);
+    if (isfinite(found->confidence))
+        buffer_printf(text, "  Confidence: %.3f\n", found->confidence);
+}
+
+static bool add_answer(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
+    explanation *self = context;
+    *self = (explanation){self->text, true, row->found.status == STATUS_MANUAL, row->handsets, row->records};
+    buffer_printf(&self->text, "%.*s ", (int)row->key.size, row->key.data);
+    add_verdict(&self->text, &row->found);
+    buffer_printf(&self->text, "  Evidence:   %" PRIu64 " record%s from ", row->records,
+                  plural(row->records));
+    if (row->handsets || !row->records)
+        buffer_printf(&self->text, "%" PRIu64 " handset%s\n", row->handsets, plural(row->handsets));
+    else
+        buffer_printf(&self->text, "handsets whose serials are masked\n");
+    if (row->first_seen)
+        buffer_printf(&self->text, "  Seen:       %s to %s\n", row->first_seen, row->last_seen);
+    return true;
+}
+
+static void add_contender(explanation *self, size_t place, const contender *each, bool first_won) {
+    buffer *text = &self->text;
+    buffer_printf(text, "  %zu. %s%s\n     ", place + 1, each->name,
+                  !first_won || place > 1 ? ""
+                  : place                 ? "  (runner-up)"
+                                          : "  (chosen)");
+    if (isfinite(each->handsets) && self->handsets)
+        buffer_printf(text, "%.0f of %" PRIu64 " handset%s, ", fmin(each->handsets, (double)self->handsets),
+                      self->handsets, plural(self->handsets));
+    buffer_printf(text, "%" PRIu64 " record%s, Jaccard %.8f, score %.4g\n", each->records,
+                  plural(each->records), each->jaccard, each->score);
+    slice slots = slice_of(each->slots ? each->slots : "");
+    for (int shown = 0; slots.size && shown < SHOWN_SLOTS; shown++) {
+        slice slot = slice_take_line(&slots);
+        buffer_printf(text, "     slot: %.*s\n", (int)slot.size, slot.data);
+    }
+}
+
+static void add_contenders(explanation *self, const answers *found, slice key) {
+    const answer *own = NULL;
+    for (size_t index = 0; index < found->count; index++)
+        own = slice_equal(found->devices[index].key, key) ? &found->items[index] : own;
+    buffer_add_char(&self->text, '\n');
+    if (self->is_manual && own)
+        buffer_printf(&self->text, "The traffic alone gives: %s.\n",
+                      own->model ? own->model : answer_status_name(own->status));
+    if (found->reason)
+        buffer_printf(&self->text, "Why: %s\n\n", found->reason);
+    buffer_printf(&self->text, found->contender_count
+                                   ? "Candidates, best first:\n"
+                                   : "Candidates: none; no agent holds a possible name.\n");
+    for (size_t place = 0; place < MIN(found->contender_count, SHOWN_CANDIDATES); place++)
+        add_contender(self, place, &found->contenders[place], own && own->model);
+    if (found->contender_count == 1)
+        buffer_printf(&self->text, "  There is no runner-up.\n");
+    if (found->contender_count)
+        buffer_printf(
+            &self->text, "Jaccard is how well a name's traffic and this TAC's overlap, from 0 to 1.%s\n",
+            found->contenders->slots ? "\nA slot is the text around a name in an agent, with # for a number."
+                                     : "");
+}
+
+static bool add_method(explanation *self, repository *store, slice key, const tacit_options *options,
+                       tacit_error **error) {
+    method_settings method;
+    evidence *seen = evidence_for(options);
+    answers found = {0};
+    bool ok =
+        method_settings_read(&method, options, error) && stored_method_recall(store, &method, NULL, error) &&
+        repository_keys_are_tacs(store, &method.keys_are_tacs, error) && sightings_read(store, seen, error);
+    method.explain = key;
+    if ((ok = ok && recognize(seen, &method, &found, error)))
+        add_contenders(self, &found, key);
+    answers_free(&found);
+    evidence_free(seen);
+    method_settings_free(&method);
+    return ok;
+}
+
+static bool add_agent(void *context, sqlite3_stmt *row, tacit_error **error G_GNUC_UNUSED) {
+    explanation *self = context;
+    sketch codes;
+    slice agent = sql_bytes(row, 0);
+    double handsets = sketch_decode(&codes, sql_bytes(row, 2)) ? sketch_estimate(&codes) : 0;
+    buffer_printf(&self->text, "  %8.0f %8lld  %.*s\n", fmin(handsets, (double)self->handsets),
+                  sqlite3_column_int64(row, 1), (int)agent.size, agent.data);
+    return true;
+}
+
+static bool add_agents(explanation *self, repository *store, slice key, tacit_error **error) {
+    buffer_printf(&self->text, "\nSample agents, those of most handsets first, with ids masked as ...:\n"
+                               "  handsets  records  agent\n");
+    return sql_each(store,
+                    "SELECT iif(text = '', '(none)', replace(text, char(10), ' | ')), records, codes"
+                    " FROM sightings JOIN agents ON id = agent WHERE key = ?"
+                    " ORDER BY length(codes) DESC, records DESC, text LIMIT ?",
+                    VALUES(as_text(key), as_integer(SHOWN_AGENTS)), add_agent, self, error);
+}
+
+bool tacit_explain(const char *tac, const tacit_options *options, tacit_writer *write, void *context,
+                   tacit_error **error) {
+    repository *store = repository_open(option_text(options, "db"), REPOSITORY_READ, options, error);
+    g_autofree char *key = NULL;
+    explanation self = {0};
+    bool ok = store && repository_begin(store, error) && (key = stored_key_parse(store, tac, error)) &&
+              conclusions_read(store, slice_of(key), add_answer, &self, error) &&
+              (self.found || fail(error, "%s: it has never seen %s", repository_path(store), key)) &&
+              (!self.records || (add_method(&self, store, slice_of(key), options, error) &&
+                                 add_agents(&self, store, slice_of(key), error))) &&
+              (!self.text.failed || fail_memory(error)) &&
+              write(context, self.text.data, self.text.size, error);
+    buffer_free(&self.text);
+    repository_close(store);
+    return ok;
+}

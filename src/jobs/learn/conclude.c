@@ -1,0 +1,114 @@
+#include "jobs/learn/conclude.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "ingest/source/source.h"
+#include "model/table.h"
+#include "recognize/keywords.h"
+
+enum { LARGEST_STOP_LIST = 16 << 20 };
+
+static bool read_stop_words(dictionary *words, const char *path, tacit_error **error) {
+    source *text = source_as_utf8(source_decompress(source_open_file(path, error), error), error);
+    slice list;
+    bool ok = text && source_peek(text, LARGEST_STOP_LIST + 1, &list, error) &&
+              (list.size <= LARGEST_STOP_LIST || fail(error, "a stop list may have 16 MiB at most")) &&
+              (stop_words_add(words, list) || fail_memory(error));
+    source_close(text);
+    return ok || error_prefix(error, source_name(path));
+}
+
+bool method_settings_read(method_settings *self, const tacit_options *options, tacit_error **error) {
+    *self =
+        (method_settings){.kind = option_is(options, "method", "jaccard") ? METHOD_JACCARD : METHOD_LEARNED,
+                          .candidates = (size_t)option_number(options, "candidates"),
+                          .threads = options_threads(options),
+                          .memory = (size_t)option_number(options, "memory"),
+                          .keys_are_tacs = !option_given(options, "key")};
+    const char *path = option_text(options, "stop-words");
+    return path ? read_stop_words(&self->stop_words, path, error)
+                : stop_words_add(&self->stop_words, slice_of(built_in_stop_words)) || fail_memory(error);
+}
+
+void method_settings_free(method_settings *self) {
+    dictionary_free(&self->stop_words);
+}
+
+void answer_add_cells(tacit_table *table, slice key, const answer *found, uint64_t handsets,
+                      uint64_t records) {
+    table_add(table, key);
+    table_add_text(table, found->model);
+    table_add_text(table, found->brand);
+    table_add_text(table, found->family);
+    table_add_text(table, answer_status_name(found->status));
+    table_add_number(table, found->confidence, 3);
+    table_add_number(table, found->jaccard, 8);
+    table_add_count(table, handsets);
+    table_add_count(table, records);
+}
+
+enum { STATUS_COLUMN = 4, RECORDS_COLUMN = 8 };
+
+typedef struct busy_row {
+    uint64_t records;
+    size_t row;
+} busy_row;
+
+/* Rows are sorted by key, so the earlier of two equally busy ones comes first. */
+static int busiest_first(const void *left_address, const void *right_address) {
+    const busy_row *left = left_address, *right = right_address;
+    if (left->records != right->records)
+        return left->records > right->records ? -1 : 1;
+    return (left->row > right->row) - (left->row < right->row);
+}
+
+static bool keep_busiest(tacit_table *table, double share) {
+    size_t count = tacit_table_rows(table);
+    g_autofree busy_row *order = g_try_new(busy_row, count + 1);
+    g_autofree bool *kept = g_try_malloc0_n(count + 1, sizeof *kept);
+    if (!order || !kept)
+        return false;
+    uint64_t total = 0, covered = 0;
+    for (size_t row = 0; row < count; row++) {
+        order[row] =
+            (busy_row){g_ascii_strtoull(tacit_table_cell(table, row, RECORDS_COLUMN), NULL, 10), row};
+        total += order[row].records;
+    }
+    qsort(order, count, sizeof *order, busiest_first);
+    for (size_t rank = 0; rank < count && (double)covered < share * (double)total; rank++) {
+        kept[order[rank].row] = true;
+        covered += order[rank].records;
+    }
+    table_keep_rows(table, kept);
+    return true;
+}
+
+tacit_table *answers_finish(tacit_table *table, const tacit_options *options, tacit_error **error) {
+    double share = option_number(options, "coverage");
+    if ((table = table_finish(table, error)) && share < 1 && !keep_busiest(table, share)) {
+        tacit_table_free(g_steal_pointer(&table));
+        fail_memory(error);
+    }
+    return table;
+}
+
+tacit_table *answers_table(const answers *found, const tacit_options *options, tacit_error **error) {
+    tacit_table *table = table_new(ANSWER_COLUMNS);
+    for (size_t index = 0; index < found->count; index++) {
+        const device *each = &found->devices[index];
+        answer_add_cells(table, each->key, &found->items[index], handset_set_estimate(&each->handsets),
+                         each->records);
+    }
+    return answers_finish(table, options, error);
+}
+
+char *answers_summary(const tacit_table *table, const tacit_options *options) {
+    size_t named = 0, count = tacit_table_rows(table);
+    for (size_t row = 0; row < count; row++) {
+        const char *status = tacit_table_cell(table, row, STATUS_COLUMN);
+        named += !strcmp(status, "model") || !strcmp(status, "manual");
+    }
+    return g_strdup_printf("%s%zu %s%s, %zu with a model",
+                           option_number(options, "coverage") < 1 ? "the busiest " : "", count,
+                           option_given(options, "key") ? "key" : "TAC", plural(count), named);
+}

@@ -1,0 +1,171 @@
+#include "base/error.h"
+#include "base/options.h"
+#include "jobs/learn/gather.h"
+#include "jobs/partial/evidence_lines.h"
+#include "jobs/partial/stream.h"
+#include "recognize/jaccard.h"
+
+#include <inttypes.h>
+
+typedef struct collected_device {
+    uint64_t records;       /* as its own lines state them */
+    uint64_t scored_among;  /* n(t), as its scores state it */
+    jaccard_candidate best; /* its word is malloc'ed */
+} collected_device;
+
+typedef struct collection {
+    collected *into;
+    inputs *all;
+    bool has_evidence;
+    uint64_t keyed;
+    dictionary reasons;
+    uint64_t skipped[MOST_SKIP_REASONS];
+} collection;
+
+static collected_device *find_device(collected *self, slice key, tacit_error **error) {
+    size_t known = self->keys.count;
+    uint32_t id =
+        RESERVE(self->devices, self->capacity, known + 1) ? dictionary_add(&self->keys, key) : NO_ID;
+    if (id == NO_ID) {
+        fail_memory(error);
+        return NULL;
+    }
+    if (id == known)
+        self->devices[id] = (collected_device){0};
+    return &self->devices[id];
+}
+
+static bool take_agent(collection *self, const partial_line *line, slice agent, const sketch *handsets,
+                       tacit_error **error) {
+    if (!count_add(&self->all->rows, line->count, error))
+        return false;
+    self->all->rows_with_agent += agent.size ? line->count : 0;
+    return evidence_add(self->into->seen, line->group, agent, line->count, handsets, error);
+}
+
+static bool take_device(collection *self, const partial_line *line, tacit_error **error) {
+    collected_device *known = find_device(self->into, line->group, error);
+    device added = {line->group, 0, line->handsets, line->first_seen, line->last_seen};
+    sketch none;
+    sketch_clear(&none);
+    return known && count_add(&known->records, line->count, error) &&
+           evidence_add_device(self->into->seen, &added, error) &&
+           (line->kind == LINE_DEVICE || take_agent(self, line, SLICE(""), &none, error));
+}
+
+static bool take_score(collected *self, const partial_line *line, tacit_error **error) {
+    collected_device *known = find_device(self, line->group, error);
+    if (!known)
+        return false;
+    if (known->scored_among && known->scored_among != line->device_records)
+        return fail(error, "these scores come from different runs of the chain");
+    known->scored_among = line->device_records;
+    jaccard_candidate candidate = {line->name, line->count, line->word_records};
+    if (known->best.together && !jaccard_wins(&candidate, &known->best, line->device_records))
+        return true;
+    free((void *)known->best.word.data);
+    known->best = candidate;
+    return (known->best.word.data = strndup(line->name.data, line->name.size)) || fail_memory(error);
+}
+
+static bool take_skipped(collection *self, const partial_line *line, tacit_error **error) {
+    uint32_t id = dictionary_add(&self->reasons, line->name);
+    if (id >= MOST_SKIP_REASONS)
+        return fail(error, "more than %d reasons for skipped rows, which is the limit", MOST_SKIP_REASONS);
+    self->skipped[id] += line->count;
+    return count_add(&self->all->skipped, line->count, error);
+}
+
+static bool take_line(void *context, const partial_line *line, tacit_error **error) {
+    collection *self = context;
+    self->has_evidence |= line->kind == LINE_DEVICE || line->kind == LINE_AGENT;
+    self->into->chained |= line->kind == LINE_TOTAL || line->kind == LINE_SCORE;
+    if (self->has_evidence && self->into->chained)
+        return fail(error,
+                    "the output of a --step is mixed with plain partial results; give one or the other");
+    switch (line->kind) {
+    case LINE_SKIPPED:
+        return take_skipped(self, line, error);
+    case LINE_KEYED:
+        return count_add(&self->keyed, line->count, error);
+    case LINE_DEVICE:
+    case LINE_TOTAL:
+        return take_device(self, line, error);
+    case LINE_AGENT:
+        return take_agent(self, line, line->name, &line->sample, error);
+    case LINE_SCORE:
+        return take_score(self->into, line, error);
+    default:
+        return fail(
+            error,
+            "this is from K-means or the middle of the paper's chain; give the output of --step count-tacs "
+            "and --step coefficient");
+    }
+}
+
+/* Each device's records are stated twice, so a lost or doubled file of a job's output shows. */
+static bool check_totals(collected *self, tacit_error **error) {
+    size_t count;
+    const device *devices = evidence_devices(self->seen, &count, error);
+    if (!devices)
+        return false;
+    bool whole = count == self->keys.count;
+    for (size_t index = 0; whole && index < count; index++) {
+        uint32_t id = dictionary_find(&self->keys, devices[index].key);
+        whole = id != NO_ID && self->devices[id].records == devices[index].records &&
+                (!self->devices[id].scored_among || self->devices[id].scored_among == devices[index].records);
+    }
+    return whole || fail(error, "the partial results don't add up; give every file that the job wrote, once");
+}
+
+static bool check_whole(const collection *self, tacit_error **error) {
+    const inputs *all = self->all;
+    if (!check_totals(self->into, error))
+        return false;
+    /* One batch of a stream may well show no agent. */
+    bool needs_agent = self->has_evidence && !option_given(all->options, "load-id");
+    if (!all->rows || (needs_agent && !all->rows_with_agent))
+        return fail(error, "no usable row: %s",
+                    all->rows      ? "every agent is empty; name the right column with --agent"
+                    : all->skipped ? "every row was skipped"
+                                   : "the input is empty, or only a header");
+    if (self->keyed && self->keyed != all->rows)
+        return fail(error, "some of these partial results were made with --key and some without");
+    if (option_given(all->options, "key") != (self->keyed > 0))
+        return fail_misuse(error, "these partial results were made %s --key, so %s here too",
+                           self->keyed ? "with" : "without", self->keyed ? "give it" : "leave it out");
+    return !self->into->chained || option_is(all->options, "method", "jaccard") ||
+           fail_misuse(error, "this is the end of the paper's chain, which needs --method jaccard");
+}
+
+bool collected_read(collected *self, inputs *all, tacit_error **error) {
+    self->seen = evidence_for(all->options);
+    collection state = {.into = self, .all = all};
+    bool ok = lines_read(&all->files, LINES_AS_THEY_COME, take_line, &state, error);
+    for (size_t id = 0; ok && id < state.reasons.count; id++)
+        say(all->options, TACIT_WARNING, "skipped %" PRIu64 " row%s: %s", state.skipped[id],
+            plural(state.skipped[id]), state.reasons.texts[id].data);
+    dictionary_free(&state.reasons);
+    return ok && check_whole(&state, error);
+}
+
+void collected_name(const collected *self, answers *found) {
+    for (size_t index = 0; self->chained && index < found->count; index++) {
+        const collected_device *known =
+            &self->devices[dictionary_find(&self->keys, found->devices[index].key)];
+        answer *item = &found->items[index];
+        if (!known->best.together)
+            continue;
+        item->model = known->best.word.data;
+        item->jaccard = jaccard_coefficient(&known->best, known->records);
+        item->status = item->status == STATUS_BOGUS ? STATUS_BOGUS : STATUS_MODEL;
+    }
+}
+
+void collected_free(collected *self) {
+    for (size_t id = 0; id < self->keys.count; id++)
+        free((void *)self->devices[id].best.word.data);
+    free(self->devices);
+    dictionary_free(&self->keys);
+    evidence_free(self->seen);
+}

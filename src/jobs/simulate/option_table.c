@@ -1,0 +1,8 @@
+/* Sample traffic. */
+#include "base/options.h"
+
+const option_spec simulate_options[] = {
+    {{"rows", "N", "50000", "Rows to write", 0}, OPTION_INTEGER, 1, 1e12},
+    {{"tacs", "N", "12", "TACs to invent; the later ones are ever rarer", 0}, OPTION_INTEGER, 12, 1e6},
+    {{0}, 0, 0, 0},
+};

@@ -1,0 +1,251 @@
+#include "base/error.h"
+#include "base/options.h"
+#include "ingest/log/privacy.h"
+#include "ingest/reader/scan.h"
+#include "jobs/usage/usage.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* No phone number is seen on so many handsets. */
+enum { CROWD = 5 };
+
+static const skip_reason not_a_number = {"a --sum value is not a number, so only the record is counted",
+                                         false};
+
+/* A row's first cells are the log's `by` columns, then the sums. */
+typedef struct usage_section {
+    column_guard guards[MOST_USAGE_COLUMNS];
+    char decimal_marks[MOST_USAGE_COLUMNS];
+} usage_section;
+
+/* A worker's groups have the values as the log spells them, so that each is masked only once. */
+typedef struct usage_worker {
+    usage_groups seen;
+    uint32_t *shared_ids;
+    size_t id_capacity;
+    uint32_t *by_row; /* one more than each device's group; NULL when the log's columns have a say in it */
+    buffer key, masked;
+    uint64_t without_serial;
+    char apart[64]; /* from the next worker's cache line */
+} usage_worker;
+
+typedef struct counting {
+    const usage_question *asked;
+    usage_groups *groups;
+    pthread_mutex_t lock; /* for `groups` */
+    usage_worker *workers;
+    size_t memory;
+    atomic_size_t key_bytes;
+    const char *hidden; /* a `by` name that the repository and the log both have */
+    int hidden_column;
+} counting;
+
+uint32_t usage_groups_add(usage_groups *self, const usage_question *asked, slice key) {
+    size_t count = self->keys.count, width = 1 + asked->sum_count;
+    uint32_t id = RESERVE(self->figures, self->figure_capacity, (count + 1) * width)
+                      ? dictionary_add(&self->keys, key)
+                      : NO_ID;
+    if (id == count)
+        memset(usage_figures(self, asked, id), 0, width * sizeof(amount));
+    return id;
+}
+
+void usage_groups_free(usage_groups *self) {
+    dictionary_free(&self->keys);
+    free(self->figures);
+    members_free(self->handsets);
+    for (size_t index = 0; index < G_N_ELEMENTS(self->labels); index++)
+        g_free(self->labels[index]);
+}
+
+static bool check_risk(const counting *self, const char *flag, const char *name, column_risk risk,
+                       tacit_error **error) {
+    if (risk == COLUMN_PERSONAL)
+        return fail_misuse(error,
+                           "--%s %s: that column identifies people, and a result never does; choose one such "
+                           "as model, tac or cell",
+                           flag, name);
+    return risk == COLUMN_ORDINARY || self->asked->least_handsets >= CROWD ||
+           fail_misuse(error,
+                       "--%s %s: its values could be phone numbers, so --min-handsets must be at least %d",
+                       flag, name, CROWD);
+}
+
+static bool choose(void *context, const layout *shape, const sample *first_rows, GArray *extra,
+                   void *job_section, tacit_error **error) {
+    counting *self = context;
+    const usage_question *asked = self->asked;
+    usage_section *part = job_section;
+    for (size_t index = 0; index < asked->by_count + asked->sum_count; index++) {
+        bool is_sum = index >= asked->by_count;
+        const char *flag = is_sum ? "sum" : "by",
+                   *name = is_sum ? asked->sums[index - asked->by_count] : asked->by[index];
+        char **label = &self->groups->labels[index];
+        int column;
+        if (!is_sum && asked->by_columns[index] != NO_COLUMN) {
+            if (!*label)
+                *label = g_strdup(asked->devices->names->pdata[asked->by_columns[index]]);
+            if (layout_resolve(shape, flag, name, &self->hidden_column, NULL))
+                self->hidden = name;
+            continue;
+        }
+        if (!layout_resolve(shape, flag, name, &column, error))
+            return false;
+        column_guard guard = guard_column(shape, first_rows, column);
+        if (!check_risk(self, flag, name, guard.risk, error))
+            return false;
+        if (!is_sum)
+            part->guards[index] = guard;
+        else if (!(part->decimal_marks[index - asked->by_count] =
+                       asked->decimal_mark ? asked->decimal_mark
+                                           : amount_decimal_mark(shape, first_rows, column)))
+            return fail(error,
+                        "--sum %s: in numbers like 1,234 or 1.234 the mark could stand for thousands or "
+                        "decimals; say --decimal point or --decimal comma",
+                        name);
+        if (!*label)
+            *label = guarded_name(shape, column);
+        g_array_append_val(extra, column);
+    }
+    return true;
+}
+
+static void mask_value(const counting *self, const usage_section *part, size_t index, slice value,
+                       buffer *out) {
+    size_t start = out->size;
+    int column = self->asked->by_columns[index];
+    /* The repository's own values were masked on their way in. */
+    if (column == NO_COLUMN || column == CELL_TAC)
+        guard_line(part->guards[index], value, out);
+    else
+        buffer_add(out, value);
+    if (out->size == start && column != NO_COLUMN)
+        buffer_add(out, SLICE("(unknown)"));
+    buffer_add_char(out, '\0');
+}
+
+/* The worker's own id for the group; NO_ID when out of memory. */
+static uint32_t find_group(counting *self, usage_worker *own, const usage_section *part,
+                           const slice *values) {
+    const usage_question *asked = self->asked;
+    own->key.size = own->masked.size = 0;
+    for (size_t index = 0; index < asked->by_count; index++) {
+        uint32_t size = (uint32_t)values[index].size;
+        buffer_add(&own->key, (slice){(const char *)&size, sizeof size});
+        buffer_add(&own->key, values[index]);
+    }
+    size_t count = own->seen.keys.count;
+    uint32_t id = own->key.failed ? NO_ID : usage_groups_add(&own->seen, asked, buffer_text(&own->key));
+    if (id != count)
+        return id;
+    for (size_t index = 0; index < asked->by_count; index++)
+        mask_value(self, part, index, values[index], &own->masked);
+    if (own->masked.failed || !RESERVE(own->shared_ids, own->id_capacity, count + 1))
+        return NO_ID;
+    pthread_mutex_lock(&self->lock);
+    own->shared_ids[id] = usage_groups_add(self->groups, asked, buffer_text(&own->masked));
+    pthread_mutex_unlock(&self->lock);
+    /* Both dictionaries, the figures, and this group's part in folding. */
+    self->key_bytes += 2 * own->key.size + 3 * (1 + asked->sum_count) * sizeof(amount) + 160;
+    return own->shared_ids[id] == NO_ID ? NO_ID : id;
+}
+
+static uint64_t handset_number(const imei *id) {
+    uint64_t number = 0;
+    for (size_t place = 0; place < HANDSET_DIGITS; place++)
+        number = number * 10 + (uint64_t)(id->digits[place] - '0');
+    return number;
+}
+
+static bool count_record(counting *self, const scan_step *step, const record *request, size_t row) {
+    const usage_question *asked = self->asked;
+    usage_worker *own = &self->workers[step->worker];
+    const usage_section *part = step->bound->job;
+    const slice *cell = rows_cells(step->batch, request->row);
+    uint32_t *known = own->by_row && row >= FIRST_DEVICE_ROW ? &own->by_row[row] : &(uint32_t){0};
+    slice values[MOST_USAGE_COLUMNS];
+    for (size_t index = 0; !*known && index < asked->by_count; index++) {
+        int column = asked->by_columns[index];
+        values[index] = column == NO_COLUMN  ? slice_trim(*cell++)
+                        : column == CELL_TAC ? request->key
+                                             : slice_of(devices_row(asked->devices, row)[column]);
+    }
+    uint32_t group = *known ? *known - 1 : find_group(self, own, part, values);
+    if (group == NO_ID)
+        return false;
+    *known = group + 1;
+    amount *figures = usage_figures(&own->seen, asked, group), value;
+    figures[0]++;
+    bool all_numbers = true;
+    for (size_t index = 0; index < asked->sum_count; index++) {
+        all_numbers &= amount_read(*cell++, part->decimal_marks[index], &value);
+        figures[1 + index] += value;
+    }
+    if (!all_numbers)
+        skips_add((skips *)&step->batch->skipped, &not_a_number, step->batch->lines[request->row]);
+    own->without_serial += request->id.size < HANDSET_DIGITS;
+    return request->id.size < HANDSET_DIGITS ||
+           members_add(self->groups->handsets, step->worker,
+                       (member){handset_number(&request->id), own->shared_ids[group],
+                                asked->traits ? asked->traits[row] : TRAIT_UNKNOWN});
+}
+
+static bool take(void *context, const scan_step *step, tacit_error **error) {
+    counting *self = context;
+    size_t found[BATCH_ROWS], count = step->records->count;
+    for (size_t index = 0; index < count; index++)
+        found[index] = devices_find_parsed(self->asked->devices, step->records->items[index].key);
+    for (size_t index = 0; index < count; index++)
+        if (!count_record(self, step, &step->records->items[index], found[index]))
+            return fail_memory(error);
+    return self->key_bytes + members_bytes(self->groups->handsets) <= self->memory ||
+           fail(error, "the groups and their handsets need more than --memory; raise it, or group by a "
+                       "column with fewer values");
+}
+
+/* Adds the worker's figures to the shared groups, and frees it. */
+static void retire(const counting *self, usage_worker *own, bool ok) {
+    for (size_t group = 0; ok && group < own->seen.keys.count; group++)
+        for (size_t index = 0; index <= self->asked->sum_count; index++)
+            usage_figures(self->groups, self->asked, own->shared_ids[group])[index] +=
+                usage_figures(&own->seen, self->asked, group)[index];
+    usage_groups_free(&own->seen);
+    free(own->shared_ids);
+    free(own->by_row);
+    buffer_free(&own->key);
+    buffer_free(&own->masked);
+}
+
+bool usage_count(const usage_question *asked, inputs *all, usage_groups *out, tacit_error **error) {
+    unsigned threads = options_threads(all->options);
+    if (!(out->handsets = members_new(threads)))
+        return fail_memory(error);
+    g_autofree usage_worker *workers = g_new0(usage_worker, threads);
+    bool by_device = true;
+    for (size_t index = 0; index < asked->by_count; index++)
+        by_device = by_device && asked->by_columns[index] != NO_COLUMN;
+    for (unsigned worker = 0; by_device && worker < threads; worker++)
+        workers[worker].by_row = calloc(asked->devices->rows, sizeof(uint32_t));
+    counting self = {
+        asked, out, PTHREAD_MUTEX_INITIALIZER, workers, (size_t)option_number(all->options, "memory"), 0,
+        NULL,  0};
+    scan_job job = {.context = &self, .choose = choose, .section_size = sizeof(usage_section), .take = take};
+    bool ok = scan_all(all, &job, error) && (members_finish(out->handsets) || fail_memory(error));
+    uint64_t without_serial = 0;
+    for (unsigned worker = 0; worker < threads; worker++) {
+        without_serial += workers[worker].without_serial;
+        retire(&self, &workers[worker], ok);
+    }
+    if (ok && self.hidden)
+        say(all->options, TACIT_WARNING,
+            "--by %s is the repository's column; for the log's own, give its number: --by %d", self.hidden,
+            self.hidden_column + 1);
+    if (ok && without_serial)
+        say(all->options, TACIT_WARNING,
+            "rows without a serial number count as records but not as handsets (%" PRIu64
+            " here); --min-handsets 0 shows every group",
+            without_serial);
+    return ok;
+}

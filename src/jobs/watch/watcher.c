@@ -1,0 +1,260 @@
+#include "jobs/watch/watcher.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "ingest/source/feed.h"
+#include "store/watching.h"
+
+#include <inttypes.h>
+
+#define STATE_MARK "watch/1\n"
+
+/* So many useless rows at the start mean a wrong column. */
+enum { MOST_FUTILE_ROWS = 10000 };
+/* A conclusion that fits in this share of the latency target runs after a pause of a few times its length,
+ * and a slower one after a long pause. */
+static const double QUICK_SHARE = 0.25;
+enum { QUICK_PAUSE = 3, SLOW_PAUSE = 100 };
+/* Opening a repository checks all of it, which gives a first guess of what concluding will take. */
+enum { OPENINGS_A_CONCLUSION = 10 };
+
+static repository *store_of(const watcher *self) {
+    return update_repository(self->changes);
+}
+
+static bool recall(void *context, slice key, sighting_visitor *visit, void *visit_context,
+                   tacit_error **error) {
+    return device_sightings_read(store_of(context), key, visit, visit_context, error);
+}
+
+static void note_newcomer(void *context, const device *newcomer, const answer *found) {
+    watcher *self = context;
+    if (found)
+        news_add_newcomer(&self->report,
+                          &(stored_answer){newcomer->key, *found, handset_set_estimate(&newcomer->handsets),
+                                           newcomer->records, NULL, NULL});
+    else
+        g_ptr_array_add(self->unnamed, g_strndup(newcomer->key.data, newcomer->key.size));
+}
+
+static bool note_named(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
+    news_add_newcomer(context, row);
+    return true;
+}
+
+static void note_dissent(void *context, slice key, const char *model, const char *rival, double share,
+                         uint64_t handsets) {
+    news_add_dissent(&((watcher *)context)->report, key, model, rival, share, handsets);
+}
+
+static bool expect(void *context, const stored_answer *row, tacit_error **error) {
+    watcher *self = context;
+    self->concluded_records += row->records;
+    return lookout_expect(self->sentry, row->key, &row->found) || fail_memory(error);
+}
+
+static bool read_answers(watcher *self, tacit_error **error) {
+    self->concluded_records = 0;
+    self->concluded_rows = self->logs.rows;
+    return learned_names_read(store_of(self), expect, self, error);
+}
+
+bool watcher_open(watcher *self, const char *source_name, const tacit_options *options, tacit_error **error) {
+    *self = (watcher){.options = options,
+                      .job = feed_identity(source_name, options),
+                      .unnamed = g_ptr_array_new_with_free_func(g_free)};
+    if (!log_stream_open(&self->logs, options, error))
+        return false;
+    gint64 began = g_get_monotonic_time();
+    if (!(self->changes = update_open(options, "watch", error)))
+        return false;
+    self->sentry =
+        lookout_new(update_method(self->changes), (lookout_hooks){recall, note_newcomer, note_dissent, self});
+    self->is_behind = repository_exists(store_of(self));
+    if (!self->is_behind)
+        return true;
+    self->concluded_at = g_get_monotonic_time();
+    self->conclusion_time = OPENINGS_A_CONCLUSION * (self->concluded_at - began);
+    return read_answers(self, error);
+}
+
+void watcher_close(watcher *self) {
+    lookout_free(self->sentry);
+    update_close(self->changes);
+    log_stream_close(&self->logs);
+    news_free(&self->report);
+    g_ptr_array_unref(self->unnamed);
+    g_free(self->job);
+    g_free(self->position);
+}
+
+/* A new job stores nothing until a row is of use, so that it can be run again with the right columns. */
+static const char *futility(const watcher *self) {
+    return self->is_resumed ? NULL : log_stream_futility(&self->logs);
+}
+
+static bool check_use(const watcher *self, tacit_error **error) {
+    return !futility(self) || fail(error, "%s: no usable row: %s", self->logs.name, futility(self));
+}
+
+static bool read_block(void *state, const tacit_block *lines, size_t *points, tacit_error **error) {
+    watcher *self = state;
+    uint64_t before = self->logs.rows;
+    bool ok = log_stream_read(&self->logs, lines, error);
+    *points = self->logs.rows - before;
+    return ok &&
+           (self->logs.rows + log_stream_skipped(&self->logs) < MOST_FUTILE_ROWS || check_use(self, error));
+}
+
+static size_t count_bytes(void *state) {
+    return lookout_bytes(((watcher *)state)->sentry);
+}
+
+static bool slide(void *state, const tacit_slide *move, tacit_error **error G_GNUC_UNUSED) {
+    watcher *self = state;
+    self->unhurried = move->unhurried;
+    if (move->evicted)
+        lookout_evict(self->sentry, self->evicted += move->evicted);
+    return true;
+}
+
+static bool is_ready(void *state) {
+    return !futility(state);
+}
+
+static bool has_paused(const watcher *self, int lengths) {
+    return g_get_monotonic_time() - self->concluded_at >= lengths * self->conclusion_time;
+}
+
+/* Without a latency target the choice must not depend on a clock, so it is whenever the records double. */
+static bool can_afford_conclusion(const watcher *self) {
+    if (self->unhurried)
+        return self->logs.rows - self->concluded_rows >= self->concluded_records;
+    bool is_quick = (double)self->conclusion_time <
+                    QUICK_SHARE * option_number(self->options, "latency") * G_USEC_PER_SEC;
+    return has_paused(self, is_quick ? QUICK_PAUSE : SLOW_PAUSE);
+}
+
+static bool conclude(watcher *self, tacit_error **error) {
+    gint64 began = g_get_monotonic_time();
+    if (!update_conclude(self->changes, error) || !read_answers(self, error))
+        return false;
+    self->concluded_at = g_get_monotonic_time();
+    if (self->stored_rows)
+        self->conclusion_time = self->concluded_at - began;
+    self->is_behind = false;
+    return true;
+}
+
+static bool pass(void *state, bool *converged, tacit_error **error) {
+    watcher *self = state;
+    *converged = true;
+    if (self->stored_rows == self->logs.rows)
+        return true;
+    self->stored_rows = self->logs.rows;
+    self->is_behind = true;
+    bool concludes = can_afford_conclusion(self);
+    evidence *stage = gather_finish(self->logs.counts, error);
+    bool ok = stage && update_begin(self->changes, error) &&
+              lookout_review(self->sentry, stage, self->stored_rows, !concludes, error) &&
+              update_add_stream(self->changes, self->job, stage, error) &&
+              (!concludes || conclude(self, error));
+    evidence_free(stage);
+    for (guint index = 0; ok && index < self->unnamed->len; index++)
+        ok = conclusions_read(store_of(self), slice_of(self->unnamed->pdata[index]), note_named,
+                              &self->report, error);
+    g_ptr_array_set_size(self->unnamed, 0);
+    return ok;
+}
+
+static bool write_text(buffer *text, tacit_writer *write, void *context, tacit_error **error) {
+    bool ok = text->failed ? fail_memory(error) : write(context, text->data, text->size, error);
+    buffer_free(text);
+    return ok;
+}
+
+static bool publish(void *state, tacit_writer *write, void *context, tacit_error **error) {
+    watcher *self = state;
+    buffer text = {0};
+    buffer_printf(&text, "{\"skipped\":%" PRIu64 ",\"tacs\":%zu,\"concluded\":%s,",
+                  log_stream_skipped(&self->logs), lookout_devices(self->sentry),
+                  self->is_behind ? "false" : "true");
+    news_publish(&self->report, &text);
+    buffer_add_char(&text, '}');
+    self->has_published = true;
+    return write_text(&text, write, context, error);
+}
+
+/* The window is not saved: its rows are in the repository, and recent traffic soon comes again. */
+static bool save(void *state, tacit_writer *write, void *context, tacit_error **error) {
+    const watcher *self = state;
+    buffer text = {0};
+    buffer_add(&text, SLICE(STATE_MARK));
+    buffer_add(&text, buffer_text(&self->logs.stretch.header));
+    buffer_add_char(&text, '\n');
+    lookout_save(self->sentry, &text);
+    return write_text(&text, write, context, error);
+}
+
+static bool restore(void *state, const char *data, size_t size, tacit_error **error) {
+    watcher *self = state;
+    slice saved = {data, size};
+    if (!slice_starts(saved, SLICE(STATE_MARK)))
+        return fail(error, "the checkpoint comes from a newer tacit; upgrade");
+    saved = slice_from(saved, strlen(STATE_MARK));
+    buffer_add(&self->logs.stretch.header, slice_take(&saved, '\n'));
+    return lookout_restore(self->sentry, saved) || fail_memory(error);
+}
+
+static bool finish(void *state, tacit_error **error) {
+    watcher *self = state;
+    return check_use(self, error) &&
+           (!self->is_behind || (conclude(self, error) && update_commit(self->changes, error)));
+}
+
+const tacit_task watch_task = {.version = TACIT_TASK_VERSION,
+                               .least_points = 1,
+                               .read = read_block,
+                               .bytes = count_bytes,
+                               .slide = slide,
+                               .pass = pass,
+                               .publish = publish,
+                               .ready = is_ready,
+                               .save = save,
+                               .restore = restore,
+                               .finish = finish};
+
+static bool load_checkpoint(void *context, buffer *state, char **position, tacit_error **error) {
+    watcher *self = context;
+    bool ok = checkpoint_read(store_of(self), self->job, state, &self->position, error);
+    *position = g_strdup(self->position);
+    self->is_resumed = self->position && feed_position_counts(self->position);
+    return ok;
+}
+
+/* Without a stage before it, the stream is idle, and there is time to conclude. */
+static bool save_checkpoint(void *context, slice state, const char *position, tacit_error **error) {
+    watcher *self = context;
+    bool is_idle = !self->has_published;
+    self->has_published = false;
+    if (futility(self))
+        return true;
+    if (!update_begin(self->changes, error) ||
+        (is_idle && self->is_behind && has_paused(self, QUICK_PAUSE) && !conclude(self, error)) ||
+        !checkpoint_write(store_of(self), self->job, self->position, position, state,
+                          feed_position_counts(position), error) ||
+        !update_commit(self->changes, error))
+        return false;
+    g_free(self->position);
+    self->position = g_strdup(position);
+    return true;
+}
+
+static bool is_behind(void *context) {
+    return ((watcher *)context)->is_behind;
+}
+
+stream_store watcher_store(watcher *self) {
+    return (stream_store){
+        .load = load_checkpoint, .save = save_checkpoint, .context = self, .is_behind = is_behind};
+}

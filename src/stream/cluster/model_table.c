@@ -1,0 +1,46 @@
+/* Starting centres that a user gives as rows of numbers. */
+#include "base/error.h"
+#include "ingest/reader/stretch.h"
+#include "stream/cluster/model.h"
+#include "stream/points/reader.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static bool add_centre(void *context, point_row *row, tacit_error **error) {
+    return row->skipped || points_add(context, row->values, row->indices, row->count) || fail_memory(error);
+}
+
+bool model_normalise(centres *means) {
+    for (size_t cluster = 0; cluster < means->count; cluster++) {
+        double *row = centre_row(means, cluster), length = sqrt(squared_length(row, means->dimensions));
+        if (!(length > 0))
+            return false;
+        for (size_t index = 0; index < means->dimensions; index++)
+            row[index] /= length;
+    }
+    return true;
+}
+
+bool model_read_table(cluster_model self, slice text, const char *name, tacit_error **error) {
+    point_queue given = {0};
+    point_reader reader = {.space = self.space, .take = add_centre, .context = &given};
+    stretch_reader lines = {.describe = point_reader_describe,
+                            .take = point_reader_take,
+                            .context = &reader,
+                            .detect = point_layout_detect};
+    bool ok =
+        stretch_read(&lines, &(tacit_block){text.data, text.size, name, 0, text.data, text.size}, error);
+    const skip_count *bad = skips_first_bad(&reader.skipped);
+    if (ok && bad)
+        ok = fail(error, "%s: line %" PRIu64 ": %s; mend this centre", name, bad->first, bad->reason->text);
+    if (ok && (!given.count || given.count > MOST_CLUSTERS))
+        ok = fail(error, "%s: it has %zu centres; give 1 to %d, one a row", name, given.count, MOST_CLUSTERS);
+    ok = ok && (centres_reset(self.means, given.count, given.dimensions) || fail_memory(error));
+    for (size_t cluster = 0; ok && cluster < given.count; cluster++)
+        point_add_to(points_at(&given, cluster), 1, centre_row(self.means, cluster));
+    stretch_reader_free(&lines);
+    point_reader_free(&reader);
+    points_free(&given);
+    return ok;
+}

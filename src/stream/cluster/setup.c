@@ -1,0 +1,179 @@
+#include "base/error.h"
+#include "base/options.h"
+#include "ingest/source/source.h"
+#include "stream/cluster/clustering.h"
+#include "stream/points/terms.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 1 << 30, READ_BYTES = 1 << 20 };
+
+static const double PAPER_TOLERANCE = 0.01;
+
+typedef bool file_parser(clustering *self, slice text, const char *name, tacit_error **error);
+
+static bool read_whole(const char *path, buffer *text, tacit_error **error) {
+    source *input = source_as_utf8(source_decompress(source_open_file(path, error), error), error);
+    ssize_t got = input ? 1 : -1;
+    while (got > 0 && text->size <= LARGEST_FILE) {
+        char *room = buffer_room(text, READ_BYTES);
+        got = room ? source_read(input, room, READ_BYTES, error) : -1;
+        text->size += (size_t)MAX(got, 0);
+    }
+    source_close(input);
+    return !got ||
+           (got < 0 ? fail_memory(error) : fail(error, "it is larger than 1 GiB, which is the limit"));
+}
+
+/* Parses the file that an option names, if it names one. */
+static bool load(clustering *self, const char *option, file_parser *parse, tacit_error **error) {
+    const char *path = option_text(self->options, option);
+    buffer text = {0};
+    bool ok = !path || ((read_whole(path, &text, error) || error_prefix(error, source_name(path))) &&
+                        parse(self, buffer_text(&text), source_name(path), error));
+    buffer_free(&text);
+    return ok;
+}
+
+static bool parse_stop_words(clustering *self, slice text, const char *name, tacit_error **error) {
+    (void)name;
+    return terms_collect(text, &self->stop_words) || fail_memory(error);
+}
+
+static bool parse_topics(clustering *self, slice text, const char *name, tacit_error **error) {
+    return topics_parse(&self->space.subjects, text, error) || error_prefix(error, name);
+}
+
+static bool parse_centres(clustering *self, slice text, const char *name, tacit_error **error) {
+    cluster_model model = clustering_model(self);
+    bool cosine = model.means->cosine, frozen = option_given(self->options, "model");
+    if (!frozen && !model_matches(text)) {
+        if (option_given(self->options, "text"))
+            return fail_misuse(error, "with --text, --init takes a model that --save-model wrote");
+        if (!model_read_table(model, text, name, error))
+            return false;
+    } else if (!model_read(model, text, error) ||
+               !(model.means->values || fail(error, "it has no centroids"))) {
+        return error_prefix(error, name);
+    }
+    if (option_given(self->options, "metric") && model.means->cosine != cosine) {
+        if (frozen)
+            return fail_misuse(error, "%s was made with another --metric; leave the option out", name);
+        model.means->cosine = cosine;
+    }
+    size_t asked = (size_t)option_number(self->options, "clusters");
+    if (asked && asked != model.means->count)
+        return fail_misuse(error, "%s has %zu centres, but -k asks for %zu", name, model.means->count, asked);
+    return frozen || !model.means->cosine || model_normalise(model.means) ||
+           fail(error, "%s: a centre of zeros has no direction; did you mean --metric euclidean?", name);
+}
+
+static bool same_file(const char *left, const char *right) {
+    struct stat first, second;
+    if (!left || !right)
+        return false;
+    if (stat(left, &first))
+        return !strcmp(left, right);
+    return !(strcmp(right, "-") ? stat(right, &second) : fstat(STDIN_FILENO, &second)) &&
+           S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool check_output(const tacit_options *options, const char *option, const char *input,
+                         tacit_error **error) {
+    static const char *const others[] = {"topics", "stop-words", "checkpoint", "labels", "init", "model"};
+    const char *path = option_text(options, option);
+    if (!path)
+        return true;
+    if (!strcmp(path, "-"))
+        return fail_misuse(error, "--%s takes a file, since the stages go to standard output", option);
+    /* A model may replace the one that it started from. */
+    size_t count = strcmp(option, "save-model") ? G_N_ELEMENTS(others) : G_N_ELEMENTS(others) - 2;
+    bool clashes = same_file(path, input);
+    for (size_t other = 0; other < count; other++)
+        clashes = clashes || (strcmp(others[other], option) != 0 &&
+                              same_file(path, option_text(options, others[other])));
+    if (clashes)
+        return fail_misuse(error, "--%s %s would overwrite another of this job's files", option, path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    return (!is_folder && (!access(path, W_OK) || (errno == ENOENT && !access(folder, W_OK)))) ||
+           fail(error, "%s: cannot write: %s", path, g_strerror(is_folder ? EISDIR : errno));
+}
+
+static bool check_options(const tacit_options *options, const char *input, tacit_error **error) {
+    bool text = option_given(options, "text");
+    if (!option_given(options, "clusters") && !option_given(options, "init") &&
+        !option_given(options, "model"))
+        return fail_misuse(error, "give the number of clusters with -k, or centres with --init or --model");
+    if (option_given(options, "init") && option_given(options, "model"))
+        return fail_misuse(error, "give --init, to go on learning, or --model, to only assign; not both");
+    if (text && option_given(options, "columns"))
+        return fail_misuse(error, "give --text or --columns, not both");
+    if (!text && option_given(options, "topics"))
+        return fail_misuse(error, "--topics needs --text to name the column of text");
+    return check_output(options, "labels", input, error) && check_output(options, "save-model", input, error);
+}
+
+static cluster_settings read_settings(const tacit_options *options) {
+    bool paper = !g_ascii_strcasecmp(option_text(options, "window"), "paper");
+    return (cluster_settings){
+        .clusters = (size_t)option_number(options, "clusters"),
+        .cosine = option_is(options, "metric", "cosine"),
+        .start = option_given(options, "model")  ? START_FROZEN
+                 : option_given(options, "init") ? START_GIVEN
+                 : paper                         ? START_RANDOM
+                                                 : START_SEARCH,
+        .tolerance = option_given(options, "tolerance") ? option_number(options, "tolerance")
+                     : paper                            ? PAPER_TOLERANCE
+                                                        : -1,
+        .seed = (uint64_t)option_number(options, "seed"),
+        .memory = (size_t)option_number(options, "memory"),
+        .latency = option_number(options, "latency"),
+        .using = {options_threads(options), options_simd(options)},
+    };
+}
+
+bool clustering_start(clustering *self, const char *input, const tacit_options *options,
+                      tacit_error **error) {
+    *self = (clustering){.options = options};
+    cluster_settings settings = read_settings(options);
+    clusterer *kmeans = &self->kmeans;
+    clusterer_start(kmeans, &settings);
+    if (!check_options(options, input, error) || !load(self, "stop-words", parse_stop_words, error) ||
+        !(option_given(options, "stop-words") ||
+          parse_stop_words(self, slice_of(english_stop_words), "", error)) ||
+        !load(self, "topics", parse_topics, error) || !load(self, "init", parse_centres, error) ||
+        !load(self, "model", parse_centres, error))
+        return false;
+    const centres *means = &kmeans->state.means;
+    kmeans->settings.clusters = means->count;
+    kmeans->settings.cosine = kmeans->points.cosine = means->cosine;
+    kmeans->points.dimensions = means->dimensions;
+    self->words.frozen = settings.start == START_FROZEN;
+    self->reader = (point_reader){.options = options,
+                                  .space = &self->space,
+                                  .stop_words = &self->stop_words,
+                                  .needs_direction = means->cosine,
+                                  .take = clustering_take_row,
+                                  .context = self};
+    self->stretch = (stretch_reader){.describe = point_reader_describe,
+                                     .take = point_reader_take,
+                                     .context = &self->reader,
+                                     .options = options,
+                                     .detect = point_layout_detect};
+    const char *labels_path = option_text(options, "labels");
+    return !labels_path || labels_open(&self->members, labels_path, error);
+}
+
+void clustering_free(clustering *self) {
+    space_free(&self->space);
+    tfidf_free(&self->words);
+    dictionary_free(&self->stop_words);
+    clusterer_free(&self->kmeans);
+    point_reader_free(&self->reader);
+    stretch_reader_free(&self->stretch);
+    labels_free(&self->members);
+    g_free(self->input_name);
+}
