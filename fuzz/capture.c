@@ -17,14 +17,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tacit_options_set(options, "memory", "1M", NULL);
     capture *self = capture_new(options);
     capture_list(self, (capture_listing){.all = true});
-    source *lines = capture_open(self, source_open_memory((slice){(const char *)data, size}), "input", NULL);
+    typed_source *rows =
+        capture_open(self, source_open_memory((slice){(const char *)data, size}), "input", NULL);
     buffer text = {0};
-    char chunk[4096];
-    for (ssize_t got; lines && (got = source_read(lines, chunk, sizeof chunk, NULL)) > 0;)
-        buffer_add(&text, (slice){chunk, (size_t)got});
+    for (typed_rows some; rows && typed_source_next(rows, 4096, &some, NULL) && some.batch;)
+        typed_print_rows(some, &text);
     check_cells(buffer_text(&text));
     buffer_free(&text);
-    source_close(lines);
+    typed_source_close(rows);
     capture_finish(self, NULL);
     capture_free(self);
     tacit_options_free(options);

@@ -2,22 +2,25 @@
 #include "ingest/log/log.h"
 #include "ingest/reader/input.h"
 
-static bool bind_columns(void *context G_GNUC_UNUSED, section *part, const sample *first_rows,
-                         tacit_error **error) {
+static bool bind_columns(void *context G_GNUC_UNUSED, section *part, slice opening, tacit_error **error) {
     part->binding = g_new0(log_columns, 1);
-    return log_bind(part->binding, part->shape, first_rows,
-                    &(log_plan){.needs_agent = true, .wants_time = true}, NULL, 0, error);
+    sample first_rows;
+    bool ok = sample_read(&first_rows, part->shape, opening, error) &&
+              log_bind(part->binding, part->shape, &first_rows,
+                       &(log_plan){.needs_agent = true, .wants_time = true}, NULL, 0, error);
+    sample_free(&first_rows);
+    return ok;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    source *text =
-        source_as_utf8(source_decompress(source_open_memory((slice){(const char *)data, size}), NULL), NULL);
-    if (!text)
+    input_content opened;
+    if (!content_open(&opened, source_open_memory((slice){(const char *)data, size}), (content_request){0},
+                      NULL))
         return 0;
-    input *blocks = input_new(text, NULL, bind_columns, NULL);
+    input *blocks = input_new(opened, NULL, bind_columns, NULL);
     g_autofree log_reader *records = g_new0(log_reader, 1);
     rows *batch = rows_new();
-    block current = {0};
+    row_block current = {0};
     /* An archive may unpack to far more than a fuzzer has time for. */
     for (int left = 8; left && input_next(blocks, &current, NULL) && current.part; left--) {
         block_start_rows(&current, batch, 0);

@@ -41,7 +41,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (clustering_start(&job, "-", options, NULL) &&
         (size % 5 || topics_parse(&job.space.subjects, (slice){text, size / 2}, NULL))) {
         tacit_task task = clustering_task(&job);
-        if (task.read(&job, &(tacit_block){text, size, "input", 0, text, size}, &points, NULL) && points) {
+        if (task.read(&job, &(stream_block){.lines = {text, size, "input", 0, text, size}}, &points, NULL) &&
+            points) {
             run_stage(&task, &job, points);
             check_checkpoint(&task, &job);
         }

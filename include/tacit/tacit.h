@@ -3,6 +3,7 @@
 #define TACIT_TACIT_H
 
 #include <tacit/analysis.h>
+#include <tacit/arrow.h>
 #include <tacit/capture.h>
 #include <tacit/core.h>
 #include <tacit/learn.h>

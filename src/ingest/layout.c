@@ -82,15 +82,27 @@ layout *layout_detect(slice sample, const tacit_options *options, tacit_error **
     return NULL;
 }
 
+layout *layout_new(const table_format *format, const tacit_options *options) {
+    layout *self = g_new(layout, 1);
+    *self = (layout){.format = format,
+                     .decimal_mark = '.',
+                     .elastic = NO_COLUMN,
+                     .simd = options_simd(options),
+                     .time_cell = NO_COLUMN};
+    return self;
+}
+
 layout *layout_describe(const table_format *format, slice sample, const tacit_options *options,
                         tacit_error **error) {
-    layout *self = g_new(layout, 1);
-    *self =
-        (layout){.format = format, .decimal_mark = '.', .elastic = NO_COLUMN, .simd = options_simd(options)};
+    layout *self = layout_new(format, options);
     size_t mark = byte_order_mark_size(sample);
     bool described = format->describe(self, slice_from(sample, mark), options, error);
     self->body += mark;
-    self->preamble = (slice){g_memdup2(sample.data, self->body), self->body};
+    return layout_finish(self, (slice){sample.data, self->body}, described, error);
+}
+
+layout *layout_finish(layout *self, slice preamble, bool described, tacit_error **error) {
+    self->preamble = (slice){g_memdup2(preamble.data, preamble.size), preamble.size};
     char *header = g_malloc0(self->header.size + 1);
     self->header.data = self->header.size ? memcpy(header, self->header.data, self->header.size) : header;
     if (!described || (self->width > MOST_COLUMNS &&
@@ -122,7 +134,14 @@ void layout_free(layout *self) {
     g_free((void *)self->header.data);
     g_free((void *)self->preamble.data);
     g_free(self->selected);
+    for (typed_rows *each = self->first_rows; each && each->batch; each++)
+        typed_rows_release(each);
+    g_free(self->first_rows);
     g_free(self);
+}
+
+value_kind layout_column_kind(const layout *self, int column) {
+    return self->first_rows ? self->first_rows->batch->columns[column]->kind : VALUE_TEXT;
 }
 
 void layout_add_column(layout *self, slice name) {

@@ -1,4 +1,4 @@
-/* What a stretch of text looks like: its format and columns. Every text input is read as a table.
+/* What a stretch of input looks like: its format and columns. Every input is read as a table.
  *
  *     layout *shape = layout_detect(sample, options, error);   then layout_select(shape, columns, count)
  *     rows *batch = rows_new();   rows_start(batch, shape, text, 0);
@@ -9,6 +9,7 @@
 #include "base/cpu.h"
 #include "base/memory.h"
 #include "base/skips.h"
+#include "ingest/typed/batch.h"
 
 enum { NO_COLUMN = -1, LONGEST_LINE = 1 << 20, MOST_COLUMNS = 1 << 16 };
 
@@ -50,6 +51,11 @@ struct layout {
 
     int *selected; /* the columns that rows hold, in the order wanted; NO_COLUMN gives empty cells */
     size_t selected_count;
+
+    /* For typed_format. Its header and preamble are as typed_print_header gives them. */
+    typed_rows *first_rows; /* ended by {0} */
+    int time_cell;          /* the selected VALUE_TIME column that comes as the rows' `times`, not as text, or
+                               NO_COLUMN */
 };
 
 /* `sample` is whole lines from the start of the input; one will do. Obeys the options format, delimiter and
@@ -58,12 +64,21 @@ layout *layout_detect(slice sample, const tacit_options *options, tacit_error **
 /* The same for a known format, as at a later header. */
 layout *layout_describe(const table_format *format, slice sample, const tacit_options *options,
                         tacit_error **error);
+/* For typed rows, whose first ones are given. */
+layout *layout_of_typed(const typed_rows *first_rows, size_t count, const tacit_options *options,
+                        tacit_error **error);
 void layout_select(layout *self, const int *columns, size_t count);
 void layout_free(layout *self);
 
-extern const table_format delimited_format, json_lines_format;
+extern const table_format delimited_format, json_lines_format, typed_format;
 
-/* For formats. */
+/* The type of a column of typed_format; VALUE_TEXT in any other. */
+value_kind layout_column_kind(const layout *self, int column);
+
+/* For formats. A new layout is described, then finished: it copies its header and preamble or, if it is not
+ * `described`, is freed. */
+layout *layout_new(const table_format *format, const tacit_options *options);
+layout *layout_finish(layout *self, slice preamble, bool described, tacit_error **error);
 void layout_add_column(layout *self, slice name);
 
 /* The first column with one of the names, which spaces separate. Case and punctuation don't count. */

@@ -27,6 +27,7 @@ void rows_start(rows *self, const layout *shape, slice text, uint64_t lines_befo
     self->state_format = shape->format;
     self->shape = shape;
     self->rest = text;
+    self->typed = (typed_rows){0};
     self->line = lines_before;
     self->count = 0;
     self->width = shape->selected_count;
@@ -34,9 +35,15 @@ void rows_start(rows *self, const layout *shape, slice text, uint64_t lines_befo
     self->failed = !RESERVE(self->cells, self->cell_capacity, self->capacity * self->width + 1);
 }
 
+void rows_start_typed(rows *self, const layout *shape, typed_rows typed, slice printed,
+                      uint64_t lines_before) {
+    rows_start(self, shape, printed, lines_before);
+    self->typed = typed;
+}
+
 bool rows_next(rows *self) {
     self->count = 0;
-    if (!self->rest.size || self->failed)
+    if (!(self->rest.size || self->typed.count) || self->failed)
         return false;
     arena_clear(&self->scratch);
     self->shape->format->split(self->shape, self);
@@ -48,6 +55,7 @@ void rows_free(rows *self) {
         return;
     drop_state(self);
     arena_free(&self->scratch);
+    buffer_free(&self->printer.text);
     free(self->cells);
     g_free(self);
 }

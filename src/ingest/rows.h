@@ -1,4 +1,5 @@
-/* A batch of rows split from text. One for each thread; cells last until the next rows_next. */
+/* A batch of rows split from text or typed columns. One for each thread; cells last until the next rows_next.
+ */
 #pragma once
 
 #include "ingest/layout.h"
@@ -8,17 +9,20 @@ struct rows {
     size_t count;
     slice texts[BATCH_ROWS];    /* each row as it was written, without its line ending */
     uint64_t lines[BATCH_ROWS]; /* each row's line number */
+    int64_t times[BATCH_ROWS];  /* for a layout with a time_cell */
     slice *cells;               /* `width` for each row, unquoted and unescaped */
     size_t width;
 
     const layout *shape;
     slice rest;
-    uint64_t line; /* the number of the last line taken */
-    skips skipped; /* callers add their own reasons, and reset it when they like */
-    bool failed;   /* out of memory */
+    typed_rows typed; /* the rest, for typed_format */
+    uint64_t line;    /* the number of the last line taken */
+    skips skipped;    /* callers add their own reasons, and reset it when they like */
+    bool failed;      /* out of memory */
 
     size_t capacity, cell_capacity;
     arena scratch; /* for cells that differ from the text */
+    value_printer printer;
     /* A format's own working memory. */
     void *state;
     void (*free_state)(void *state);
@@ -29,6 +33,9 @@ rows *rows_new(void);
 /* `text` is whole rows below the header, though the last needs no line ending. Its first line gets the number
  * after `lines_before`. */
 void rows_start(rows *self, const layout *shape, slice text, uint64_t lines_before);
+/* The same for typed_format. `printed` is the rows as typed_print_rows gives them, for `texts`, or empty. */
+void rows_start_typed(rows *self, const layout *shape, typed_rows typed, slice printed,
+                      uint64_t lines_before);
 /* False at the end of the text. A batch may be empty. */
 bool rows_next(rows *self);
 void rows_free(rows *self);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "ingest/rows.h"
 
-enum { SAMPLE_ROWS = 1000, SAMPLE_CELLS = 1 << 18 };
+enum { SAMPLE_CELLS = 1 << 18 };
 
 static bool start(sample *self, size_t width, size_t most_rows) {
     *self = (sample){.width = width, .cells = malloc((most_rows * width + 1) * sizeof(slice))};
@@ -18,25 +18,27 @@ static bool add_row(sample *self, const slice *cells) {
     return true;
 }
 
+static bool add_rows(sample *self, rows *batch, size_t most) {
+    bool ok = true;
+    while (ok && self->count < most && rows_next(batch))
+        for (size_t row = 0; ok && row < batch->count && self->count < most; row++)
+            ok = add_row(self, rows_cells(batch, row));
+    return ok && !batch->failed;
+}
+
 bool sample_read(sample *self, const layout *shape, slice text, tacit_error **error) {
     size_t most = CLAMP(SAMPLE_CELLS / MAX(shape->width, 1), 4, SAMPLE_ROWS);
     layout lenient = *shape;
     lenient.least_width = shape->ragged ? 1 : shape->least_width;
     rows *batch = rows_new();
-    rows_start(batch, &lenient, slice_from(text, MIN(shape->body, text.size)), 0);
     bool ok = start(self, shape->width, most);
-    while (ok && self->count < most && rows_next(batch))
-        for (size_t row = 0; ok && row < batch->count && self->count < most; row++)
-            ok = add_row(self, rows_cells(batch, row));
-    ok = ok && !batch->failed;
+    rows_start(batch, &lenient, slice_from(text, MIN(shape->body, text.size)), 0);
+    ok = ok && add_rows(self, batch, most);
+    for (const typed_rows *each = shape->first_rows; ok && each && each->batch; each++) {
+        rows_start_typed(batch, shape, *each, SLICE(""), 0);
+        ok = add_rows(self, batch, most);
+    }
     rows_free(batch);
-    return ok || fail_memory(error);
-}
-
-bool sample_copy(sample *self, const sample *other, tacit_error **error) {
-    bool ok = start(self, other->width, other->count);
-    for (size_t row = 0; ok && row < other->count; row++)
-        ok = add_row(self, other->cells + row * other->width);
     return ok || fail_memory(error);
 }
 

@@ -3,15 +3,17 @@
 
 #include "ingest/layout.h"
 
+enum { SAMPLE_ROWS = 1000 };
+
 typedef struct sample {
     size_t count, width;
     slice *cells;
     arena text;
 } sample;
 
-/* `text` is what layout_detect was given. Call it while all columns are selected. */
+/* `text` is what layout_detect was given, and empty for typed_format. Call it while all columns are selected.
+ */
 bool sample_read(sample *self, const layout *shape, slice text, tacit_error **error);
-bool sample_copy(sample *self, const sample *other, tacit_error **error);
 void sample_free(sample *self);
 
 static inline slice sample_cell(const sample *self, size_t row, int column) {

@@ -15,10 +15,10 @@ static bool run_with_checkpoint(stream_job *job, tacit_error **error) {
     return ok;
 }
 
-bool tacit_stream_run(const char *source, const tacit_task *task, void *state, const tacit_options *options,
-                      tacit_writer *write, void *context, tacit_error **error) {
-    stream_report *report = stream_report_open(source, options, write, context, error);
-    stream_job job = {.source = source,
+bool tacit_stream_run(const char *source_name, const tacit_task *task, void *state,
+                      const tacit_options *options, tacit_writer *write, void *context, tacit_error **error) {
+    stream_report *report = stream_report_open(source_name, options, write, context, error);
+    stream_job job = {.source = source_name,
                       .task = task,
                       .state = state,
                       .options = options,

@@ -5,20 +5,20 @@
 
 #include <sodium.h>
 
-/* A read ends after so many lines or packets, which bounds the delay on a busy link with few requests. */
-enum { BATCH_BYTES = 256 << 10, BATCH_PACKETS = 1 << 14 };
+/* A read ends after so much text or so many packets, which bounds the delay on a busy link with few requests.
+ */
+enum { BATCH_BYTES = 256 << 10, BATCH_PACKETS = 1 << 14, BATCH_SESSIONS = 2048 };
 /* Shares of --memory. */
 enum { SESSION_SHARE = 2, WAITING_SHARE = 16 };
 
 #define LONGEST_GAP SECONDS(3600)
 
 typedef struct capture_source {
-    source base;
+    typed_source base;
     capture *owner;
     packet_reader *reader;
-    size_t delivered; /* of the owner's lines */
-    bool ended;
-    tacit_error *error; /* follows the lines that came before it */
+    bool began, ended;
+    tacit_error *error; /* follows the rows that came before it */
 } capture_source;
 
 static const loss_reason cut_short = {
@@ -51,6 +51,7 @@ capture *capture_new(const tacit_options *options) {
     self->fragments.kind = &fragment_kind;
     self->flows.kind = &flow_kind;
     self->recent.most_bytes = table.most_bytes;
+    list_columns(self);
     return self;
 }
 
@@ -72,10 +73,10 @@ static void take_frame(capture *self, const frame *next) {
     self->now = next->time;
     self->packet++;
     self->packets++;
-    size_t before = self->lines.size;
+    size_t before = self->rows.rows;
     decode_frame(self, next->link, next->bytes, next->is_cut);
     if (self->cursor && self->packet <= self->cursor->packet)
-        self->lines.size = before;
+        arrow_keep_rows(&self->rows, before);
     else if (self->cursor)
         self->cursor->packet = self->packet;
 }
@@ -86,7 +87,7 @@ void capture_set_cursor(capture *self, packet_cursor *cursor) {
 
 static bool check_state(const capture *self, tacit_error **error) {
     const loss *bad = self->lost.first_bad;
-    if (self->out_of_memory || self->lines.failed)
+    if (self->out_of_memory || self->unfolded.failed)
         return fail_memory(error);
     if (!bad || !option_switch(self->options, "strict"))
         return true;
@@ -97,10 +98,10 @@ static bool check_state(const capture *self, tacit_error **error) {
 static void decode_batch(capture_source *self) {
     capture *owner = self->owner;
     frame_status status = FRAME_READ;
-    for (size_t count = 0; status == FRAME_READ && count < BATCH_PACKETS && owner->lines.size < BATCH_BYTES;
-         count++) {
+    for (size_t count = 0;
+         status == FRAME_READ && count < BATCH_PACKETS && owner->rows.text_bytes < BATCH_BYTES; count++) {
         frame next;
-        status = self->reader->next(self->reader, !owner->lines.size, &next, &self->error);
+        status = self->reader->next(self->reader, !owner->rows.rows, &next, &self->error);
         if (status == FRAME_READ)
             take_frame(owner, &next);
     }
@@ -113,51 +114,48 @@ static void decode_batch(capture_source *self) {
     self->ended = !check_state(owner, &self->error) || (status != FRAME_READ && status != FRAMES_PAUSED);
 }
 
-static ssize_t read_lines(source *base, char *into, size_t capacity, tacit_error **error) {
+static bool read_batch(typed_source *base, typed_batch **batch, tacit_error **error) {
     capture_source *self = (capture_source *)base;
-    buffer *lines = &self->owner->lines;
-    if (self->delivered == lines->size)
-        self->delivered = lines->size = 0;
-    const packet_cursor *cursor = self->owner->cursor;
-    while (!lines->size && !self->ended && !(cursor && *cursor->cancelled))
+    capture *owner = self->owner;
+    while (self->began && !owner->rows.rows && !self->ended && !(owner->cursor && *owner->cursor->cancelled))
         decode_batch(self);
-    if (self->error && (!lines->size || lines->failed)) {
-        error_move(error, g_steal_pointer(&self->error));
-        return -1;
+    if (owner->rows.rows || !self->began) {
+        self->began = true;
+        return (*batch = list_batch(owner, error));
     }
-    slice given = first_bytes(slice_from(buffer_text(lines), self->delivered), capacity);
-    const char *last_break = memrchr(given.data, '\n', given.size);
-    if (last_break)
-        given = slice_between(given.data, last_break + 1);
-    memcpy(into, given.data, given.size);
-    self->delivered += given.size;
-    return (ssize_t)given.size;
+    bool ok = !self->error;
+    error_move(error, g_steal_pointer(&self->error));
+    return ok;
 }
 
-static void release_source(source *base) {
+static void release_source(typed_source *base) {
     capture_source *self = (capture_source *)base;
-    self->reader->close(self->reader);
+    if (self->reader)
+        self->reader->close(self->reader);
     tacit_error_free(self->error);
 }
 
-static source *new_source(capture *self, packet_reader *reader, source *packets, const char *name) {
-    static const source_kind kind = {read_lines, release_source};
+bool capture_owns(const typed_source *rows) {
+    return rows && rows->kind->read == read_batch;
+}
+
+static typed_source *new_source(capture *self, packet_reader *reader, source *packets, const char *name) {
+    static const typed_source_kind kind = {read_batch, release_source};
     if (!reader) {
         source_close(packets);
         return NULL;
     }
-    capture_source *opened = source_new(&kind, sizeof *opened, packets);
+    capture_source *opened = typed_source_new(&kind, sizeof *opened, packets);
     opened->owner = self;
     opened->reader = reader;
     g_free(self->file);
     self->file = g_strdup(name);
     self->packet = 0;
-    self->lines.size = 0;
-    buffer_add(&self->lines, capture_header(self));
+    arrow_keep_rows(&self->rows, 0);
     return &opened->base;
 }
 
-source *capture_open(capture *self, source *packets, const char *name, tacit_error **error) {
+typed_source *capture_open(capture *self, source *packets, const char *name, tacit_error **error) {
     if (option_given(self->options, "filter")) {
         fail_misuse(error,
                     "--filter is for --interface; to filter a file, pipe it through tcpdump -r FILE -w -");
@@ -166,7 +164,7 @@ source *capture_open(capture *self, source *packets, const char *name, tacit_err
     return new_source(self, packets ? packets_open_file(packets, error) : NULL, packets, name);
 }
 
-source *capture_open_interface(capture *self, const char *interface, tacit_error **error) {
+typed_source *capture_open_interface(capture *self, const char *interface, tacit_error **error) {
     return new_source(self, packets_open_interface(interface, self->options, error), NULL, interface);
 }
 
@@ -207,27 +205,38 @@ bool capture_finish(capture *self, tacit_error **error) {
     return true;
 }
 
-bool capture_list_rest(capture *self, size_t count, slice *lines) {
-    self->lines.size = 0;
+static void close_sessions(capture *self, size_t count) {
     abandon_waiting(self);
-    bool any = self->sessions.ages.length || self->lines.size;
     for (session *oldest; count && (oldest = g_queue_peek_head(&self->sessions.ages)); count--)
         roster_close(self, oldest, NO_TIME);
-    *lines = buffer_text(&self->lines);
-    return any;
+}
+
+static bool read_rest(typed_source *base, typed_batch **batch, tacit_error **error) {
+    capture *owner = ((capture_source *)base)->owner;
+    do
+        close_sessions(owner, BATCH_SESSIONS);
+    while (!owner->rows.rows && owner->sessions.ages.length);
+    return !owner->rows.rows || (*batch = list_batch(owner, error));
+}
+
+typed_source *capture_open_rest(capture *self) {
+    static const typed_source_kind kind = {read_rest, release_source};
+    capture_source *opened = typed_source_new(&kind, sizeof *opened, NULL);
+    opened->owner = self;
+    return &opened->base;
 }
 
 void capture_free(capture *self) {
     if (!self)
         return;
-    slice unused;
-    self->listing = (capture_listing){0};
-    capture_list_rest(self, SIZE_MAX, &unused);
+    capture_list(self, (capture_listing){0});
+    close_sessions(self, SIZE_MAX);
     registry_free(&self->sessions.bindings);
     pool_free(&self->sessions.storage);
     recent_free(&self->recent);
     losses_free(&self->lost);
-    buffer_free(&self->lines);
+    arrow_builder_free(&self->rows);
+    buffer_free(&self->unfolded);
     g_free(self->jump_warning);
     g_free(self->file);
     g_free(self);

@@ -17,16 +17,13 @@ typedef struct session_row {
 typedef struct capture_listing {
     bool sessions; /* in place of requests, each as it ends */
     bool all;      /* also requests without a handset, and handsets without a session */
-    /* Takes the sessions, which then are not written as lines. May be NULL. */
+    /* Takes the sessions, which then are not listed as rows. May be NULL. */
     void (*on_session)(void *context, const session_row *row);
     void *context;
 } capture_listing;
 
 /* Call it before the first capture_open. */
 void capture_list(capture *self, capture_listing listing);
-/* The line that each source starts with. */
-slice capture_header(const capture *self);
 uint64_t capture_packets(const capture *self);
-/* After the last source, lists up to `count` of the sessions that never ended, and forgets them. `lines`
- * lasts until the next call. False when none was left. */
-bool capture_list_rest(capture *self, size_t count, slice *lines);
+/* After the last source: the sessions that never ended, which it then forgets. */
+typed_source *capture_open_rest(capture *self);

@@ -10,6 +10,7 @@
 #include "ingest/capture/recent.h"
 #include "ingest/capture/roster.h"
 #include "ingest/capture/waiting.h"
+#include "model/arrow_builder.h"
 
 #include <inttypes.h>
 
@@ -28,10 +29,9 @@ struct capture {
     waiting dialogues, fragments, flows;
     recent_cache recent;
 
-    buffer lines;
+    arrow_builder rows;
+    buffer unfolded;
     packet_cursor *cursor; /* or NULL */
-    int64_t written_second;
-    char second_text[TIME_TEXT_SIZE];
 
     uint64_t packets, requests, joined;
     losses lost;
@@ -111,3 +111,6 @@ const loss_reason *join_packet(capture *self, const packet *around, const sessio
 /* listing.c */
 void list_request(capture *self, const imei *handset, const char *cell, slice host, slice agent);
 void list_session(capture *self, const session_row *row);
+/* Sets `rows` to the listing's columns, and moves them out as a batch. */
+void list_columns(capture *self);
+typed_batch *list_batch(capture *self, tacit_error **error);

@@ -122,6 +122,9 @@ static void select_columns(log_columns *self, layout *shape, const log_plan *pla
         last = MAX(last, self->columns[role]);
     }
     layout_select(shape, selected, count);
+    if (self->cells[ROLE_TIME] != NO_COLUMN &&
+        layout_column_kind(shape, self->columns[ROLE_TIME]) == VALUE_TIME)
+        shape->time_cell = self->cells[ROLE_TIME];
     if (shape->ragged)
         shape->least_width = (size_t)last + 1;
     /* Some exports don't quote the commas and semicolons in agents. */
@@ -192,15 +195,23 @@ static const skip_reason *read_identity(const log_columns *self, const slice *ce
     return !out->key.size ? &no_key : out->key.size > LONGEST_KEY ? &key_too_long : NULL;
 }
 
-static const skip_reason *read_row(const log_columns *self, const slice *cells, record *out,
+static int64_t read_time(const log_columns *self, const rows *batch, size_t row, time_reader *times) {
+    const slice *cells = rows_cells(batch, row);
+    if (self->cells[ROLE_TIME] == NO_COLUMN)
+        return NO_TIME;
+    if (batch->shape->time_cell != NO_COLUMN)
+        return batch->times[row];
+    return self->cells[ROLE_CLOCK] == NO_COLUMN
+               ? time_read(times, cell_of(self, cells, ROLE_TIME))
+               : time_read_parts(times, cell_of(self, cells, ROLE_TIME), cell_of(self, cells, ROLE_CLOCK));
+}
+
+static const skip_reason *read_row(const log_columns *self, const rows *batch, size_t row, record *out,
                                    time_reader *times) {
+    const slice *cells = rows_cells(batch, row);
     if (self->cells[ROLE_EVENT] != NO_COLUMN && !slice_equal(cell_of(self, cells, ROLE_EVENT), SLICE("http")))
         return &other_event;
-    slice time = cell_of(self, cells, ROLE_TIME);
-    out->time = self->cells[ROLE_TIME] == NO_COLUMN ? NO_TIME
-                : self->cells[ROLE_CLOCK] == NO_COLUMN
-                    ? time_read(times, time)
-                    : time_read_parts(times, time, cell_of(self, cells, ROLE_CLOCK));
+    out->time = read_time(self, batch, row, times);
     out->agent = without_quotes(cell_of(self, cells, ROLE_AGENT));
     out->hint = without_quotes(cell_of(self, cells, ROLE_HINT));
     if (slice_equal(out->hint, SLICE("-")))
@@ -218,6 +229,7 @@ static size_t read_plain_rows(const log_columns *self, const rows *batch, size_t
         return row;
     const size_t count = batch->count, width = batch->width;
     record *made = out->records.items + out->records.count;
+    const bool is_typed_time = batch->shape->time_cell != NO_COLUMN;
     size_t with_agent = 0;
     for (const slice *cells = rows_cells(batch, row); row < count; row++, cells += width, made++) {
         slice id = cells[imei_cell], agent = agent_cell == NO_COLUMN ? SLICE("") : cells[agent_cell];
@@ -227,7 +239,9 @@ static size_t read_plain_rows(const log_columns *self, const rows *batch, size_t
         made->key = imei_tac(&made->id);
         made->agent = agent;
         made->hint = SLICE("");
-        made->time = time_cell == NO_COLUMN ? NO_TIME : time_read(&out->times, cells[time_cell]);
+        made->time = time_cell == NO_COLUMN ? NO_TIME
+                     : is_typed_time        ? batch->times[row]
+                                            : time_read(&out->times, cells[time_cell]);
         made->handset = handset_code_of(id.data);
         made->row = (uint16_t)row;
         with_agent += agent.size > 0;
@@ -259,9 +273,14 @@ bool log_read(const log_columns *self, rows *batch, log_reader *out) {
     out->records.count = 0;
     out->records.kinds = (unsigned)(self->cells[ROLE_AGENT] != NO_COLUMN) << EVIDENCE_AGENT |
                          (unsigned)(self->cells[ROLE_HINT] != NO_COLUMN) << EVIDENCE_HINT;
+    const typed_batch *typed = batch->typed.batch;
+    bool has_dictionary = typed && batch_has(&out->records, EVIDENCE_AGENT) &&
+                          typed->columns[self->columns[ROLE_AGENT]]->kind == VALUE_DICTIONARY &&
+                          typed_is_text(typed->columns[self->columns[ROLE_AGENT]]);
+    out->records.agent_dictionary = has_dictionary ? typed->number : 0;
     for (size_t row = 0; (row = read_plain_rows(self, batch, row, out)) < batch->count; row++) {
         record *made = &out->records.items[out->records.count];
-        const skip_reason *reason = read_row(self, rows_cells(batch, row), made, &out->times);
+        const skip_reason *reason = read_row(self, batch, row, made, &out->times);
         if (G_LIKELY(!reason)) {
             made->row = (uint16_t)row;
             out->zeros_restored += made->id.zero_restored;

@@ -142,9 +142,9 @@ static const skip_reason *add_row(session_table *self, session_columns *columns,
     return !added.address ? &no_address : reason;
 }
 
-static bool add_table(session_table *self, source *text, const char *name, const tacit_options *options,
-                      tacit_error **error) {
-    table_reader *table = table_reader_over(text, name, NULL, error);
+static bool add_table(session_table *self, input_content opened, const char *name,
+                      const tacit_options *options, tacit_error **error) {
+    table_reader *table = table_reader_over(opened, name, NULL, error);
     session_columns columns;
     bool ok = table && (find_columns(&columns, table, error) || error_prefix(error, name));
     for (const slice *cells; ok && (ok = table_reader_next(table, &cells, error)) && cells;) {
@@ -163,25 +163,29 @@ static void add_signalled(void *self, const session_row *row) {
                                 row->facts->handset});
 }
 
-static bool add_capture(capture *packets, source *bytes, const char *name, tacit_error **error) {
-    source *lines = capture_open(packets, bytes, name, error);
-    char header[256];
-    bool ok = lines && source_read_fully(lines, header, sizeof header, error) >= 0;
-    source_close(lines);
-    return ok || error_prefix(error, name);
+/* Its sessions go to add_signalled, so it gives no rows. */
+static bool drain(typed_source *packets, tacit_error **error) {
+    bool ok = packets && typed_source_peek(packets, SIZE_MAX, error);
+    typed_source_close(packets);
+    return ok;
 }
 
 static bool add_file(session_table *self, capture *packets, const char *path, bool is_alone,
                      const tacit_options *options, tacit_error **error) {
+    const char *name = source_name(path);
     source *bytes = source_decompress(source_open_file(path, error), error);
     slice start;
     bool opened = bytes && source_peek(bytes, 4, &start, error);
     if (!opened || (!start.size && !is_alone)) {
         source_close(bytes);
-        return opened || error_prefix(error, source_name(path));
+        return opened || error_prefix(error, name);
     }
-    return capture_matches(start) ? add_capture(packets, bytes, source_name(path), error)
-                                  : add_table(self, bytes, source_name(path), options, error);
+    if (capture_matches(start))
+        return drain(capture_open(packets, bytes, name, error), error) || error_prefix(error, name);
+    input_content table;
+    return content_open(&table, bytes, (content_request){.name = name}, error)
+               ? add_table(self, table, name, options, error)
+               : error_prefix(error, name);
 }
 
 session_table *session_table_load(const char *const *paths, size_t count, const tacit_options *options,
@@ -192,8 +196,7 @@ session_table *session_table_load(const char *const *paths, size_t count, const 
     bool ok = true;
     for (size_t index = 0; ok && index < count; index++)
         ok = add_file(self, packets, paths[index], count == 1, options, error);
-    slice no_lines;
-    capture_list_rest(packets, SIZE_MAX, &no_lines);
+    ok = ok && drain(capture_open_rest(packets), error);
     ok =
         ok && capture_finish(packets, error) &&
         (holds_finish(self, error) || error_prefix(error, count == 1 ? source_name(paths[0]) : "--sessions"));

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "ingest/rows.h"
+#include "ingest/reader/typed_input.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -14,6 +14,7 @@ enum { BLOCK_BYTES = 256 << 10, OVERLAP_BYTES = 2 << 10, OVERLONG = LONGEST_LINE
 
 struct input {
     source *text;
+    typed_input *typed; /* in place of all that follows */
     const tacit_options *options;
     section_binder *bind;
     void *context;
@@ -34,20 +35,11 @@ struct input {
     bool ended, ends_lines_with_cr;
 };
 
-static void clear_section(void *address) {
-    section *part = address;
-    layout_free(part->shape);
-    g_free(part->binding);
-}
-
-void section_release(section **part) {
-    if (*part)
-        g_atomic_rc_box_release_full(g_steal_pointer(part), clear_section);
-}
-
-input *input_new(source *text, const tacit_options *options, section_binder *bind, void *context) {
+input *input_new(input_content opened, const tacit_options *options, section_binder *bind, void *context) {
     input *self = g_new(input, 1);
-    *self = (input){.text = text, .options = options, .bind = bind, .context = context};
+    *self = (input){.text = opened.text, .options = options, .bind = bind, .context = context};
+    if (opened.typed)
+        self->typed = typed_input_new(opened.typed, options, bind, context);
     pthread_mutex_init(&self->lock, NULL);
     return self;
 }
@@ -57,21 +49,10 @@ void input_free(input *self) {
         return;
     section_release(&self->part);
     source_close(self->text);
+    typed_input_free(self->typed);
     buffer_free(&self->carried);
     pthread_mutex_destroy(&self->lock);
     g_free(self);
-}
-
-void block_free(block *self) {
-    section_release(&self->part);
-    buffer_free(&self->storage);
-}
-
-void block_start_rows(const block *self, rows *batch, uint64_t lines_before) {
-    const layout *shape = self->part->shape;
-    for (uint64_t title = 0; self->opens_section && title < shape->titles; title++)
-        skips_add(&batch->skipped, &row_is_title, lines_before + 1);
-    rows_start(batch, shape, self->text, lines_before + (self->opens_section ? shape->lines_above_body : 0));
 }
 
 static void replace_returns(char *text, size_t size) {
@@ -123,15 +104,6 @@ static bool read_sample(input *self, slice *text, tacit_error **error) {
            fail(error, "line 1 is longer than 1 MiB, which is the limit; is this a text log?");
 }
 
-/* The size of `text` up to the next header, which may be its very first line. */
-static size_t before_header(const layout *shape, slice text) {
-    if (!shape->format->next_header || !text.size)
-        return text.size;
-    /* The format looks past the first line, so the line feed before `text` is given as one. */
-    slice with_feed = {text.data - 1, text.size + 1};
-    return MAX(1, shape->format->next_header(with_feed)) - 1;
-}
-
 static bool any_line_starts_a_row(const input *self, const layout *shape) {
     return !shape->format->next_header && !shape->multiline && !self->ends_lines_with_cr;
 }
@@ -140,21 +112,13 @@ static bool open_section(input *self, tacit_error **error) {
     slice text;
     if (!read_sample(self, &text, error))
         return false;
-    if (self->ended && (!slice_trim(text).size || slice_equal(slice_trim(text), SLICE("\xEF\xBB\xBF"))))
+    if (self->ended && is_blank(text))
         return true;
     layout *shape = self->format ? layout_describe(self->format, text, self->options, error)
                                  : layout_detect(text, self->options, error);
-    if (!shape)
+    if (!(self->part = section_open(shape, text, self->bind, self->context, error)))
         return false;
-    self->part = g_atomic_rc_box_new0(section);
-    self->part->shape = shape;
     self->opens_section = true;
-    if (shape->body)
-        text.size = shape->body + before_header(shape, slice_from(text, shape->body));
-    sample first_rows;
-    bool bound = sample_read(&first_rows, shape, text, error) &&
-                 self->bind(self->context, self->part, &first_rows, error);
-    sample_free(&first_rows);
 
     struct stat status;
     self->by_offset = !self->ended && any_line_starts_a_row(self, shape) && self->text->descriptor >= 0 &&
@@ -164,10 +128,12 @@ static bool open_section(input *self, tacit_error **error) {
     self->format = shape->format;
     self->carried.size -= shape->body;
     memmove(self->carried.data, self->carried.data + shape->body, self->carried.size);
-    return bound;
+    return true;
 }
 
 bool input_borrow_head(input *self, const char *path, tacit_error **error) {
+    if (self->typed)
+        return fail(error, "the input is not text, so it is no piece of this log");
     source *own = self->text, *file = source_open_file(path, error);
     self->text = source_as_utf8(source_decompress(file, error), error);
     bool ok = self->text && open_section(self, error) && (self->part || fail(error, "the file is empty")) &&
@@ -198,7 +164,7 @@ static bool drop_overlong(input *self, buffer *text, size_t start, tacit_error *
     return true;
 }
 
-static bool read_in_turn(input *self, block *out, tacit_error **error) {
+static bool read_in_turn(input *self, row_block *out, tacit_error **error) {
     const layout *shape = self->part->shape;
     buffer *text = &out->storage;
     text->size = 0;
@@ -214,10 +180,7 @@ static bool read_in_turn(input *self, block *out, tacit_error **error) {
         if (shape->multiline && shape->format->whole_rows && !self->ended)
             lines.size = shape->format->whole_rows(shape, lines);
     }
-    out->text = (slice){lines.data, before_header(shape, lines)};
-    /* A header that gave no rows and took no lines would be found for ever. */
-    if (!out->text.size && self->opens_section && !shape->body)
-        out->text.size = shape->format->next_header ? shape->format->next_header(lines) : lines.size;
+    out->text = (slice){lines.data, section_extent(self->part, lines, self->opens_section && !shape->body)};
     self->carried.size = 0;
     buffer_add(&self->carried, slice_from(buffer_text(text), 1 + out->text.size));
     if (out->text.size < lines.size)
@@ -243,7 +206,7 @@ static bool read_at(const input *self, buffer *into, uint64_t offset, size_t siz
 }
 
 /* A block has the lines that start in its range of bytes. */
-static bool read_by_offset(const input *self, block *out, tacit_error **error) {
+static bool read_by_offset(const input *self, row_block *out, tacit_error **error) {
     size_t lead = out->sequence > 0;
     uint64_t start = self->body + out->sequence * BLOCK_BYTES - lead;
     buffer *text = &out->storage;
@@ -273,20 +236,30 @@ static bool has_more(const input *self) {
     return self->opens_section || self->carried.size || !self->ended;
 }
 
+static bool next_text(input *self, row_block *out, tacit_error **error) {
+    if (!self->part && !open_section(self, error))
+        return false;
+    if (!self->part || !has_more(self))
+        return true;
+    out->part = g_atomic_rc_box_acquire(self->part);
+    return self->by_offset || read_in_turn(self, out, error);
+}
+
 static bool try_lock(void *lock) {
     return !pthread_mutex_trylock(lock);
 }
 
-bool input_next(input *self, block *out, tacit_error **error) {
+bool input_next(input *self, row_block *out, tacit_error **error) {
     section_release(&out->part);
+    typed_rows_release(&out->typed);
+    if (self->typed)
+        return typed_input_next(self->typed, out, error);
     if (!wait_briefly(&self->is_polled, try_lock, &self->lock))
         pthread_mutex_lock(&self->lock);
-    bool ok = self->failed || self->part || open_section(self, error);
-    if (ok && !self->failed && self->part && has_more(self)) {
-        out->part = g_atomic_rc_box_acquire(self->part);
+    bool ok = self->failed || next_text(self, out, error);
+    if (out->part) {
         out->sequence = self->sequence++;
         out->opens_section = self->opens_section;
-        ok = self->by_offset || read_in_turn(self, out, error);
         self->opens_section = false;
         out->input_bytes = source_progress(self->text) - self->progress;
         self->progress += out->input_bytes;

@@ -19,11 +19,23 @@ bool sessions_load(const tacit_options *options, session_table **sessions, tacit
     return *sessions != NULL;
 }
 
+static inputs inputs_new(const tacit_options *options) {
+    return (inputs){.options = options,
+                    .packets = capture_new(options),
+                    .readings = g_ptr_array_new_with_free_func(g_free)};
+}
+
+bool inputs_open_typed(inputs *self, typed_source *given, const tacit_options *options, tacit_error **error) {
+    *self = inputs_new(options);
+    self->given = given;
+    self->count = 1;
+    return sessions_load(options, &self->sessions, error);
+}
+
 bool inputs_open(inputs *self, const char *const *arguments, size_t count, const tacit_options *options,
                  tacit_error **error) {
-    *self = (inputs){.options = options,
-                     .interface = option_text(options, "interface"),
-                     .readings = g_ptr_array_new_with_free_func(g_free)};
+    *self = inputs_new(options);
+    self->interface = option_text(options, "interface");
     if (!count && !self->interface)
         return fail_misuse(error, "no input: name files or folders, or - for standard input");
     if (!path_list_expand(&self->files, arguments, count, options, error))
@@ -33,29 +45,26 @@ bool inputs_open(inputs *self, const char *const *arguments, size_t count, const
 }
 
 const char *inputs_name(const inputs *self, size_t index) {
+    if (!self->files.paths)
+        return "the table";
     return index < self->files.paths->len ? source_name(self->files.paths->pdata[index]) : self->interface;
 }
 
-source *inputs_text(inputs *self, size_t index, bool *is_capture, tacit_error **error) {
-    bool live = index == self->files.paths->len;
-    source *bytes =
-        live ? NULL : source_decompress(source_open_file(self->files.paths->pdata[index], error), error);
-    slice start;
-    if (!live && !(bytes && source_peek(bytes, 4, &start, error))) {
-        source_close(bytes);
-        return NULL;
-    }
-    *is_capture = live || capture_matches(start);
-    if (!*is_capture)
-        return source_as_utf8(bytes, error);
-    if (!self->packets)
-        self->packets = capture_new(self->options);
-    return live ? capture_open_interface(self->packets, self->interface, error)
-                : capture_open(self->packets, bytes, inputs_name(self, index), error);
+bool inputs_content(inputs *self, size_t index, input_content *opened, tacit_error **error) {
+    *opened = (input_content){.typed = g_steal_pointer(&self->given)};
+    if (opened->typed)
+        return true;
+    if (index == self->files.paths->len)
+        opened->typed = capture_open_interface(self->packets, self->interface, error);
+    else
+        content_open(opened, source_open_file(self->files.paths->pdata[index], error),
+                     (content_request){inputs_name(self, index), self->packets}, error);
+    self->has_captures |= capture_owns(opened->typed);
+    return opened->text || opened->typed;
 }
 
 bool inputs_finish(inputs *self, tacit_error **error) {
-    return !self->packets || capture_finish(self->packets, error);
+    return capture_finish(self->packets, error);
 }
 
 static int by_text(const void *left, const void *right) {
@@ -67,7 +76,8 @@ char *inputs_summary(const inputs *self) {
     g_string_append_printf(text, "%" PRIu64 " row%s", self->rows, plural(self->rows));
     if (self->count > 1)
         g_string_append_printf(text, " from %zu files", self->count);
-    g_string_append_printf(text, " (%" PRIu64 " skipped", self->skipped);
+    g_string_append_printf(text, " (%" PRIu64 " skipped",
+                           skips_total(&self->counts.skipped) + self->skipped_by_mappers);
     g_ptr_array_sort(self->readings, by_text);
     for (guint index = 0; index < MIN(self->readings->len, SHOWN_READINGS); index++)
         g_string_append_printf(text, "; %s%s", index ? "or " : "", (char *)self->readings->pdata[index]);
@@ -77,6 +87,7 @@ char *inputs_summary(const inputs *self) {
 
 void inputs_close(inputs *self) {
     path_list_free(&self->files);
+    typed_source_close(self->given);
     capture_free(self->packets);
     session_table_free(self->sessions);
     g_ptr_array_unref(self->readings);

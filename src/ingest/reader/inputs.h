@@ -1,9 +1,9 @@
 /* A job's inputs, and what they share: the sessions of captures, a session table, and the running totals. */
 #pragma once
 
-#include "ingest/capture/capture.h"
-#include "ingest/log/log.h"
+#include "ingest/content.h"
 #include "ingest/reader/paths.h"
+#include "ingest/reader/records.h"
 
 typedef struct inputs {
     const tacit_options *options;
@@ -13,9 +13,12 @@ typedef struct inputs {
     capture *packets;
     session_table *sessions;
 
-    uint64_t bytes, rows, rows_with_agent, skipped;
-    skips skipped_by_reason;
-    const skip_reason *first_problem;
+    typed_source *given; /* the only input, in place of files, until it is opened */
+    bool has_captures;
+    uint64_t bytes;
+    read_counts counts; /* of the inputs that have ended */
+    uint64_t skipped_by_mappers;
+    uint64_t rows;       /* so far */
     GPtrArray *readings; /* the distinct ways in which columns were taken */
 } inputs;
 
@@ -25,9 +28,11 @@ bool sessions_load(const tacit_options *options, session_table **sessions, tacit
 /* Obeys the options sessions and interface. Close it whether or not this succeeds. */
 bool inputs_open(inputs *self, const char *const *arguments, size_t count, const tacit_options *options,
                  tacit_error **error);
+/* The same for one typed source, which it takes over. */
+bool inputs_open_typed(inputs *self, typed_source *given, const tacit_options *options, tacit_error **error);
 const char *inputs_name(const inputs *self, size_t index);
-/* The input as UTF-8 text. A capture must be read to its end and closed before the next input is opened. */
-source *inputs_text(inputs *self, size_t index, bool *is_capture, tacit_error **error);
+/* A capture must be read to its end and closed before the next input is opened. */
+bool inputs_content(inputs *self, size_t index, input_content *opened, tacit_error **error);
 /* Reports on the captures, if there were any. */
 bool inputs_finish(inputs *self, tacit_error **error);
 /* "1,200 rows from 2 files (3 skipped; IMEI from column 1, ...)". The caller frees it. */

@@ -1,17 +1,17 @@
 /* Puts the counts of an input's blocks, which finish in any order, back in order to give line numbers. */
 #pragma once
 
-#include "base/skips.h"
+#include "ingest/reader/records.h"
 
 #include <glib.h>
 
 /* Starts as {0}. */
 typedef struct ledger {
     uint64_t blocks, lines; /* of the blocks in order so far */
-    skips skipped;
+    read_counts counts;
     GHashTable *waiting;
 } ledger;
 
-/* The places in `skipped` count from the block's start. */
-void ledger_add(ledger *self, uint64_t sequence, uint64_t lines, const skips *skipped);
+/* The places in `counts` count from the block's start. */
+void ledger_add(ledger *self, uint64_t sequence, uint64_t lines, const read_counts *counts);
 void ledger_free(ledger *self);

@@ -30,7 +30,7 @@ static bool add_path(walk *self, const char *path, const ancestor *parent, tacit
     struct stat status;
     bool standard_input = !strcmp(path, "-");
     if (standard_input ? fstat(STDIN_FILENO, &status) : stat(path, &status))
-        return fail(error, "%s: cannot open: %s", path, g_strerror(errno));
+        return fail_as(error, error_code_of(errno), "%s: cannot open: %s", path, g_strerror(errno));
     if (standard_input || !S_ISDIR(status.st_mode)) {
         if (parent && (!S_ISREG(status.st_mode) || (self->own && file_is_among(self->own, &status))))
             return true;
@@ -45,7 +45,7 @@ static bool add_path(walk *self, const char *path, const ancestor *parent, tacit
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, versionsort);
     if (count < 0)
-        return fail(error, "%s: cannot list: %s", path, g_strerror(errno));
+        return fail_as(error, error_code_of(errno), "%s: cannot list: %s", path, g_strerror(errno));
     guint before = self->list->paths->len;
     bool ok = true;
     for (int index = 0; index < count; index++) {

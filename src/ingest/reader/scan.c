@@ -5,7 +5,6 @@
 #include "base/parallel.h"
 #include "ingest/reader/ledger.h"
 
-#include <inttypes.h>
 #include <pthread.h>
 
 /* An input while it is read. */
@@ -14,10 +13,10 @@ typedef struct open_input {
     input *blocks; /* NULL once closed */
     bool is_capture, exhausted;
     unsigned readers;
-    ledger counts;
+    ledger read;
     _Atomic uint64_t previewed, committed; /* blocks, in order */
     atomic_bool is_polled;
-    uint64_t zeros_restored;
+    const char *place;
 } open_input;
 
 typedef struct scan {
@@ -31,13 +30,11 @@ typedef struct scan {
 } scan;
 
 typedef struct scan_worker {
-    block current;
-    rows *batch;
-    log_reader log;
+    row_block current;
+    record_reader reader;
 } scan_worker;
 
-static bool bind_section(void *context, section *part, const sample *first_rows, tacit_error **error) {
-    scan *self = context;
+static bool bind_columns(scan *self, section *part, const sample *first_rows, tacit_error **error) {
     const scan_job *job = self->job;
     log_section *bound = part->binding = g_malloc0(sizeof *bound + job->section_size);
     bound->job = bound + 1;
@@ -61,14 +58,24 @@ static bool bind_section(void *context, section *part, const sample *first_rows,
     return ok;
 }
 
+static bool bind_section(void *context, section *part, slice opening, tacit_error **error) {
+    sample first_rows;
+    bool ok = sample_read(&first_rows, part->shape, opening, error) &&
+              bind_columns(context, part, &first_rows, error);
+    sample_free(&first_rows);
+    return ok;
+}
+
 static bool open_next(scan *self, tacit_error **error) {
     open_input *opened = g_new0(open_input, 1);
     opened->index = self->next++;
     g_queue_push_tail(&self->open, opened);
-    source *text = inputs_text(self->all, opened->index, &opened->is_capture, error);
-    if (!text)
+    input_content found;
+    if (!inputs_content(self->all, opened->index, &found, error))
         return error_prefix(error, inputs_name(self->all, opened->index));
-    opened->blocks = input_new(text, self->all->options, bind_section, self);
+    opened->is_capture = capture_owns(found.typed);
+    opened->place = found.typed ? "row" : "line";
+    opened->blocks = input_new(found, self->all->options, bind_section, self);
     const char *head = option_text(self->all->options, "head");
     return !head || input_borrow_head(opened->blocks, head, error) || error_prefix(error, source_name(head));
 }
@@ -99,7 +106,7 @@ static open_input *pick_input(scan *self, tacit_error **error) {
 static void free_input(void *address) {
     open_input *each = address;
     input_free(each->blocks);
-    ledger_free(&each->counts);
+    ledger_free(&each->read);
     g_free(each);
 }
 
@@ -111,34 +118,13 @@ static void leave_input(scan *self, open_input *left) {
     inputs *all = self->all;
     for (open_input *first; !self->failed && (first = g_queue_peek_head(&self->open)) && !first->blocks;) {
         const char *name = inputs_name(all, first->index);
-        if (!first->counts.lines && all->count > 1)
+        if (!first->read.lines && !first->is_capture && all->count > 1)
             say(all->options, TACIT_WARNING, "%s: the file is empty", name);
-        skips_report(&first->counts.skipped, all->options, name, "row", "line");
-        if (first->zeros_restored)
-            say(all->options, TACIT_WARNING,
-                "%s: restored the leading zero that a spreadsheet dropped from %" PRIu64 " IMEI%s", name,
-                first->zeros_restored, plural(first->zeros_restored));
-        all->skipped += skips_total(&first->counts.skipped);
-        skips_merge(&all->skipped_by_reason, &first->counts.skipped, 0);
-        const skip_count *bad = skips_first_bad(&first->counts.skipped);
-        if (bad && !all->first_problem)
-            all->first_problem = bad->reason;
+        read_counts_report(&first->read.counts, all->options, name, first->place);
+        read_counts_add(&all->counts, &first->read.counts, 0);
         free_input(g_queue_pop_head(&self->open));
     }
     pthread_cond_broadcast(&self->changed);
-}
-
-static bool take_batches(const scan_job *job, scan_worker *own, const scan_step *step, uint64_t *count,
-                         tacit_error **error) {
-    own->batch->skipped.size = 0;
-    own->log.zeros_restored = own->log.with_evidence = 0;
-    block_start_rows(&own->current, own->batch, 0);
-    while (rows_next(own->batch)) {
-        if (!log_read(&step->bound->columns, own->batch, &own->log) || !job->take(job->context, step, error))
-            return false;
-        *count += own->log.records.count;
-    }
-    return !own->batch->failed || fail_memory(error);
 }
 
 typedef struct turn {
@@ -162,7 +148,7 @@ static bool await_turn(scan *self, open_input *from, turn awaited) {
     return !self->failed;
 }
 
-static void preview_in_turn(scan *self, open_input *from, const block *current) {
+static void preview_in_turn(scan *self, open_input *from, const row_block *current) {
     if (!await_turn(self, from, (turn){&from->previewed, current->sequence}))
         return;
     self->job->preview(self->job->context, current->text);
@@ -176,36 +162,36 @@ static void preview_in_turn(scan *self, open_input *from, const block *current) 
 static bool fail_at_header(scan *self, open_input *from, const scan_worker *own, tacit_error **error) {
     return await_turn(self, from, (turn){&from->committed, own->current.sequence}) &&
            log_fail_other_header(inputs_name(self->all, from->index),
-                                 from->counts.lines + own->log.other_header_line, error);
+                                 from->read.lines + own->reader.log.other_header_line, error);
 }
 
-static bool read_block(scan *self, open_input *from, scan_worker *own, unsigned worker, tacit_error **error) {
+static bool read_block(scan *self, open_input *from, scan_worker *own, tacit_error **error) {
     inputs *all = self->all;
     const char *name = inputs_name(all, from->index);
     if (!input_next(from->blocks, &own->current, error))
         return error_prefix(error, name);
     if (!own->current.part)
         return true;
+    if (!options_check_cancel(all->options, error) ||
+        ((self->job->preview || self->job->wants_text) && !block_print(&own->current, error)))
+        return false;
     if (self->job->preview)
         preview_in_turn(self, from, &own->current);
-    scan_step step = {worker, &own->current, own->current.part->binding, own->batch, &own->log.records};
-    uint64_t count = 0;
-    if (!take_batches(self->job, own, &step, &count, error))
-        return own->log.other_header_line ? fail_at_header(self, from, own, error)
-                                          : error_prefix(error, name);
+    record_reader *reader = &own->reader;
+    if (!record_reader_read(reader, &own->current, 0, self->job->take, self->job->context, error))
+        return reader->log.other_header_line ? fail_at_header(self, from, own, error)
+                                             : error_prefix(error, name);
     if (self->job->commit && await_turn(self, from, (turn){&from->committed, own->current.sequence}) &&
-        !self->job->commit(self->job->context, &step, error))
+        !self->job->commit(self->job->context, &reader->step, error))
         return false;
 
     pthread_mutex_lock(&self->lock);
-    ledger_add(&from->counts, own->current.sequence, own->batch->line, &own->batch->skipped);
-    from->committed = from->counts.blocks;
-    from->zeros_restored += own->log.zeros_restored;
-    all->rows += count;
-    all->rows_with_agent += own->log.with_evidence;
+    ledger_add(&from->read, own->current.sequence, reader->batch->line, &reader->counts);
+    from->committed = from->read.blocks;
+    all->rows += reader->counts.rows;
     all->bytes += own->current.input_bytes;
     say_progress(all->options, all->bytes, all->files.bytes, all->rows);
-    bool ok = skips_check(&from->counts.skipped, all->options, name, "line", error);
+    bool ok = skips_check(&from->read.counts.skipped, all->options, name, from->place, error);
     if (self->failed)
         section_release(&own->current.part);
     pthread_cond_broadcast(&self->changed);
@@ -216,13 +202,13 @@ static bool read_block(scan *self, open_input *from, scan_worker *own, unsigned 
 static bool work(void *context, size_t step G_GNUC_UNUSED, unsigned worker, tacit_error **error) {
     scan *self = context;
     scan_worker *own = g_new0(scan_worker, 1);
-    own->batch = rows_new();
+    own->reader.step.worker = worker;
     pthread_mutex_lock(&self->lock);
     for (open_input *from; (from = pick_input(self, error));) {
         from->readers++;
         pthread_mutex_unlock(&self->lock);
         bool ok;
-        while ((ok = read_block(self, from, own, worker, error)) && own->current.part)
+        while ((ok = read_block(self, from, own, error)) && own->current.part)
             continue;
         pthread_mutex_lock(&self->lock);
         self->failed = self->failed || !ok;
@@ -232,7 +218,7 @@ static bool work(void *context, size_t step G_GNUC_UNUSED, unsigned worker, taci
     pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
     block_free(&own->current);
-    rows_free(own->batch);
+    record_reader_free(&own->reader);
     g_free(own);
     return ok;
 }
@@ -256,14 +242,14 @@ bool scan_some(inputs *all, size_t first, size_t end, const scan_job *job, tacit
 bool scan_finish(inputs *all, const scan_job *job, tacit_error **error) {
     if (!inputs_finish(all, error))
         return false;
-    if (all->rows && (all->rows_with_agent || !job->needs_agent))
+    const char *cause = read_counts_futility(&all->counts, job->needs_agent);
+    if (all->rows && !cause)
         return true;
-    const char *cause = all->rows            ? "every agent is empty; name the right column with --agent"
-                        : all->first_problem ? all->first_problem->text
-                        : all->packets       ? "no request could be joined to a handset"
-                        : all->skipped && all->sessions
-                            ? "none could be joined to --sessions; are both in the same time zone?"
-                            : "the input is empty, or only a header";
+    if (!cause)
+        cause = all->has_captures ? "no request could be joined to a handset"
+                : all->counts.skipped.size && all->sessions
+                    ? "none could be joined to --sessions; are both in the same time zone?"
+                    : "the input is empty, or only a header";
     return fail(error, "%s: no usable row: %s", all->count == 1 ? inputs_name(all, 0) : "all inputs", cause);
 }
 

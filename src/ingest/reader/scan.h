@@ -4,23 +4,10 @@
 #include "ingest/reader/input.h"
 #include "ingest/reader/inputs.h"
 
-/* A section's binding. */
-typedef struct log_section {
-    log_columns columns;
-    void *job; /* the job's own `section_size` bytes, zeroed */
-} log_section;
-
-typedef struct scan_step {
-    unsigned worker; /* below options_threads, for indexing scratch memory */
-    const block *from;
-    const log_section *bound;
-    const rows *batch;
-    const record_batch *records;
-} scan_step;
-
 typedef struct scan_job {
     void *context;
     bool needs_agent, wants_time;
+    bool wants_text; /* it copies the rows' texts, so typed rows are printed as TSV */
 
     /* Optional. Asks for further columns, which become each row's first cells, by appending ints to `extra`.
      * It may be called on any thread, one call at a time. */
@@ -31,10 +18,11 @@ typedef struct scan_job {
                     tacit_error **error);
     size_t section_size;
 
-    /* Optional. Sees each block's text before its rows are taken, in order within each input. */
+    /* Optional. Sees each block's text before its rows are taken, in order within each input. Typed rows are
+     * printed as TSV for it. */
     void (*preview)(void *context, slice text);
     /* Called for each batch, on all threads at once. */
-    bool (*take)(void *context, const scan_step *step, tacit_error **error);
+    record_taker *take;
     /* Optional. Called after each block's batches, by the same worker, one block at a time and in the order
      * of the input: the place to write output. Inputs are then read one after another. */
     bool (*commit)(void *context, const scan_step *step, tacit_error **error);

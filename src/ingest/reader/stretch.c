@@ -4,19 +4,14 @@
 #include "base/options.h"
 #include "ingest/source/feed.h"
 
-static void drop_layout(stretch_reader *self) {
-    layout_free(self->shape);
-    self->shape = NULL;
-}
-
-static layout *detect_alone(const stretch_reader *self, slice sample, tacit_error **error) {
-    return (self->detect ? self->detect : layout_detect)(sample, self->options, error);
+static layout *detect_alone(const stretch_reader *self, slice opening, tacit_error **error) {
+    return (self->detect ? self->detect : layout_detect)(opening, self->options, error);
 }
 
 /* The layout of the sample under the last header, if its rows fit that. */
-static layout *inherit(const stretch_reader *self, const layout *bare, slice sample) {
+static layout *inherit(const stretch_reader *self, const layout *bare, slice opening) {
     g_autoptr(GString) joined = g_string_new_len(self->header.data, (gssize)self->header.size);
-    g_string_append_len(g_string_append_c(joined, '\n'), sample.data, (gssize)sample.size);
+    g_string_append_len(g_string_append_c(joined, '\n'), opening.data, (gssize)opening.size);
     layout *shape = detect_alone(self, (slice){joined->str, joined->len}, NULL);
     if (shape && shape->named && shape->body == self->header.size + 1 && shape->width == bare->width) {
         shape->body = shape->lines_above_body = 0;
@@ -26,44 +21,31 @@ static layout *inherit(const stretch_reader *self, const layout *bare, slice sam
     return NULL;
 }
 
-static layout *detect(stretch_reader *self, const char *name, slice sample, tacit_error **error) {
-    layout *shape = detect_alone(self, sample, error), *heir;
+static layout *detect(stretch_reader *self, const char *name, slice opening, tacit_error **error) {
+    layout *shape = detect_alone(self, opening, error), *heir;
     if (!shape || shape->format != &delimited_format)
         return shape;
     /* The files of a spool are strangers, but the lives of a followed file and a topic have one writer. */
     if (shape->named && (option_switch(self->options, "follow") || g_str_has_prefix(name, FEED_TOPIC_NAME))) {
         self->header.size = 0;
         buffer_add(&self->header, shape->header);
-    } else if (!shape->named && self->header.size && (heir = inherit(self, shape, sample))) {
+    } else if (!shape->named && self->header.size && (heir = inherit(self, shape, opening))) {
         layout_free(shape);
         return heir;
     }
     return shape;
 }
 
-/* The size of `text` up to the next header, which may be its very first line. */
-static size_t before_header(const layout *shape, slice text) {
-    if (!shape->format->next_header || !text.size)
-        return text.size;
-    /* The format looks past the first line, so that line is tried again behind an empty one. */
-    slice rest = text, first = slice_take_line(&rest);
-    g_autoptr(GString) probe = g_string_append_len(g_string_new("\n"), first.data, (gssize)first.size);
-    g_string_append_c(probe, '\n');
-    bool starts = shape->format->next_header((slice){probe->str, probe->len}) < probe->len;
-    return starts ? 0 : shape->format->next_header(text);
+static bool adopt(stretch_reader *self, layout *shape, slice opening, const char *name, tacit_error **error) {
+    return (self->part = section_open(shape, opening, self->bind, self->context, error)) ||
+           error_prefix(error, name);
 }
 
-static bool is_blank(slice text) {
-    text = slice_trim(text);
-    return !text.size || slice_equal(text, SLICE("\xEF\xBB\xBF"));
-}
-
-/* Takes over `shape`. */
-static bool adopt(stretch_reader *self, layout *shape, slice sample, tacit_error **error) {
-    self->shape = shape;
-    if (shape->body && shape->body < sample.size)
-        sample.size = shape->body + before_header(shape, slice_from(sample, shape->body));
-    return self->describe(self->context, shape, sample, error);
+static bool take_text(const stretch_reader *self, slice text, bool opens_section, uint64_t lines_before,
+                      tacit_error **error) {
+    return self->take(self->context,
+                      &(row_block){.text = text, .part = self->part, .opens_section = opens_section},
+                      lines_before, error);
 }
 
 /* A header may arrive alone, and columns are told by their rows too, so the layout waits for the first row.
@@ -76,69 +58,69 @@ static bool open_layout(stretch_reader *self, const char *name, slice *text, uin
     buffer_add(&self->opening, *text);
     if (self->opening.failed)
         return fail_memory(error);
-    slice sample = buffer_text(&self->opening);
+    slice opening = buffer_text(&self->opening);
     layout *shape = NULL;
-    if (!is_blank(sample) && !(shape = detect(self, name, sample, error)))
+    if (!is_blank(opening) && !(shape = detect(self, name, opening, error)))
         return error_prefix(error, name);
-    size_t body = shape ? MIN(shape->body, sample.size) : 0;
-    if (!shape || is_blank(slice_from(sample, body))) {
+    size_t body = shape ? MIN(shape->body, opening.size) : 0;
+    if (!shape || is_blank(slice_from(opening, body))) {
         layout_free(shape);
         text->size = 0;
-        if (sample.size > LONGEST_LINE)
+        if (opening.size > LONGEST_LINE)
             self->opening.size = 0;
         return true;
     }
-    if (!adopt(self, shape, sample, error))
-        return error_prefix(error, name);
-    *line = self->lines_before_opening + count_line_ends((slice){sample.data, body});
-    slice early = {sample.data + body, held - MIN(held, body)};
-    bool ok = !early.size || self->take(self->context, shape, early, *line, error);
+    slice early = {opening.data + body, held - MIN(held, body)};
+    bool ok = adopt(self, shape, opening, name, error) &&
+              take_text(self, early, true, self->lines_before_opening, error);
+    *line = self->lines_before_opening + count_line_ends((slice){opening.data, body});
     *line += count_line_ends(early);
     *text = slice_from(*text, body - MIN(held, body));
     buffer_free(&self->opening);
     return ok;
 }
 
-static bool resume(stretch_reader *self, const tacit_block *block, tacit_error **error) {
-    slice head = {block->head, block->head_size};
-    if (is_blank(head))
+static bool read_typed(stretch_reader *self, const stream_block *arrived, tacit_error **error) {
+    if (!arrived->typed.count)
         return true;
-    layout *shape = detect(self, block->name, head, error);
-    return (shape && adopt(self, shape, head, error)) || error_prefix(error, block->name);
+    return (self->part || adopt(self, layout_of_typed(&arrived->typed, 1, self->options, error), SLICE(""),
+                                arrived->lines.name, error)) &&
+           self->take(self->context,
+                      &(row_block){.text = SLICE(""), .typed = arrived->typed, .part = self->part},
+                      arrived->lines.lines_before, error);
 }
 
-bool stretch_read(stretch_reader *self, const tacit_block *block, tacit_error **error) {
-    if (block->head) {
-        drop_layout(self);
+bool stretch_read(stretch_reader *self, const stream_block *arrived, tacit_error **error) {
+    const tacit_block *lines = &arrived->lines;
+    slice text = {lines->text, lines->size}, head = {lines->head, lines->head_size};
+    if (head.data) {
+        section_release(&self->part);
         self->opening.size = 0;
-        if (block->lines_before && !resume(self, block, error))
+        if (lines->lines_before && !is_blank(head) &&
+            !adopt(self, detect(self, lines->name, head, error), head, lines->name, error))
             return false;
     }
-    slice text = {block->text, block->size};
-    for (uint64_t line = block->lines_before; text.size;) {
+    for (uint64_t line = lines->lines_before; text.size;) {
         size_t size_before = text.size;
-        bool opens = !self->shape;
-        if (opens && !open_layout(self, block->name, &text, &line, error))
+        bool opens = !self->part;
+        if (opens && !open_layout(self, lines->name, &text, &line, error))
             return false;
         if (!text.size)
             break;
-        slice part = {text.data, before_header(self->shape, text)};
-        /* A header that took no lines would be found for ever. */
-        if (!part.size && opens && text.size == size_before)
-            part.size = self->shape->format->next_header(text);
-        if (part.size && !self->take(self->context, self->shape, part, line, error))
+        slice part = {text.data, section_extent(self->part, text, opens && text.size == size_before)};
+        if (part.size && !take_text(self, part, false, line, error))
             return false;
         text = slice_from(text, part.size);
         if (text.size) {
             line += count_line_ends(part);
-            drop_layout(self);
+            section_release(&self->part);
         }
     }
-    return true;
+    return read_typed(self, arrived, error);
 }
 
 void stretch_reader_free(stretch_reader *self) {
-    drop_layout(self);
+    section_release(&self->part);
     buffer_free(&self->opening);
     buffer_free(&self->header);
 }

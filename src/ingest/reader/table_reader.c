@@ -7,23 +7,24 @@
 struct table_reader {
     char *name;
     input *text;
-    block current;
+    row_block current;
     section *first;
     sample first_rows;
     rows *batch;
     size_t next_row;
 };
 
-static bool bind_all(void *context, section *part, const sample *first_rows, tacit_error **error) {
+static bool bind_all(void *context, section *part, slice opening, tacit_error **error) {
     table_reader *self = context;
     layout *shape = part->shape;
     if (self->first)
         return shape->width == self->first->shape->width ||
                fail(error, "its columns change part of the way through");
     self->first = g_atomic_rc_box_acquire(part);
+    bool ok = sample_read(&self->first_rows, shape, opening, error);
     shape->multiline = true;
     shape->least_width = 1;
-    return sample_copy(&self->first_rows, first_rows, error);
+    return ok;
 }
 
 static bool next_block(table_reader *self, tacit_error **error) {
@@ -35,20 +36,19 @@ static bool next_block(table_reader *self, tacit_error **error) {
 }
 
 table_reader *table_reader_open(const char *path, const tacit_options *options, tacit_error **error) {
-    return table_reader_over(source_decompress(source_open_file(path, error), error), source_name(path),
-                             options, error);
+    input_content opened;
+    const char *name = source_name(path);
+    if (content_open(&opened, source_open_file(path, error), (content_request){.name = name}, error))
+        return table_reader_over(opened, name, options, error);
+    error_prefix(error, name);
+    return NULL;
 }
 
-table_reader *table_reader_over(source *bytes, const char *name, const tacit_options *options,
+table_reader *table_reader_over(input_content opened, const char *name, const tacit_options *options,
                                 tacit_error **error) {
-    source *text = source_as_utf8(bytes, error);
-    if (!text) {
-        error_prefix(error, name);
-        return NULL;
-    }
     table_reader *self = g_new0(table_reader, 1);
     self->name = g_strdup(name);
-    self->text = input_new(text, options, bind_all, self);
+    self->text = input_new(opened, options, bind_all, self);
     self->batch = rows_new();
     if (next_block(self, error) && (self->first || fail(error, "%s: the file is empty", self->name)))
         return self;

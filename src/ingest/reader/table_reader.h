@@ -2,15 +2,15 @@
  * It takes what every input takes: "-", compression, UTF-16, any format, titles above the header. */
 #pragma once
 
+#include "ingest/content.h"
 #include "ingest/layout.h"
-#include "ingest/source/source.h"
 
 typedef struct table_reader table_reader;
 
 /* `options` may be NULL, so that a job's --format and --delimiter don't apply to its side inputs. */
 table_reader *table_reader_open(const char *path, const tacit_options *options, tacit_error **error);
-/* The same for bytes that are open and decompressed. It takes them over. */
-table_reader *table_reader_over(source *bytes, const char *name, const tacit_options *options,
+/* The same for content that is open. It takes that over. */
+table_reader *table_reader_over(input_content opened, const char *name, const tacit_options *options,
                                 tacit_error **error);
 const layout *table_reader_layout(const table_reader *self);
 /* The first rows of the table, for telling columns by content; see sample.h. */

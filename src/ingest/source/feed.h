@@ -1,18 +1,17 @@
-/* A source of whole lines that may never end, and that a job can resume. A kind of feed embeds this struct as
- * its first member.
+/* A source of whole lines, or of typed rows, that may never end, and that a job can resume. A kind of feed
+ * embeds this struct as its first member.
  *
  * Input comes in stretches, each with its own header and layout: a file, each file of a spool folder, each
  * life of a rotated file, or all the messages of a topic. Errors name the input themselves. */
 #pragma once
 
-#include "base/slice.h"
+#include "ingest/content.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
 #include <tacit/core.h>
 
 typedef struct feed feed;
-typedef struct feed_unpacker feed_unpacker;
 
 typedef enum { FEED_LINES, FEED_QUIET, FEED_ENDED, FEED_FAILED } feed_status;
 
@@ -33,6 +32,7 @@ typedef struct feed_block {
      * holds none of the input's text. `text` may be empty when only the position has moved. */
     const char *position;
     uint64_t backlog; /* what the source holds beyond this block: bytes, or a topic's messages */
+    typed_rows typed; /* in place of `text`; `head` is then empty where it would be given */
 } feed_block;
 
 typedef struct feed_kind {
@@ -61,24 +61,28 @@ typedef struct feed_request {
     const char *source;   /* NULL with the option `interface` */
     const char *position; /* NULL to start at the beginning */
     const tacit_options *options;
-    bool resumable;                /* positions will be saved */
-    const feed_unpacker *unpacker; /* NULL when captures are no input for the job */
+    bool resumable; /* positions will be saved */
+    bool takes_typed;
+    capture *packets; /* NULL when captures are no input for the job */
 } feed_request;
 
 /* Picks the kind that the source and the options name. */
 feed *feed_open(const feed_request *request, tacit_error **error);
 /* The option `job`, or else a name that is the same for every spelling of one source, and free of secrets.
  * The caller frees it with g_free. */
-char *feed_identity(const char *source, const tacit_options *options);
+char *feed_identity(const char *name, const tacit_options *options);
 
 /* A file, a pipe, or standard input for "-", read once to its end and decompressed. A file resumes at
  * the position if it still starts as it did, and otherwise is a new one; a pipe always is. */
 feed *feed_open_file(const feed_request *request, tacit_error **error);
-/* The position of such a feed with the end of its last block still unread. It replaces the block's own. */
+/* The position of such a feed with the end of its last block still unread, in bytes or typed rows. It
+ * replaces the block's own. */
 const char *feed_file_position(feed *self, size_t unread);
 /* False for a pipe's position, which is always the same. */
 bool feed_position_counts(const char *position);
-feed *feed_open_interface(const char *name, const feed_unpacker *unpacker, tacit_error **error);
+feed *feed_open_interface(const feed_request *request, tacit_error **error);
+/* Takes over `rows`. */
+feed *feed_open_typed(typed_source *rows, const feed_request *request);
 /* A spool folder or, with the option `follow`, a file that grows and rotates. */
 feed *feed_open_files(const feed_request *request, tacit_error **error);
 /* kafka://BROKERS/TOPIC */

@@ -1,8 +1,8 @@
 /* The plain feed: a file, a pipe or an interface, read once to its end. */
 #include "base/error.h"
+#include "base/options.h"
 #include "ingest/source/feed.h"
 #include "ingest/source/lines.h"
-#include "ingest/source/unpacker.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,17 +15,20 @@
 #include <xxhash.h>
 
 #define POSITION_PREFIX "file/1 "
+#define TYPED_POSITION_PREFIX "rows/1 "
 
-enum { IDENTITY_BYTES = 4096, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 20 };
+enum { IDENTITY_BYTES = 4096, IDENTITY_ROWS = 1024, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 20 };
 
 typedef struct file_feed {
     feed base;
     char *name;
     int descriptor;
-    const feed_unpacker *unpacker;
+    feed_request request;
     packet_cursor cursor;
     line_reader reader;
-    bool decoded, began;
+    typed_source *typed; /* in place of the reader's input */
+    uint64_t rows;       /* that it has given */
+    bool decoded, began, resumes_by_rows;
     uint64_t resume_offset, resume_identity;
     char position[64];
 } file_feed;
@@ -58,47 +61,120 @@ static uint64_t identity(const file_feed *self, uint64_t offset) {
     return XXH3_64bits(head.data, MIN(MIN(offset, IDENTITY_BYTES), head.size));
 }
 
-static source *decode(file_feed *self, source *bytes, tacit_error **error) {
-    const feed_unpacker *unpacker = self->unpacker;
-    slice start;
-    bytes = source_decompress(bytes, error);
-    if (bytes && unpacker && source_peek(bytes, 4, &start, error) && unpacker->matches(start))
-        return unpacker->open(unpacker->context, bytes, self->name, &self->cursor, error);
-    return source_as_utf8(bytes, error);
+static uint64_t rows_identity(const file_feed *self, uint64_t rows) {
+    slice head = buffer_text(&self->reader.head), rest = head;
+    for (uint64_t line = 0; line <= rows && rest.size; line++)
+        slice_take(&rest, '\n');
+    return identity(self, head.size - rest.size);
+}
+
+static bool fail_shorter(tacit_error **error) {
+    return fail(error, "it is shorter than when the checkpoint was saved; restore it, or start afresh");
+}
+
+/* Typed rows are known by how the first of them print, as a text file is by its start. */
+static bool keep_typed_head(file_feed *self, tacit_error **error) {
+    buffer *head = &self->reader.head;
+    if (!typed_source_peek(self->typed, IDENTITY_ROWS, error))
+        return false;
+    for (const GList *link = self->typed->waiting.head; link; link = link->next) {
+        typed_rows some = *(const typed_rows *)link->data;
+        if (!link->prev)
+            typed_print_header(some.batch, head);
+        for (typed_rows one = {some.batch, some.first, 1};
+             one.first < some.first + some.count && head->size < IDENTITY_BYTES; one.first++)
+            typed_print_rows(one, head);
+    }
+    return !head->failed || fail_memory(error);
+}
+
+/* A position of the kind "file/1" counts the bytes of the rows as they print, and one of "rows/1" the rows.
+ */
+static bool skip_typed(file_feed *self, tacit_error **error) {
+    slice head = buffer_text(&self->reader.head);
+    uint64_t done = self->resumes_by_rows ? 0 : slice_take(&head, '\n').size + 1;
+    buffer *printed = &self->reader.text;
+    for (typed_rows some; done < self->resume_offset;) {
+        if (!typed_source_next(self->typed, SIZE_MAX, &some, error))
+            return false;
+        if (!some.batch)
+            return fail_shorter(error);
+        size_t taken = 0;
+        for (; taken < some.count && done < self->resume_offset; taken++) {
+            printed->size = 0;
+            if (!self->resumes_by_rows)
+                typed_print_rows((typed_rows){some.batch, some.first + taken, 1}, printed);
+            done += self->resumes_by_rows ? 1 : printed->size;
+        }
+        typed_source_unread(self->typed, some.count - taken);
+        self->rows += taken;
+    }
+    return true;
+}
+
+static bool decode(file_feed *self, tacit_error **error) {
+    input_content opened;
+    bool ok = content_open(&opened, g_steal_pointer(&self->reader.input),
+                           (content_request){self->name, self->request.packets}, error);
+    self->reader.input = opened.text;
+    self->typed = opened.typed;
+    return ok && (!self->typed || self->request.takes_typed || fail(error, "this job reads only text"));
 }
 
 /* Telling the encoding takes the first bytes, so it waits until the capture thread asks. */
 static bool start_reading(file_feed *self, tacit_error **error) {
     line_reader *reader = &self->reader;
     self->decoded = true;
-    if (!(reader->input = decode(self, reader->input, error)) || !self->base.recorded)
-        return reader->input != NULL;
+    bool ok = self->typed || decode(self, error);
+    if (!ok || !self->base.recorded)
+        return ok;
+    if (self->typed)
+        return keep_typed_head(self, error) && ((self->resumes_by_rows ? rows_identity : identity)(
+                                                    self, self->resume_offset) != self->resume_identity ||
+                                                skip_typed(self, error));
     if (!line_reader_keep_head(reader, error))
         return false;
     if (identity(self, self->resume_offset) != self->resume_identity)
         return true;
     return line_reader_skip(reader, self->resume_offset, error) &&
-           (reader->offset == self->resume_offset ||
-            fail(error, "it is shorter than when the checkpoint was saved; restore it, or start afresh"));
+           (reader->offset == self->resume_offset || fail_shorter(error));
 }
 
 static uint64_t unread_bytes(const file_feed *self) {
     int waiting = 0;
     if (self->base.recorded)
-        return self->base.size - MIN(self->base.size, source_progress(self->reader.input));
+        return self->base.size -
+               MIN(self->base.size, content_progress((input_content){self->reader.input, self->typed}));
     return ioctl(self->descriptor, FIONREAD, &waiting) ? 0 : (uint64_t)waiting;
 }
 
 const char *feed_file_position(feed *base, size_t unread) {
     file_feed *self = (file_feed *)base;
-    uint64_t offset = base->recorded ? self->reader.offset - unread : 0;
-    snprintf(self->position, sizeof self->position, POSITION_PREFIX "%" PRIu64 " %" PRIx64, offset,
-             identity(self, offset));
+    uint64_t offset = base->recorded ? (self->typed ? self->rows : self->reader.offset) - unread : 0;
+    snprintf(self->position, sizeof self->position, "%s%" PRIu64 " %" PRIx64,
+             self->typed && offset ? TYPED_POSITION_PREFIX : POSITION_PREFIX, offset,
+             (self->typed && offset ? rows_identity : identity)(self, offset));
     return self->position;
 }
 
 bool feed_position_counts(const char *position) {
     return !g_str_has_prefix(position, POSITION_PREFIX "0 ");
+}
+
+static feed_status next_typed(file_feed *self, size_t most_bytes, feed_block *block, tacit_error **error) {
+    typed_rows some;
+    if (!typed_source_next(self->typed, most_bytes, &some, error)) {
+        error_prefix(error, self->name);
+        return FEED_FAILED;
+    }
+    if (!some.count)
+        return some.batch ? FEED_QUIET : FEED_ENDED;
+    *block = (feed_block){SLICE(""),      self->name,         self->rows, {self->began ? NULL : "", 0},
+                          self->position, unread_bytes(self), some};
+    self->began = true;
+    self->rows += some.count;
+    feed_file_position(&self->base, 0);
+    return FEED_LINES;
 }
 
 static feed_status next_lines(feed *base, size_t most_bytes, double timeout, feed_block *block,
@@ -107,6 +183,8 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
     file_feed *self = (file_feed *)base;
     line_reader *reader = &self->reader;
     bool ok = self->decoded || start_reading(self, error);
+    if (ok && self->typed)
+        return next_typed(self, most_bytes, block, error);
     uint64_t lines_before = reader->lines;
     slice text;
     if (!ok || !line_reader_next(reader, most_bytes, &text, error)) {
@@ -117,7 +195,7 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
         return FEED_ENDED;
     if (!reader->ended && (line_reader_has_rest(reader) || base->recorded || unread_bytes(self)))
         line_reader_hold_open_quote(reader, &text);
-    *block = (feed_block){text, self->name, lines_before, {0}, self->position, unread_bytes(self)};
+    *block = (feed_block){text, self->name, lines_before, {0}, self->position, unread_bytes(self), {0}};
     if (!self->began)
         block->head = lines_before ? line_reader_head(reader) : text;
     self->began = true;
@@ -127,6 +205,7 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
 
 static void close_file(feed *base) {
     file_feed *self = (file_feed *)base;
+    typed_source_close(self->typed);
     line_reader_free(&self->reader);
     if (self->descriptor >= 0)
         close(self->descriptor);
@@ -134,21 +213,37 @@ static void close_file(feed *base) {
     g_free(self);
 }
 
-static file_feed *new_feed(const char *name, int descriptor, const feed_unpacker *unpacker) {
+static file_feed *new_feed(const char *name, int descriptor, const feed_request *request) {
     static const feed_kind kind = {.next = next_lines, .close = close_file};
     file_feed *self = g_new0(file_feed, 1);
     self->base.kind = &kind;
     self->name = g_strdup(name);
     self->descriptor = descriptor;
-    self->unpacker = unpacker;
+    self->request = *request;
     self->cursor.cancelled = &self->base.cancelled;
+    if (request->packets)
+        capture_set_cursor(request->packets, &self->cursor);
+    const char *position = request->position;
+    self->resumes_by_rows = position && g_str_has_prefix(position, TYPED_POSITION_PREFIX);
+    if (self->resumes_by_rows || (position && g_str_has_prefix(position, POSITION_PREFIX))) {
+        char *rest;
+        self->resume_offset = g_ascii_strtoull(strchr(position, ' '), &rest, 10);
+        self->resume_identity = g_ascii_strtoull(rest, NULL, 16);
+    }
     return self;
 }
 
-feed *feed_open_interface(const char *name, const feed_unpacker *unpacker, tacit_error **error) {
-    file_feed *self = new_feed(name, -1, unpacker);
-    self->decoded = true;
-    if ((self->reader.input = unpacker->open(unpacker->context, NULL, name, &self->cursor, error)))
+feed *feed_open_typed(typed_source *rows, const feed_request *request) {
+    file_feed *self = new_feed("the table", -1, request);
+    self->typed = rows;
+    self->base.recorded = rows->is_recorded;
+    return &self->base;
+}
+
+feed *feed_open_interface(const feed_request *request, tacit_error **error) {
+    const char *name = option_text(request->options, "interface");
+    file_feed *self = new_feed(name, -1, request);
+    if ((self->typed = capture_open_interface(request->packets, name, error)))
         return &self->base;
     error_prefix(error, name);
     close_file(&self->base);
@@ -157,15 +252,15 @@ feed *feed_open_interface(const char *name, const feed_unpacker *unpacker, tacit
 
 feed *feed_open_file(const feed_request *request, tacit_error **error) {
     static const source_kind patient = {read_patiently, NULL};
-    const char *path = request->source, *position = request->position;
+    const char *path = request->source;
     /* O_NONBLOCK, since opening a named pipe would wait for its writer. */
     int descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                                        : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (descriptor < 0) {
-        fail(error, "%s: cannot open: %s", source_name(path), g_strerror(errno));
+        fail_as(error, error_code_of(errno), "%s: cannot open: %s", source_name(path), g_strerror(errno));
         return NULL;
     }
-    file_feed *self = new_feed(source_name(path), descriptor, request->unpacker);
+    file_feed *self = new_feed(source_name(path), descriptor, request);
     patient_source *input = source_new(&patient, sizeof *input, NULL);
     input->owner = self;
     self->reader.input = &input->base;
@@ -176,10 +271,5 @@ feed *feed_open_file(const feed_request *request, tacit_error **error) {
         self->base.size = (uint64_t)status.st_size;
     else
         (void)fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
-    if (position && g_str_has_prefix(position, POSITION_PREFIX)) {
-        char *rest;
-        self->resume_offset = g_ascii_strtoull(position + strlen(POSITION_PREFIX), &rest, 10);
-        self->resume_identity = g_ascii_strtoull(rest, NULL, 16);
-    }
     return &self->base;
 }

@@ -6,55 +6,55 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static bool is_topic(const char *source) {
-    return slice_starts_nocase(slice_of(source), SLICE("kafka:"));
+static bool is_topic(const char *name) {
+    return slice_starts_nocase(slice_of(name), SLICE("kafka:"));
 }
 
 static bool check_request(const feed_request *request, tacit_error **error) {
-    const char *source = request->source;
+    const char *name = request->source;
     const tacit_options *options = request->options;
     if (option_given(options, "interface"))
-        return (!source && request->unpacker) ||
+        return (!name && request->packets) ||
                fail_misuse(error,
-                           source ? "give a source or --interface, not both" : "this job reads no packets");
-    if (!source)
+                           name ? "give a source or --interface, not both" : "this job reads no packets");
+    if (!name)
         return fail_misuse(
             error, "no source: name a file, a folder, kafka://BROKERS/TOPIC, or - for standard input");
-    return is_topic(source) || !(option_given(options, "kafka") || option_given(options, "kafka-config")) ||
+    return is_topic(name) || !(option_given(options, "kafka") || option_given(options, "kafka-config")) ||
            fail_misuse(error, "Kafka properties need a source such as kafka://broker:9092/topic");
 }
 
 feed *feed_open(const feed_request *request, tacit_error **error) {
-    const char *source = request->source;
+    const char *name = request->source;
     if (!check_request(request, error))
         return NULL;
-    if (!source)
-        return feed_open_interface(option_text(request->options, "interface"), request->unpacker, error);
-    if (is_topic(source))
+    if (!name)
+        return feed_open_interface(request, error);
+    if (is_topic(name))
         return feed_open_kafka(request, error);
     /* A pipe goes on by itself. */
     struct stat status;
-    bool found = !stat(source, &status), follows = option_switch(request->options, "follow");
-    if (strcmp(source, "-") != 0 &&
+    bool found = !stat(name, &status), follows = option_switch(request->options, "follow");
+    if (strcmp(name, "-") != 0 &&
         ((found && S_ISDIR(status.st_mode)) || (follows && (!found || S_ISREG(status.st_mode)))))
         return feed_open_files(request, error);
     return feed_open_file(request, error);
 }
 
-char *feed_identity(const char *source, const tacit_options *options) {
+char *feed_identity(const char *name, const tacit_options *options) {
     if (option_given(options, "job"))
         return g_strdup(option_text(options, "job"));
-    if (!source)
+    if (!name)
         return g_strconcat("interface ", option_text(options, "interface"), NULL);
     /* Brokers come and go, so they are no part of it. */
-    if (is_topic(source))
-        return g_strconcat(FEED_TOPIC_NAME, strrchr(source, '/') ? strrchr(source, '/') + 1 : "", NULL);
-    if (!strcmp(source, "-"))
+    if (is_topic(name))
+        return g_strconcat(FEED_TOPIC_NAME, strrchr(name, '/') ? strrchr(name, '/') + 1 : "", NULL);
+    if (!strcmp(name, "-"))
         return g_strdup("standard input");
     /* A followed link stays the same source when it points to the next file. */
-    g_autofree char *absolute = g_canonicalize_filename(source, NULL);
-    bool is_folder = g_file_test(source, G_FILE_TEST_IS_DIR);
+    g_autofree char *absolute = g_canonicalize_filename(name, NULL);
+    bool is_folder = g_file_test(name, G_FILE_TEST_IS_DIR);
     g_autofree char *folder = is_folder ? g_strdup(absolute) : g_path_get_dirname(absolute),
-                    *name = is_folder ? NULL : g_path_get_basename(absolute), *real = realpath(folder, NULL);
-    return g_build_filename(real ? real : folder, name, NULL);
+                    *base = is_folder ? NULL : g_path_get_basename(absolute), *real = realpath(folder, NULL);
+    return g_build_filename(real ? real : folder, base, NULL);
 }

@@ -30,7 +30,7 @@ source *source_open_file(const char *path, tacit_error **error) {
     int descriptor =
         strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (descriptor < 0) {
-        fail(error, "cannot open: %s", g_strerror(errno));
+        fail_as(error, error_code_of(errno), "cannot open: %s", g_strerror(errno));
         return NULL;
     }
     file_source *self = source_new(&kind, sizeof *self, NULL);

@@ -129,10 +129,11 @@ static bool flush(enrichment *self, buffer *page, tacit_error **error) {
 static bool write_preamble(enrichment *self, const appender *copy, tacit_error **error) {
     const layout *shape = copy->shape;
     g_autofree char *names = NULL;
-    if (shape->format == &delimited_format)
+    const table_format *format = shape->format == &typed_format ? &delimited_format : shape->format;
+    if (format == &delimited_format)
         names = g_strdup_printf("%c%zu %.*s", shape->delimiter, shape->width, (int)shape->header.size,
                                 shape->header.data);
-    if (self->format && (self->format != shape->format || g_strcmp0(names, self->header)))
+    if (self->format && (self->format != format || g_strcmp0(names, self->header)))
         return fail(error, "the inputs differ in their columns or format; enrich each on its own");
     appender above = {shape, copy->style, copy->names, shape->preamble.data, {0}, {0}};
     if (self->mid_line)
@@ -141,7 +142,7 @@ static bool write_preamble(enrichment *self, const appender *copy, tacit_error *
         appender_copy_lines(&above, slice_end(shape->preamble));
     if (!self->format)
         self->header = g_steal_pointer(&names);
-    self->format = shape->format;
+    self->format = format;
     bool ok = flush(self, &above.page, error);
     buffer_free(&above.page);
     return ok;
@@ -164,13 +165,14 @@ static bool rewrite(enrichment *self, inputs *all, tacit_error **error) {
         ok = (self->workers[worker].by_row = calloc(self->devices->rows, sizeof(suffix))) ||
              fail_memory(error);
     scan_job job = {.context = self,
+                    .wants_text = true,
                     .inspect = number_section,
                     .section_size = sizeof(uint32_t),
                     .take = take,
                     .commit = commit};
     /* A quiet hour's file is only a header, which is no failure here. */
     ok = ok && scan_some(all, 0, all->count, &job, error) &&
-         (all->first_problem ? scan_finish(all, &job, error) : inputs_finish(all, error));
+         (skips_first_bad(&all->counts.skipped) ? scan_finish(all, &job, error) : inputs_finish(all, error));
     uint64_t named = 0;
     for (enrich_worker *own = self->workers; own < self->workers + threads; own++) {
         named += own->named;
@@ -182,7 +184,7 @@ static bool rewrite(enrichment *self, inputs *all, tacit_error **error) {
     g_autofree char *read = inputs_summary(all);
     if (ok)
         say(all->options, TACIT_SUMMARY, "%s: %" PRIu64 " with a model%s", read, named,
-            all->first_problem ? "; skipped rows were copied without one" : "");
+            skips_first_bad(&all->counts.skipped) ? "; skipped rows were copied without one" : "");
     return ok;
 }
 

@@ -30,7 +30,7 @@ static bool load_file(update *into, inputs *all, size_t index, const scan_job *j
         return false;
     evidence *seen = scan_some(all, index, index + 1, job, error) ? gather_finish(self->counts, error) : NULL;
     /* The only input fails in scan_finish if it is useless, and should leave no new file behind. */
-    bool is_useless = all->count == 1 && !all->rows_with_agent;
+    bool is_useless = all->count == 1 && !all->counts.with_evidence;
     bool ok =
         seen && (is_useless || update_add_log(into, inputs_name(all, index), seen, self->content, error));
     if (!seen)
@@ -49,7 +49,7 @@ bool load_logs(update *into, inputs *all, tacit_error **error) {
     for (size_t index = 0; ok && index < all->count; index++) {
         ok = load_file(into, all, index, &job, error);
         gint64 start = g_get_monotonic_time();
-        if (ok && start >= due && index + 1 < all->count && all->rows_with_agent) {
+        if (ok && start >= due && index + 1 < all->count && all->counts.with_evidence) {
             ok = save(into, error);
             gint64 end = g_get_monotonic_time();
             due = end + MAX(LEAST_COMMIT_GAP, READING_PER_COMMIT * (end - start));

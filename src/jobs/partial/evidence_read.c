@@ -39,7 +39,7 @@ static bool take_agent(collection *self, const partial_line *line, slice agent, 
                        tacit_error **error) {
     if (!count_add(&self->all->rows, line->count, error))
         return false;
-    self->all->rows_with_agent += agent.size ? line->count : 0;
+    self->all->counts.with_evidence += agent.size ? line->count : 0;
     return evidence_add(self->into->seen, line->group, agent, line->count, handsets, error);
 }
 
@@ -73,7 +73,7 @@ static bool take_skipped(collection *self, const partial_line *line, tacit_error
     if (id >= MOST_SKIP_REASONS)
         return fail(error, "more than %d reasons for skipped rows, which is the limit", MOST_SKIP_REASONS);
     self->skipped[id] += line->count;
-    return count_add(&self->all->skipped, line->count, error);
+    return count_add(&self->all->skipped_by_mappers, line->count, error);
 }
 
 static bool take_line(void *context, const partial_line *line, tacit_error **error) {
@@ -124,11 +124,11 @@ static bool check_whole(const collection *self, tacit_error **error) {
         return false;
     /* One batch of a stream may well show no agent. */
     bool needs_agent = self->has_evidence && !option_given(all->options, "load-id");
-    if (!all->rows || (needs_agent && !all->rows_with_agent))
+    if (!all->rows || (needs_agent && !all->counts.with_evidence))
         return fail(error, "no usable row: %s",
-                    all->rows      ? "every agent is empty; name the right column with --agent"
-                    : all->skipped ? "every row was skipped"
-                                   : "the input is empty, or only a header");
+                    all->rows                 ? "every agent is empty; name the right column with --agent"
+                    : all->skipped_by_mappers ? "every row was skipped"
+                                              : "the input is empty, or only a header");
     if (self->keyed && self->keyed != all->rows)
         return fail(error, "some of these partial results were made with --key and some without");
     if (option_given(all->options, "key") != (self->keyed > 0))

@@ -2,7 +2,7 @@
 #include "jobs/partial/evidence_lines.h"
 
 bool notes_write(const inputs *all, line_writer *out, tacit_error **error) {
-    const skips *skipped = &all->skipped_by_reason;
+    const skips *skipped = &all->counts.skipped;
     for (const skip_count *each = skipped->counts; each < skipped->counts + skipped->size; each++) {
         partial_line note = {
             .kind = LINE_SKIPPED, .name = slice_of(each->reason->text), .count = each->count};

@@ -10,9 +10,9 @@ static void say_summary(const watcher *self) {
     size_t tacs = lookout_devices(self->sentry);
     say(self->options, TACIT_SUMMARY,
         "%" PRIu64 " row%s%s (%" PRIu64 " skipped%s%s): %zu %s%s, %" PRIu64 " new, %" PRIu64 " disagreeing",
-        logs->rows, plural(logs->rows), self->is_resumed ? " after the saved position" : "",
-        log_stream_skipped(logs), logs->reading ? "; " : "", logs->reading ? logs->reading : "", tacs,
-        option_given(self->options, "key") ? "key" : "TAC", plural(tacs), self->report.all_newcomers,
+        logs->total.rows, plural(logs->total.rows), self->is_resumed ? " after the saved position" : "",
+        skips_total(&logs->total.skipped), logs->reading ? "; " : "", logs->reading ? logs->reading : "",
+        tacs, option_given(self->options, "key") ? "key" : "TAC", plural(tacs), self->report.all_newcomers,
         self->report.all_dissent);
 }
 
@@ -25,12 +25,13 @@ static bool watch(const char *source_name, const tacit_options *options, tacit_w
                       .state = self,
                       .options = options,
                       .store = &store,
-                      .unpacker = &self->logs.unpacker,
+                      .takes_typed = true,
                       .summarises = true,
                       .write = write,
                       .context = context};
-    bool ok = watcher_open(self, source_name, options, error) && stream_job_run(&job, error) &&
-              log_stream_finish(&self->logs, error);
+    bool ok = watcher_open(self, source_name, options, error);
+    job.packets = self->logs.packets;
+    ok = ok && stream_job_run(&job, error) && log_stream_finish(&self->logs, error);
     if (ok)
         say_summary(self);
     watcher_close(self);

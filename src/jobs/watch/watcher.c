@@ -55,7 +55,7 @@ static bool expect(void *context, const stored_answer *row, tacit_error **error)
 
 static bool read_answers(watcher *self, tacit_error **error) {
     self->concluded_records = 0;
-    self->concluded_rows = self->logs.rows;
+    self->concluded_rows = self->logs.total.rows;
     return learned_names_read(store_of(self), expect, self, error);
 }
 
@@ -90,7 +90,7 @@ void watcher_close(watcher *self) {
 
 /* A new job stores nothing until a row is of use, so that it can be run again with the right columns. */
 static const char *futility(const watcher *self) {
-    return self->is_resumed ? NULL : log_stream_futility(&self->logs);
+    return self->is_resumed ? NULL : read_counts_futility(&self->logs.total, true);
 }
 
 static bool check_use(const watcher *self, tacit_error **error) {
@@ -99,11 +99,11 @@ static bool check_use(const watcher *self, tacit_error **error) {
 
 static bool read_block(void *state, const tacit_block *lines, size_t *points, tacit_error **error) {
     watcher *self = state;
-    uint64_t before = self->logs.rows;
+    uint64_t before = self->logs.total.rows;
     bool ok = log_stream_read(&self->logs, lines, error);
-    *points = self->logs.rows - before;
-    return ok &&
-           (self->logs.rows + log_stream_skipped(&self->logs) < MOST_FUTILE_ROWS || check_use(self, error));
+    *points = self->logs.total.rows - before;
+    return ok && (self->logs.total.rows + skips_total(&self->logs.total.skipped) < MOST_FUTILE_ROWS ||
+                  check_use(self, error));
 }
 
 static size_t count_bytes(void *state) {
@@ -129,7 +129,7 @@ static bool has_paused(const watcher *self, int lengths) {
 /* Without a latency target the choice must not depend on a clock, so it is whenever the records double. */
 static bool can_afford_conclusion(const watcher *self) {
     if (self->unhurried)
-        return self->logs.rows - self->concluded_rows >= self->concluded_records;
+        return self->logs.total.rows - self->concluded_rows >= self->concluded_records;
     bool is_quick = (double)self->conclusion_time <
                     QUICK_SHARE * option_number(self->options, "latency") * G_USEC_PER_SEC;
     return has_paused(self, is_quick ? QUICK_PAUSE : SLOW_PAUSE);
@@ -149,9 +149,9 @@ static bool conclude(watcher *self, tacit_error **error) {
 static bool pass(void *state, bool *converged, tacit_error **error) {
     watcher *self = state;
     *converged = true;
-    if (self->stored_rows == self->logs.rows)
+    if (self->stored_rows == self->logs.total.rows)
         return true;
-    self->stored_rows = self->logs.rows;
+    self->stored_rows = self->logs.total.rows;
     self->is_behind = true;
     bool concludes = can_afford_conclusion(self);
     evidence *stage = gather_finish(self->logs.counts, error);
@@ -177,7 +177,7 @@ static bool publish(void *state, tacit_writer *write, void *context, tacit_error
     watcher *self = state;
     buffer text = {0};
     buffer_printf(&text, "{\"skipped\":%" PRIu64 ",\"tacs\":%zu,\"concluded\":%s,",
-                  log_stream_skipped(&self->logs), lookout_devices(self->sentry),
+                  skips_total(&self->logs.total.skipped), lookout_devices(self->sentry),
                   self->is_behind ? "false" : "true");
     news_publish(&self->report, &text);
     buffer_add_char(&text, '}');

@@ -25,12 +25,12 @@ bool model_normalise(centres *means) {
 bool model_read_table(cluster_model self, slice text, const char *name, tacit_error **error) {
     point_queue given = {0};
     point_reader reader = {.space = self.space, .take = add_centre, .context = &given};
-    stretch_reader lines = {.describe = point_reader_describe,
+    stretch_reader lines = {.bind = point_reader_bind,
                             .take = point_reader_take,
                             .context = &reader,
                             .detect = point_layout_detect};
-    bool ok =
-        stretch_read(&lines, &(tacit_block){text.data, text.size, name, 0, text.data, text.size}, error);
+    bool ok = stretch_read(
+        &lines, &(stream_block){.lines = {text.data, text.size, name, 0, text.data, text.size}}, error);
     const skip_count *bad = skips_first_bad(&reader.skipped);
     if (ok && bad)
         ok = fail(error, "%s: line %" PRIu64 ": %s; mend this centre", name, bad->first, bad->reason->text);

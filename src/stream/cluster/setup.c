@@ -158,7 +158,7 @@ bool clustering_start(clustering *self, const char *input, const tacit_options *
                                   .needs_direction = means->cosine,
                                   .take = clustering_take_row,
                                   .context = self};
-    self->stretch = (stretch_reader){.describe = point_reader_describe,
+    self->stretch = (stretch_reader){.bind = point_reader_bind,
                                      .take = point_reader_take,
                                      .context = &self->reader,
                                      .options = options,

@@ -49,7 +49,7 @@ static bool read_block(void *state, const tacit_block *block, size_t *count, tac
         self->input_name = g_strdup(block->name);
     }
     size_t before = points->count, clusters = self->kmeans.settings.clusters;
-    if (!stretch_read(&self->stretch, block, error) ||
+    if (!stretch_read(&self->stretch, stream_block_of(block), error) ||
         !skips_check(&self->reader.skipped, self->options, block->name, "line", error))
         return false;
     *count = points->count - before;

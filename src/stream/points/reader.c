@@ -36,10 +36,10 @@ typedef struct parsing {
     const layout *shape;
 } parsing;
 
-bool point_reader_describe(void *reader, layout *shape, slice sample, tacit_error **error) {
+bool point_reader_bind(void *reader, section *part, slice opening, tacit_error **error) {
     point_reader *self = reader;
     g_clear_pointer(&self->note, g_free);
-    return space_bind(self->space, shape, sample, self->options, &self->note, error);
+    return space_bind(self->space, part->shape, opening, self->options, &self->note, error);
 }
 
 static bool all_zeros(const coordinates *values, size_t start) {
@@ -162,12 +162,13 @@ static bool hand_over(point_reader *self, const reader_part *part, uint64_t line
     return true;
 }
 
-bool point_reader_take(void *reader, const layout *shape, slice text, uint64_t lines_before,
-                       tacit_error **error) {
+bool point_reader_take(void *reader, const row_block *some, uint64_t lines_before, tacit_error **error) {
     point_reader *self = reader;
     if (!self->parts)
         self->parts = g_new0(reader_part, MOST_PARTS);
-    size_t count = cut_parts(self, shape, text);
+    const layout *shape = some->part->shape;
+    lines_before = block_lines_before_rows(some, lines_before);
+    size_t count = cut_parts(self, shape, some->text);
     if (!parallel_for(count > 1 ? options_threads(self->options) : 1, count, parse_part,
                       &(parsing){self, shape}, error))
         return false;

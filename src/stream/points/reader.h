@@ -2,6 +2,7 @@
  * stretch_reader, with point_layout_detect. */
 #pragma once
 
+#include "ingest/reader/block.h"
 #include "stream/points/space.h"
 
 /* One input row. Borrowed for the call. */
@@ -30,7 +31,6 @@ typedef struct point_reader {
     struct reader_part *parts;
 } point_reader;
 
-bool point_reader_describe(void *reader, layout *shape, slice sample, tacit_error **error);
-bool point_reader_take(void *reader, const layout *shape, slice text, uint64_t lines_before,
-                       tacit_error **error);
+bool point_reader_bind(void *reader, section *part, slice opening, tacit_error **error);
+bool point_reader_take(void *reader, const row_block *some, uint64_t lines_before, tacit_error **error);
 void point_reader_free(point_reader *self);

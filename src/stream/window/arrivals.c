@@ -58,8 +58,8 @@ double arrivals_lag(running *self) {
 static bool read_oldest(running *self, tacit_error **error) {
     arrival *next = intake_take(self->capture);
     size_t points = 0;
-    bool ok = !(next->block.size || next->block.head) ||
-              self->job.task->read(self->job.state, &next->block, &points, error);
+    bool ok = !(next->block.lines.size || next->block.lines.head || next->block.typed.count) ||
+              self->job.task->read(self->job.state, &next->block.lines, &points, error);
     self->progress.waiting += points;
     self->arrived += points;
     if (points)
@@ -69,7 +69,7 @@ static bool read_oldest(running *self, tacit_error **error) {
     self->backlog = next->backlog;
     self->last_due = next->due;
     self->unsaved = true;
-    free(next);
+    arrival_free(next);
     if (!self->settings.timed)
         say_progress(self->job.options, self->source->size - MIN(self->source->size, self->backlog),
                      self->source->size, self->arrived);

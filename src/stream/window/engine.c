@@ -14,7 +14,10 @@ static bool check_task(const tacit_task *task, tacit_error **error) {
 
 static bool open_source(running *self, tacit_error **error) {
     const stream_job *job = &self->job;
-    feed_request request = {job->source, self->position, job->options, job->store != NULL, job->unpacker};
+    feed_request request = {job->source,        self->position,   job->options,
+                            job->store != NULL, job->takes_typed, job->packets};
+    if (job->given)
+        return (self->source = feed_open_typed(g_steal_pointer(&self->job.given), &request));
     if (!self->replays)
         return (self->source = feed_open(&request, error));
     if (!job->source || g_file_test(job->source, G_FILE_TEST_IS_DIR) || strstr(job->source, "://") ||
@@ -68,6 +71,7 @@ bool stream_job_run(const stream_job *job, tacit_error **error) {
     bool ok = check_task(job->task, error) && start(&self, error) && mine(&self, error);
     intake_free(self.capture);
     feed_close(self.source);
+    typed_source_close(self.job.given);
     g_queue_clear_full(&self.waits, g_free);
     g_free(self.position);
     buffer_free(&self.result);

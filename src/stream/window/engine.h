@@ -25,8 +25,10 @@ typedef struct stream_job {
     const tacit_task *task;
     void *state;
     const tacit_options *options;
-    const stream_store *store;            /* or NULL */
-    const struct feed_unpacker *unpacker; /* for packet captures, or NULL */
+    const stream_store *store;  /* or NULL */
+    bool takes_typed;           /* its task reads a stream_block's typed rows */
+    struct capture *packets;    /* for packet captures, or NULL */
+    struct typed_source *given; /* in place of `source`, or NULL; the job takes it over */
     /* The task sums its points up as they come. So a stage costs the same whatever the window, which only
      * memory limits; a recording comes in growing batches; and a resumed window starts empty. */
     bool summarises;

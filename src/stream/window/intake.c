@@ -39,7 +39,7 @@ static const char *keep(char **room, const char *data, size_t size) {
 }
 
 static arrival *copy_arrival(arrival borrowed) {
-    const tacit_block *block = &borrowed.block;
+    const tacit_block *block = &borrowed.block.lines;
     size_t name_size = strlen(block->name), position_size = strlen(borrowed.position);
     borrowed.bytes = sizeof borrowed + block->size + block->head_size + name_size + position_size + 4;
     arrival *copy = malloc(borrowed.bytes);
@@ -47,11 +47,18 @@ static arrival *copy_arrival(arrival borrowed) {
         return NULL;
     *copy = borrowed;
     char *room = (char *)(copy + 1);
-    copy->block.text = keep(&room, block->text, block->size);
-    copy->block.head = block->head ? keep(&room, block->head, block->head_size) : NULL;
-    copy->block.name = keep(&room, block->name, name_size);
+    copy->block.lines.text = keep(&room, block->text, block->size);
+    copy->block.lines.head = block->head ? keep(&room, block->head, block->head_size) : NULL;
+    copy->block.lines.name = keep(&room, block->name, name_size);
     copy->position = keep(&room, borrowed.position, position_size);
+    copy->block.typed = typed_rows_keep(borrowed.block.typed);
+    copy->bytes += typed_rows_bytes(copy->block.typed);
     return copy;
+}
+
+void arrival_free(arrival *self) {
+    typed_rows_release(&self->block.typed);
+    free(self);
 }
 
 static bool enqueue(intake *self, arrival borrowed, tacit_error **error) {
@@ -69,38 +76,43 @@ static bool enqueue(intake *self, arrival borrowed, tacit_error **error) {
 
 static bool enqueue_pieces(intake *self, arrival whole, tacit_error **error) {
     const replay_piece *pieces;
-    size_t count, left = whole.block.size;
+    bool is_typed = whole.block.typed.count;
+    size_t count, left = is_typed ? whole.block.typed.count : whole.block.lines.size;
     if (!replay_cut(self->recording, &whole.block, &pieces, &count, error))
         return false;
     if (self->replay_start < 0)
         self->replay_start = self->settings.virtual_clock ? 0 : whole.first;
     arrival piece = whole;
     for (size_t index = 0; index < count; index++) {
-        piece.block.size = pieces[index].size;
-        left -= piece.block.size;
+        *(is_typed ? &piece.block.typed.count : &piece.block.lines.size) = pieces[index].size;
+        left -= pieces[index].size;
         piece.position = feed_file_position(self->source, left);
         piece.backlog = 0;
         piece.first = self->replay_start + pieces[index].first;
         piece.due = self->replay_start + pieces[index].last;
         if (!enqueue(self, piece, error))
             return false;
-        piece.block.lines_before += count_line_ends((slice){piece.block.text, piece.block.size});
-        piece.block.text += piece.block.size;
-        piece.block.head = NULL;
-        piece.block.head_size = 0;
+        piece.block.lines.lines_before +=
+            piece.block.typed.count +
+            count_line_ends((slice){piece.block.lines.text, piece.block.lines.size});
+        piece.block.lines.text += piece.block.lines.size;
+        piece.block.typed.first += piece.block.typed.count;
+        piece.block.lines.head = NULL;
+        piece.block.lines.head_size = 0;
     }
     return true;
 }
 
 static feed_status read_block(intake *self, tacit_error **error) {
-    feed_block got;
+    feed_block got = {0};
     feed_status status =
         self->source->kind->next(self->source, self->settings.block_bytes, FEED_TIMEOUT, &got, error);
     if (status != FEED_LINES)
         return status;
     double now = intake_clock(self);
     arrival whole = {
-        .block = {got.text.data, got.text.size, got.name, got.lines_before, got.head.data, got.head.size},
+        .block = {{got.text.data, got.text.size, got.name, got.lines_before, got.head.data, got.head.size},
+                  got.typed},
         .position = got.position,
         .backlog = got.backlog,
         .first = now,
@@ -108,7 +120,7 @@ static feed_status read_block(intake *self, tacit_error **error) {
     return (self->recording ? enqueue_pieces : enqueue)(self, whole, error) ? FEED_LINES : FEED_FAILED;
 }
 
-static void *capture(void *argument) {
+static void *read_feed(void *argument) {
     intake *self = argument;
     feed_status status = FEED_QUIET;
     pthread_mutex_lock(&self->lock);
@@ -136,7 +148,7 @@ static void *capture(void *argument) {
 
 static void release(intake *self) {
     while (self->oldest)
-        free(intake_take(self));
+        arrival_free(intake_take(self));
     replay_free(self->recording);
     tacit_error_free(self->error);
     pthread_cond_destroy(&self->changed);
@@ -144,9 +156,9 @@ static void release(intake *self) {
     g_free(self);
 }
 
-intake *intake_start(feed *source, const intake_settings *settings, tacit_error **error) {
+intake *intake_start(feed *from, const intake_settings *settings, tacit_error **error) {
     intake *self = g_new(intake, 1);
-    *self = (intake){.source = source,
+    *self = (intake){.source = from,
                      .settings = *settings,
                      .started = g_get_monotonic_time(),
                      .recording = settings->replays ? replay_new(settings->options) : NULL,
@@ -157,7 +169,7 @@ intake *intake_start(feed *source, const intake_settings *settings, tacit_error 
     pthread_cond_init(&self->changed, &monotonic);
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&self->lock, NULL);
-    int refusal = pthread_create(&self->thread, NULL, capture, self);
+    int refusal = pthread_create(&self->thread, NULL, read_feed, self);
     if (!refusal)
         return self;
     fail(error, "cannot start the capture thread: %s", g_strerror(refusal));

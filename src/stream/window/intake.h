@@ -2,17 +2,16 @@
  * is full it stops reading, which holds the source back and loses nothing. */
 #pragma once
 
+#include "ingest/reader/stretch.h"
 #include "ingest/source/feed.h"
-
-#include <tacit/stream.h>
 
 typedef struct intake intake;
 
-/* One allocation, freed with `free`. Times are those of intake_clock. */
+/* Times are those of intake_clock. */
 typedef struct arrival {
     struct arrival *next;
     size_t bytes;
-    tacit_block block;
+    stream_block block;
     const char *position;
     uint64_t backlog;
     double first; /* when its first row arrived */
@@ -27,13 +26,14 @@ typedef struct intake_settings {
 } intake_settings;
 
 /* Borrows the feed. */
-intake *intake_start(feed *source, const intake_settings *settings, tacit_error **error);
+intake *intake_start(feed *from, const intake_settings *settings, tacit_error **error);
 /* Seconds since the start. */
 double intake_clock(const intake *self);
 /* Waits up to `timeout` seconds for a block. With FEED_LINES, `*oldest` stays queued until intake_take. A
  * failure comes after all the blocks that were read before it. */
 feed_status intake_peek(intake *self, double timeout, const arrival **oldest);
 arrival *intake_take(intake *self);
+void arrival_free(arrival *self);
 /* After FEED_FAILED. */
 tacit_error *intake_take_error(intake *self);
 /* Whether the queue was full at some time since the last call. */

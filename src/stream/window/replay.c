@@ -17,13 +17,14 @@ struct replay {
     double speed, grain;
     int64_t origin;
 
-    slice text; /* the block being cut */
+    slice text; /* the block being cut; of typed rows, only their count */
     size_t cut; /* how much of it is in `pieces` */
     replay_piece open, *pieces;
     size_t count, capacity;
 };
 
-static bool find_times(void *context, layout *shape, slice text, tacit_error **error) {
+static bool find_times(void *context, section *part, slice text, tacit_error **error) {
+    layout *shape = part->shape;
     const char *given = option_text(((replay *)context)->stretch.options, "time");
     sample first_rows;
     int column = NO_COLUMN;
@@ -39,6 +40,8 @@ static bool find_times(void *context, layout *shape, slice text, tacit_error **e
         return fail(error, "--replay needs a column of times, as seconds or as 2026-01-31T23:59:58; name "
                            "one with --time");
     layout_select(shape, &column, 1);
+    if (ok && layout_column_kind(shape, column) == VALUE_TIME)
+        shape->time_cell = 0;
     return ok;
 }
 
@@ -54,9 +57,7 @@ static bool close_piece(replay *self, size_t end) {
 }
 
 /* A row without a time, or with an earlier one, comes with the row before it. */
-static bool note_row(replay *self, slice row, slice cell) {
-    int64_t time = time_read(&self->times, cell);
-    size_t offset = (uintptr_t)row.data - (uintptr_t)self->text.data;
+static bool note_row(replay *self, size_t offset, int64_t time) {
     if (time == NO_TIME || offset >= self->text.size)
         return true;
     if (self->origin == NO_TIME)
@@ -71,21 +72,28 @@ static bool note_row(replay *self, slice row, slice cell) {
     return true;
 }
 
-static bool note_rows(void *context, const layout *shape, slice text, uint64_t lines_before,
-                      tacit_error **error) {
+static bool note_rows(void *context, const row_block *some, uint64_t lines_before, tacit_error **error) {
     replay *self = context;
-    rows_start(self->batch, shape, text, lines_before);
-    while (rows_next(self->batch))
-        for (size_t row = 0; row < self->batch->count; row++)
-            if (!note_row(self, self->batch->texts[row], rows_cells(self->batch, row)[0]))
+    rows *batch = self->batch;
+    block_start_rows(some, batch, lines_before);
+    while (rows_next(batch))
+        for (size_t row = 0; row < batch->count; row++) {
+            size_t offset = some->typed.batch
+                                ? batch->lines[row] - lines_before - 1
+                                : (uintptr_t)batch->texts[row].data - (uintptr_t)self->text.data;
+            if (!note_row(self, offset,
+                          batch->shape->time_cell == NO_COLUMN
+                              ? time_read(&self->times, *rows_cells(batch, row))
+                              : batch->times[row]))
                 return fail_memory(error);
+        }
     return !self->batch->failed || fail_memory(error);
 }
 
 replay *replay_new(const tacit_options *options) {
     replay *self = g_new0(replay, 1);
     self->stretch =
-        (stretch_reader){.describe = find_times, .take = note_rows, .context = self, .options = options};
+        (stretch_reader){.bind = find_times, .take = note_rows, .context = self, .options = options};
     self->batch = rows_new();
     self->speed = option_given(options, "replay") ? option_number(options, "replay") : 1;
     self->grain = GRAIN * option_number(options, "latency");
@@ -93,12 +101,12 @@ replay *replay_new(const tacit_options *options) {
     return self;
 }
 
-bool replay_cut(replay *self, const tacit_block *block, const replay_piece **pieces, size_t *count,
+bool replay_cut(replay *self, const stream_block *arrived, const replay_piece **pieces, size_t *count,
                 tacit_error **error) {
-    self->text = (slice){block->text, block->size};
+    self->text = (slice){arrived->lines.text, arrived->lines.size + arrived->typed.count};
     self->cut = self->count = 0;
-    if (!stretch_read(&self->stretch, block, error) ||
-        !(close_piece(self, block->size) || fail_memory(error)))
+    if (!stretch_read(&self->stretch, arrived, error) ||
+        !(close_piece(self, self->text.size) || fail_memory(error)))
         return false;
     *pieces = self->pieces;
     *count = self->count;

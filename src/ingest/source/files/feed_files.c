@@ -104,7 +104,7 @@ static bool begin_passage(files_feed *self, file_version *version, tacit_error *
     self->reading = (passage){
         .name = g_str_has_prefix(version->file.path, "/proc/self/") ? self->name : version->file.path,
         .is_complete = !is_live && is_settled(self, version),
-        .unpacker = self->request.unpacker,
+        .decoder = self->request.packets,
         .cancelled = &self->base.cancelled,
         .await_packets = await_packets,
         .context = self};
@@ -136,7 +136,7 @@ static feed_status read_passage(files_feed *self, size_t most_bytes, feed_block 
     tacit_error *problem = NULL;
     if (!passage_next(reading, most_bytes, block, &problem))
         return give_up(self, problem, error) ? FEED_QUIET : FEED_FAILED;
-    if (block->text.size) {
+    if (block->text.size || block->typed.count) {
         if (block->lines_before && self->gave_text && self->last_id == mark->id)
             block->head = (slice){0};
         self->gave_text = true;
@@ -202,7 +202,8 @@ feed *feed_open_files(const feed_request *request, tacit_error **error) {
     files_feed *self = g_new0(files_feed, 1);
     self->base.kind = &kind;
     self->name = g_strdup(request->source);
-    self->request = (feed_request){.options = options, .unpacker = request->unpacker};
+    self->request =
+        (feed_request){.options = options, .takes_typed = request->takes_typed, .packets = request->packets};
     self->follows = !g_file_test(self->name, G_FILE_TEST_IS_DIR);
     self->once = option_switch(options, "once");
     self->changes = (survey){.files = listing_new(self->name, options),

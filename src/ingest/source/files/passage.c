@@ -76,7 +76,7 @@ bool passage_open(passage *self, const char *path, tacit_error **error) {
         return false;
     if (fstat(self->descriptor, &status))
         return fail(error, "cannot read: %s", g_strerror(errno));
-    self->is_capture = self->unpacker && self->unpacker->matches(self->start);
+    self->is_capture = self->decoder && capture_matches(self->start);
     bool is_utf16 =
         slice_starts(self->start, SLICE("\xFF\xFE")) || slice_starts(self->start, SLICE("\xFE\xFF"));
     uint64_t size = (uint64_t)status.st_size;
@@ -107,10 +107,9 @@ static bool seek_packets(passage *self, tacit_error **error) {
     if (!has_more)
         return true;
     self->cursor = (packet_cursor){self->mark->count, self->cancelled};
-    self->packets = open_content(self, !self->is_compressed || !self->is_complete, error);
-    const feed_unpacker *unpacker = self->unpacker;
-    return self->packets && (self->reader.input = unpacker->open(unpacker->context, self->packets, self->name,
-                                                                 &self->cursor, error));
+    capture_set_cursor(self->decoder, &self->cursor);
+    source *packets = open_content(self, !self->is_compressed || !self->is_complete, error);
+    return packets && (self->typed = capture_open(self->decoder, packets, self->name, error));
 }
 
 bool passage_seek(passage *self, bookmark *mark, tacit_error **error) {
@@ -147,12 +146,24 @@ static bool check_start(passage *self, bool *is_same, tacit_error **error) {
     return true;
 }
 
+/* A whole batch, since the cursor moves by batches. */
+static bool next_typed(passage *self, feed_block *block, tacit_error **error) {
+    do {
+        if (!typed_source_next(self->typed, SIZE_MAX, &block->typed, error))
+            return false;
+    } while (block->typed.batch && !block->typed.count);
+    block->lines_before = self->rows;
+    self->rows += block->typed.count;
+    return true;
+}
+
 bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_error **error) {
     line_reader *reader = &self->reader;
     bookmark *mark = self->mark;
     bool is_same;
     block->lines_before = reader->lines;
-    if (!line_reader_next(reader, self->is_capture ? CURSOR_READ_BYTES : most_bytes, &block->text, error) ||
+    if (!(self->typed ? next_typed(self, block, error)
+                      : line_reader_next(reader, most_bytes, &block->text, error)) ||
         !check_start(self, &is_same, error))
         return false;
     if (*self->cancelled)
@@ -161,11 +172,11 @@ bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_err
         line_reader_hold_open_quote(reader, &block->text);
     block->head = block->lines_before ? line_reader_head(reader) : block->text;
     if (!is_same) {
-        block->text.size = 0;
-    } else if (self->packets) {
+        block->text.size = block->typed.count = 0;
+    } else if (self->typed) {
         mark->count = self->cursor.packet;
-        mark->is_decoded = reader->ended;
-        mark->offset = reader->ended ? self->packets->consumed : 0;
+        mark->is_decoded = self->typed->ended;
+        mark->offset = self->typed->ended ? self->typed->bytes->consumed : 0;
     } else if (block->text.size) {
         mark->count = reader->lines;
         mark->offset = reader->offset;
@@ -174,6 +185,7 @@ bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_err
 }
 
 void passage_close(passage *self) {
+    typed_source_close(self->typed);
     line_reader_free(&self->reader);
     if (self->descriptor >= 0)
         close(self->descriptor);

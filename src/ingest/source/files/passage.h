@@ -4,13 +4,12 @@
 #include "ingest/source/feed.h"
 #include "ingest/source/files/bookmarks.h"
 #include "ingest/source/lines.h"
-#include "ingest/source/unpacker.h"
 
 /* The caller sets the fields above the gap and zeroes the rest. */
 typedef struct passage {
     const char *name;
     bool is_complete; /* so its last line needs no ending */
-    const feed_unpacker *unpacker;
+    capture *decoder; /* NULL when captures are no input for the job */
     const atomic_bool *cancelled;
     /* At the end of a capture: waits a little and is true while more may be written. Starting a capture again
      * would take its sessions back in time. */
@@ -26,7 +25,8 @@ typedef struct passage {
 
     bookmark *mark;
     line_reader reader;
-    source *packets;
+    typed_source *typed; /* a capture's rows, in place of the reader's lines */
+    uint64_t rows;
     packet_cursor cursor;
     uint64_t stored_bytes; /* how far into the file it has read */
 } passage;
@@ -35,6 +35,7 @@ typedef struct passage {
 bool passage_open(passage *self, const char *path, tacit_error **error);
 uint64_t passage_origin(const passage *self);
 bool passage_seek(passage *self, bookmark *mark, tacit_error **error);
-/* Sets the block's text, lines_before and head, and moves the bookmark. The text is empty at the end. */
+/* Sets the block's text or typed rows, lines_before and head, and moves the bookmark. It is empty at the end.
+ */
 bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_error **error);
 void passage_close(passage *self);
