@@ -11,6 +11,8 @@
 #define LOG_OPTIONS "imei agent key time sessions " TABLE_OPTIONS
 #define FEED_OPTIONS "follow once settle kafka kafka-config job"
 #define METHOD_OPTIONS "method candidates stop-words memory"
+/* The further kinds of evidence, for the commands that gather it. */
+#define EVIDENCE_OPTIONS "hosts radio"
 
 typedef struct call {
     const char *const *arguments;
