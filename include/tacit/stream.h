@@ -2,6 +2,7 @@
 #ifndef TACIT_STREAM_H
 #define TACIT_STREAM_H
 
+#include <tacit/arrow.h>
 #include <tacit/core.h>
 
 #ifdef __cplusplus
@@ -71,6 +72,18 @@ TACIT_API bool tacit_stream_run(const char *source, const tacit_task *task, void
 /* The same with K-means as the task. It needs the option `clusters`, `init` or `model`. */
 TACIT_API bool tacit_cluster(const char *source, const tacit_options *options, tacit_writer *write,
                              void *context, tacit_error **error);
+
+typedef enum {
+    TACIT_TABLE_WHOLE, /* it is all there, like a file, so no result depends on a clock */
+    TACIT_TABLE_LIVE,  /* its batches arrive over time, and the window keeps to the option `latency` */
+} tacit_table_kind;
+
+/* The same for the rows of an Arrow stream, which it takes over. A point is columns of numbers, a list of
+ * numbers, or the text that the option `text` names. Batches are asked for on another thread, and the call
+ * does not return while that thread waits for one. */
+TACIT_API bool tacit_cluster_arrow(struct ArrowArrayStream *table, tacit_table_kind kind,
+                                   const tacit_options *options, tacit_writer *write, void *context,
+                                   tacit_error **error);
 
 #ifdef __cplusplus
 }

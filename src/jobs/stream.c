@@ -1,28 +1,35 @@
+#include "jobs/stream.h"
+
 #include "base/options.h"
 #include "ingest/source/feed.h"
+#include "ingest/typed/source.h"
 #include "report/stream_report.h"
 #include "stream/window/checkpoint.h"
 
-static bool run_with_checkpoint(stream_job *job, tacit_error **error) {
-    const char *path = option_text(job->options, "checkpoint");
-    if (!path)
-        return stream_job_run(job, error);
-    g_autofree char *name = feed_identity(job->source, job->options);
-    stream_store *store = checkpoint_open(path, name, error);
-    job->store = store;
-    bool ok = store && stream_job_run(job, error);
+bool stream_run(stream_job job, tacit_error **error) {
+    stream_report *report = stream_report_open(job.source, job.options, job.write, job.context, error);
+    const char *path = option_text(job.options, "checkpoint");
+    g_autofree char *name = path ? feed_identity(job.source, job.options) : NULL;
+    stream_store *store = report && path ? checkpoint_open(path, name, error) : NULL;
+    job.store = store;
+    job.write = stream_report_write;
+    job.context = report;
+    bool ok = report && (store || !path);
+    if (ok)
+        ok = stream_job_run(&job, error);
+    else
+        typed_source_close(job.given);
     checkpoint_close(store);
-    return ok;
+    return report && stream_report_close(report, ok, error);
 }
 
 bool tacit_stream_run(const char *source_name, const tacit_task *task, void *state,
                       const tacit_options *options, tacit_writer *write, void *context, tacit_error **error) {
-    stream_report *report = stream_report_open(source_name, options, write, context, error);
-    stream_job job = {.source = source_name,
-                      .task = task,
-                      .state = state,
-                      .options = options,
-                      .write = stream_report_write,
-                      .context = report};
-    return report && stream_report_close(report, run_with_checkpoint(&job, error), error);
+    return stream_run((stream_job){.source = source_name,
+                                   .task = task,
+                                   .state = state,
+                                   .options = options,
+                                   .write = write,
+                                   .context = context},
+                      error);
 }

@@ -183,3 +183,10 @@ def test_terms_that_left_the_window_are_forgotten(tmp_path):
     )
     assert result.labels == result.labels[:2] * 4500 and result.labels[0] != result.labels[1]
     assert len(json.loads((tmp_path / "model").read_text())["terms"]) < 2000
+
+
+def test_format_lines_needs_no_column(tmp_path):
+    result = cluster(tmp_path, "river, flood\nforest, fire\n" * 3, "-k", 2, "--format", "lines")
+    assert sorted(each["terms"] for each in result.last["clusters"]) == [["forest", "fire"], ["river", "flood"]]
+    result = cluster(tmp_path, "[1,2]\n[3,4]\n", "-k", 1, "--format", "lines", *EUCLIDEAN)
+    assert centroids(result.last) == [[2, 3]]

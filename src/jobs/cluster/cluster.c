@@ -1,24 +1,46 @@
 #include "base/error.h"
 #include "base/options.h"
+#include "ingest/typed/source.h"
 #include "jobs/cluster/handsets.h"
 #include "jobs/partial/remote.h"
 #include "stream/cluster/clustering.h"
 
-bool tacit_cluster(const char *source, const tacit_options *options, tacit_writer *write, void *context,
-                   tacit_error **error) {
-    if (option_given(options, "engine"))
-        return cluster_on_engine(source, options, write, context, error);
-    if (option_given(options, "hosts"))
-        return cluster_handsets(source, options, write, context, error);
-    if (option_given(options, "db"))
-        return fail_misuse(error,
-                           "--db gives the models of handsets; name their column of hosts with --hosts");
-    clustering job;
-    bool ok = clustering_start(&job, source, options, error);
+/* Takes over `job.given`. */
+static bool cluster(stream_job job, tacit_error **error) {
+    job.takes_typed = true;
+    if (option_given(job.options, "engine"))
+        return cluster_on_engine(job, error);
+    if (option_given(job.options, "hosts"))
+        return cluster_handsets(job, error);
+    clustering state;
+    bool ok =
+        clustering_start(&state, job.source, job.options, error) &&
+        (!option_given(job.options, "db") ||
+         fail_misuse(error, "--db gives the models of handsets; name their column of hosts with --hosts"));
     if (ok) {
-        tacit_task task = clustering_task(&job);
-        ok = tacit_stream_run(source, &task, &job, options, write, context, error);
+        tacit_task task = clustering_task(&state);
+        job.task = &task;
+        job.state = &state;
+        ok = stream_run(job, error);
+    } else {
+        typed_source_close(job.given);
     }
-    clustering_free(&job);
+    clustering_free(&state);
     return ok;
+}
+
+bool tacit_cluster(const char *source_name, const tacit_options *options, tacit_writer *write, void *context,
+                   tacit_error **error) {
+    return cluster(
+        (stream_job){.source = source_name, .options = options, .write = write, .context = context}, error);
+}
+
+bool tacit_cluster_arrow(struct ArrowArrayStream *table, tacit_table_kind kind, const tacit_options *options,
+                         tacit_writer *write, void *context, tacit_error **error) {
+    typed_source *given = typed_source_of_arrow(table);
+    given->is_recorded = kind == TACIT_TABLE_WHOLE;
+    return cluster(
+        (stream_job){
+            .source = "the table", .given = given, .options = options, .write = write, .context = context},
+        error);
 }

@@ -90,12 +90,14 @@ static void warn_of(const tacit_options *options, uint64_t count, const char *th
         say(options, TACIT_WARNING, "skipped %" PRIu64 " %s%s: %s", count, thing, plural(count), reason);
 }
 
-static bool read_points(clustering *job, const char *path, model_mix *mix, tacit_error **error) {
+static bool read_points(clustering *job, const char *path, typed_source *given, model_mix *mix,
+                        tacit_error **error) {
     const tacit_options *options = job->options;
     inputs all;
     visits seen = {0};
-    bool ok = inputs_open(&all, &path, 1, options, error) && visits_read(&seen, &all, error) &&
-              add_points(job, &seen, mix, error);
+    bool ok = (given ? inputs_open_typed(&all, given, options, error)
+                     : inputs_open(&all, &path, 1, options, error)) &&
+              visits_read(&seen, &all, error) && add_points(job, &seen, mix, error);
     if (ok) {
         warn_of(options, seen.without_serial, "row",
                 "the serial number is masked, so the handset is unknown");
@@ -158,19 +160,21 @@ static bool prepare(clustering *job, model_mix *mix, tacit_devices **devices, ta
            devices_check_key(*devices, job->options, error);
 }
 
-bool cluster_handsets(const char *path, const tacit_options *options, tacit_writer *write, void *context,
-                      tacit_error **error) {
-    if (!check_call(path, options, error))
-        return false;
+bool cluster_handsets(stream_job call, tacit_error **error) {
+    const char *path = call.source;
+    const tacit_options *options = call.options;
     gint64 started = g_get_monotonic_time();
     clustering job;
     tacit_devices *devices = NULL;
     model_mix mix = {.kmeans = &job.kmeans};
     buffer line = {0};
-    bool ok = clustering_start(&job, path, options, error) && prepare(&job, &mix, &devices, error) &&
-              read_points(&job, path, &mix, error) && run_stage(&job, started, &line, error) &&
-              (!line.size || write(context, line.data, line.size, error)) &&
+    bool ok = clustering_start(&job, path, options, error) && check_call(path, options, error) &&
+              prepare(&job, &mix, &devices, error) &&
+              read_points(&job, path, g_steal_pointer(&call.given), &mix, error) &&
+              run_stage(&job, started, &line, error) &&
+              (!line.size || call.write(call.context, line.data, line.size, error)) &&
               clustering_task(&job).finish(&job, error);
+    typed_source_close(call.given);
     buffer_free(&line);
     model_mix_free(&mix);
     tacit_devices_free(devices);

@@ -1,8 +1,7 @@
-/* `cluster --hosts`: each handset of a log is a point, whose terms are the hosts that it visited. */
+/* Clusters the handsets of a log by the hosts that they visit. */
 #pragma once
 
-#include <tacit/core.h>
+#include "jobs/stream.h"
 
-/* A handset's point is complete only at the log's end, so the log is read once and gives one stage. */
-bool cluster_handsets(const char *path, const tacit_options *options, tacit_writer *write, void *context,
-                      tacit_error **error);
+/* The job has no task yet. Takes over `job.given`. */
+bool cluster_handsets(stream_job job, tacit_error **error);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "ingest/typed/source.h"
 #include "jobs/partial/assign.h"
 #include "jobs/partial/stream.h"
 #include "stream/cluster/clustering.h"
@@ -201,13 +202,11 @@ static bool check_options(const tacit_options *options, tacit_error **error) {
     return true;
 }
 
-bool cluster_on_engine(const char *source, const tacit_options *options, tacit_writer *write, void *context,
-                       tacit_error **error) {
-    if (!check_options(options, error))
-        return false;
+bool cluster_on_engine(stream_job job, tacit_error **error) {
+    const tacit_options *options = job.options;
     remote self = {.folder = option_text(options, "engine")};
     bool ok =
-        clustering_start(&self.local, source, options, error) &&
+        check_options(options, error) && clustering_start(&self.local, job.source, options, error) &&
         (self.local.space.kind != SPACE_TERMS ||
          fail_misuse(error, "on an engine, --text needs --topics: other terms change with the window")) &&
         (self.requests = open_in_folder(&self, "requests", "we", error)) &&
@@ -219,7 +218,11 @@ bool cluster_on_engine(const char *source, const tacit_options *options, tacit_w
         task.publish = publish;
         task.misfit = misfit;
         self.surveys = g_new(cluster_survey, self.local.kmeans.settings.clusters);
-        ok = tacit_stream_run(source, &task, &self, options, write, context, error);
+        job.task = &task;
+        job.state = &self;
+        ok = stream_run(job, error);
+    } else {
+        typed_source_close(job.given);
     }
     if (self.requests)
         (void)fclose(self.requests);

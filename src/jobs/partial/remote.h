@@ -4,11 +4,11 @@
 
 #include "ingest/reader/paths.h"
 #include "jobs/partial/line.h"
+#include "jobs/stream.h"
 
 /* The job's mapper. */
 bool assign_files(const path_list *files, const tacit_options *options, line_writer *out,
                   tacit_error **error);
 
 /* tacit_cluster, for the option `engine`. */
-bool cluster_on_engine(const char *source, const tacit_options *options, tacit_writer *write, void *context,
-                       tacit_error **error);
+bool cluster_on_engine(stream_job job, tacit_error **error);

@@ -1,6 +1,7 @@
 /* A K-means model as JSON: the centroids, and what their coordinates stand for. */
 #pragma once
 
+#include "ingest/typed/source.h"
 #include "stream/kmeans/tfidf.h"
 #include "stream/points/space.h"
 
@@ -22,7 +23,9 @@ bool model_matches(slice text);
 /* Replaces the parts, but leaves `means->values` NULL if there are no centroids. Errors don't name the file.
  */
 bool model_read(cluster_model self, slice text, tacit_error **error);
-/* Centres from rows of numbers, in any format that points come in. `means->cosine` is set. */
-bool model_read_table(cluster_model self, slice text, const char *name, tacit_error **error);
+/* Centres from rows of numbers, in any format that points come in: `typed`, or if that is NULL, the text.
+ * `means->cosine` is set. */
+bool model_read_table(cluster_model self, slice text, typed_source *typed, const char *name,
+                      tacit_error **error);
 /* Scales each centre to length 1. False if one is all zeros. */
 bool model_normalise(centres *means);

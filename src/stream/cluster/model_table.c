@@ -22,15 +22,30 @@ bool model_normalise(centres *means) {
     return true;
 }
 
-bool model_read_table(cluster_model self, slice text, const char *name, tacit_error **error) {
+static bool read_batches(stretch_reader *reader, typed_source *typed, const char *name, tacit_error **error) {
+    for (stream_block some = {.lines.name = name};; some.lines.lines_before += some.typed.count) {
+        if (!typed_source_next(typed, SIZE_MAX, &some.typed, error))
+            return error_prefix(error, name);
+        if (!some.typed.batch)
+            return true;
+        if (!stretch_read(reader, &some, error))
+            return false;
+    }
+}
+
+bool model_read_table(cluster_model self, slice text, typed_source *typed, const char *name,
+                      tacit_error **error) {
     point_queue given = {0};
     point_reader reader = {.space = self.space, .take = add_centre, .context = &given};
     stretch_reader lines = {.bind = point_reader_bind,
                             .take = point_reader_take,
                             .context = &reader,
                             .detect = point_layout_detect};
-    bool ok = stretch_read(
-        &lines, &(stream_block){.lines = {text.data, text.size, name, 0, text.data, text.size}}, error);
+    bool ok =
+        typed ? read_batches(&lines, typed, name, error)
+              : stretch_read(&lines,
+                             &(stream_block){.lines = {text.data, text.size, name, 0, text.data, text.size}},
+                             error);
     const skip_count *bad = skips_first_bad(&reader.skipped);
     if (ok && bad)
         ok = fail(error, "%s: line %" PRIu64 ": %s; mend this centre", name, bad->first, bad->reason->text);

@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "base/options.h"
-#include "ingest/source/source.h"
+#include "ingest/content.h"
 #include "stream/cluster/clustering.h"
 #include "stream/points/terms.h"
 
@@ -12,17 +12,22 @@ enum { LARGEST_FILE = 1 << 30, READ_BYTES = 1 << 20 };
 
 static const double PAPER_TOLERANCE = 0.01;
 
-typedef bool file_parser(clustering *self, slice text, const char *name, tacit_error **error);
+/* A file that an option names: all its text, or its typed rows. */
+typedef struct side_file {
+    const char *name;
+    slice text;
+    typed_source *typed;
+} side_file;
 
-static bool read_whole(const char *path, buffer *text, tacit_error **error) {
-    source *input = source_as_utf8(source_decompress(source_open_file(path, error), error), error);
-    ssize_t got = input ? 1 : -1;
+typedef bool file_parser(clustering *self, side_file file, tacit_error **error);
+
+static bool read_whole(source *input, buffer *text, tacit_error **error) {
+    ssize_t got = 1;
     while (got > 0 && text->size <= LARGEST_FILE) {
         char *room = buffer_room(text, READ_BYTES);
         got = room ? source_read(input, room, READ_BYTES, error) : -1;
         text->size += (size_t)MAX(got, 0);
     }
-    source_close(input);
     return !got ||
            (got < 0 ? fail_memory(error) : fail(error, "it is larger than 1 GiB, which is the limit"));
 }
@@ -30,29 +35,39 @@ static bool read_whole(const char *path, buffer *text, tacit_error **error) {
 /* Parses the file that an option names, if it names one. */
 static bool load(clustering *self, const char *option, file_parser *parse, tacit_error **error) {
     const char *path = option_text(self->options, option);
+    if (!path)
+        return true;
+    const char *name = source_name(path);
+    input_content content;
     buffer text = {0};
-    bool ok = !path || ((read_whole(path, &text, error) || error_prefix(error, source_name(path))) &&
-                        parse(self, buffer_text(&text), source_name(path), error));
+    bool ok =
+        content_open(&content, source_open_file(path, error), (content_request){.name = name}, error) &&
+        (content.text ? read_whole(content.text, &text, error)
+                      : !strcmp(option, "init") || fail_misuse(error, "--%s takes a file of text", option));
+    ok = ok ? parse(self, (side_file){name, buffer_text(&text), content.typed}, error)
+            : error_prefix(error, name);
+    content_close(&content);
     buffer_free(&text);
     return ok;
 }
 
-static bool parse_stop_words(clustering *self, slice text, const char *name, tacit_error **error) {
-    (void)name;
-    return terms_collect(text, &self->stop_words) || fail_memory(error);
+static bool parse_stop_words(clustering *self, side_file file, tacit_error **error) {
+    return terms_collect(file.text, &self->stop_words) || fail_memory(error);
 }
 
-static bool parse_topics(clustering *self, slice text, const char *name, tacit_error **error) {
-    return topics_parse(&self->space.subjects, text, error) || error_prefix(error, name);
+static bool parse_topics(clustering *self, side_file file, tacit_error **error) {
+    return topics_parse(&self->space.subjects, file.text, error) || error_prefix(error, file.name);
 }
 
-static bool parse_centres(clustering *self, slice text, const char *name, tacit_error **error) {
+static bool parse_centres(clustering *self, side_file file, tacit_error **error) {
+    const char *name = file.name;
+    slice text = file.text;
     cluster_model model = clustering_model(self);
     bool cosine = model.means->cosine, frozen = option_given(self->options, "model");
     if (!frozen && !model_matches(text)) {
         if (option_given(self->options, "text"))
             return fail_misuse(error, "with --text, --init takes a model that --save-model wrote");
-        if (!model_read_table(model, text, name, error))
+        if (!model_read_table(model, text, file.typed, name, error))
             return false;
     } else if (!model_read(model, text, error) ||
                !(model.means->values || fail(error, "it has no centroids"))) {
@@ -111,7 +126,7 @@ static bool check_options(const tacit_options *options, const char *input, tacit
         return fail_misuse(error, "give --init, to go on learning, or --model, to only assign; not both");
     if (text && option_given(options, "columns"))
         return fail_misuse(error, "give --text or --columns, not both");
-    if (!text && option_given(options, "topics"))
+    if (!text && !asks_for_lines(options) && option_given(options, "topics"))
         return fail_misuse(error, "--topics needs --text to name the column of text");
     return check_output(options, "labels", input, error) && check_output(options, "save-model", input, error);
 }
@@ -143,7 +158,7 @@ bool clustering_start(clustering *self, const char *input, const tacit_options *
     clusterer_start(kmeans, &settings);
     if (!check_options(options, input, error) || !load(self, "stop-words", parse_stop_words, error) ||
         !(option_given(options, "stop-words") ||
-          parse_stop_words(self, slice_of(english_stop_words), "", error)) ||
+          parse_stop_words(self, (side_file){.text = slice_of(english_stop_words)}, error)) ||
         !load(self, "topics", parse_topics, error) || !load(self, "init", parse_centres, error) ||
         !load(self, "model", parse_centres, error))
         return false;

@@ -105,7 +105,9 @@ static bool is_ready(void *state) {
 }
 
 static bool pass(void *state, bool *converged, tacit_error **error) {
-    return clusterer_pass(&((clustering *)state)->kmeans, converged) || fail_memory(error);
+    clustering *self = state;
+    return options_check_cancel(self->options, error) &&
+           (clusterer_pass(&self->kmeans, converged) || fail_memory(error));
 }
 
 static double misfit(void *state, size_t place) {
@@ -150,6 +152,8 @@ static bool save_model(clustering *self, const char *path, tacit_error **error) 
 static bool finish(void *state, tacit_error **error) {
     clustering *self = state;
     const point_queue *points = &self->kmeans.points;
+    if (!options_check_cancel(self->options, error))
+        return false;
     report_skips(self);
     if (!self->kmeans.state.means.values || !(points->departed + points->count)) {
         if (!options_stop_requested(self->options))

@@ -8,20 +8,32 @@
 enum { LISTED_COLUMNS = 5, TELLING_ROWS = 8 };
 
 /* Numbers under these names say which row it is, or what a person called it, not where it lies. */
-static const char not_coordinates[] =
-    "id index idx row rowid rownumber unnamed0 label class target cluster imei imeisv imsi msisdn tac";
+static const char not_coordinates[] = "id index indexlevel0 idx row rowid rownumber unnamed0 label class "
+                                      "target cluster imei imeisv imsi msisdn tac";
 
 typedef struct census {
     size_t numbers, arrays, words;
     double least, most;
 } census;
 
+static const typed_column *typed_column_of(const layout *shape, int column) {
+    return shape->first_rows->batch->columns[column];
+}
+
+static bool is_text(const layout *shape, int column) {
+    return !shape->first_rows || typed_is_text(typed_column_of(shape, column));
+}
+
 static census count_kinds(const layout *shape, const sample *first_rows, int column) {
     census found = {.least = G_MAXDOUBLE, .most = -G_MAXDOUBLE};
+    value_kind kind = layout_column_kind(shape, column);
+    if (kind == VALUE_LIST || kind == VALUE_FIXED_LIST)
+        return holds_numbers(typed_column_of(shape, column)) ? (census){.arrays = 1} : (census){.words = 1};
+    char decimal_mark = is_text(shape, column) ? shape->decimal_mark : '.';
     for (size_t row = 0; row < first_rows->count; row++) {
         slice cell = sample_cell(first_rows, row, column);
         double number;
-        if (number_read(cell, shape->decimal_mark, &number)) {
+        if (number_read(cell, decimal_mark, &number)) {
             found = (census){found.numbers + 1, found.arrays, found.words, MIN(number, found.least),
                              MAX(number, found.most)};
         } else if (is_array(cell) && !slice_contains(cell, SLICE("\""))) {
@@ -47,7 +59,9 @@ static int rank_column(const layout *shape, const sample *first_rows, int column
     census found = count_kinds(shape, first_rows, column);
     if (found.arrays > found.numbers + found.words)
         return 3;
-    if (found.words > found.numbers || (!found.numbers && first_rows->count >= TELLING_ROWS))
+    bool may_be_numbers = is_text(shape, column) ? found.numbers || first_rows->count < TELLING_ROWS
+                                                 : holds_numbers(typed_column_of(shape, column));
+    if (found.words > found.numbers || !may_be_numbers)
         return 0;
     return column == time || is_bookkeeping(shape, column) ? 1 : 2;
 }
@@ -108,18 +122,30 @@ static bool choose_by_names(const layout *shape, char **names, GArray *columns, 
     return true;
 }
 
+static bool read_sampled(coordinates *into, const layout *shape, const sample *first_rows, size_t row,
+                         const GArray *columns) {
+    const int *chosen = (const int *)(void *)columns->data;
+    const typed_rows *typed = shape->first_rows;
+    for (; typed && row >= typed->count; typed++)
+        row -= typed->count;
+    if (typed)
+        return !read_typed_row(into, typed->batch, typed->first + row, chosen, columns->len,
+                               shape->decimal_mark);
+    for (guint index = 0; index < columns->len; index++) {
+        slice cell = sample_cell(first_rows, row, chosen[index]);
+        if (read_cells(into, &cell, 1, shape->decimal_mark))
+            return false;
+    }
+    return true;
+}
+
 /* The width that most of the first rows have, by Boyer and Moore's vote. */
 static size_t count_dimensions(const layout *shape, const sample *first_rows, const GArray *columns) {
     size_t leader = columns->len, lead = 0;
     coordinates row_values = {0};
     for (size_t row = 0; row < first_rows->count; row++) {
-        bool good = true;
         row_values.count = 0;
-        for (guint index = 0; good && index < columns->len; index++) {
-            slice cell = sample_cell(first_rows, row, g_array_index(columns, int, index));
-            good = !read_cells(&row_values, &cell, 1, shape->decimal_mark);
-        }
-        if (!good || !row_values.count)
+        if (!read_sampled(&row_values, shape, first_rows, row, columns) || !row_values.count)
             continue;
         leader = lead ? leader : row_values.count;
         lead = leader == row_values.count ? lead + 1 : lead - 1;
@@ -167,6 +193,8 @@ static void choose_decimal_mark(layout *shape, const sample *first_rows, const t
     size_t points = 0, commas = 0, open_commas = 0;
     for (const slice *cell = first_rows->cells;
          cell < first_rows->cells + first_rows->count * first_rows->width; cell++) {
+        if (!is_text(shape, (int)((size_t)(cell - first_rows->cells) % first_rows->width)))
+            continue;
         double number;
         bool by_point = number_read(*cell, '.', &number), by_comma = number_read(*cell, ',', &number);
         points += by_point && !by_comma;

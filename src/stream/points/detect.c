@@ -56,6 +56,19 @@ static int votes_array(slice line) {
     return is_array(line) && !slice_contains(line, SLICE("{")) ? 1 : -1;
 }
 
+static int votes_numbers(slice line) {
+    double number;
+    return number_read(line, '.', &number) ? 1 : votes_array(line);
+}
+
+bool lines_are_numbers(slice lines) {
+    return most_lines(lines, votes_numbers);
+}
+
+bool asks_for_lines(const tacit_options *options) {
+    return is_one_of(slice_of(option_text(options, "format")), "lines text");
+}
+
 static bool is_svmlight(slice sample) {
     return most_lines(sample, votes_svmlight);
 }
@@ -137,8 +150,7 @@ layout *point_layout_detect(slice sample, const tacit_options *options, tacit_er
     if (!g_ascii_strcasecmp(wanted, "svmlight") || !g_ascii_strcasecmp(wanted, "libsvm") ||
         (numbers_by_content && is_svmlight(sample)))
         return layout_describe(&svmlight_format, sample, options, error);
-    if (!g_ascii_strcasecmp(wanted, "lines") || !g_ascii_strcasecmp(wanted, "text") ||
-        (!text && is_arrays(sample)))
+    if (asks_for_lines(options) || (!text && is_arrays(sample)))
         return layout_describe(&whole_line_format, sample, options, error);
     layout *shape = layout_detect(sample, options, error);
     if (shape && by_content && text && wants_whole_lines(shape, sample, options)) {

@@ -117,14 +117,18 @@ bool is_array(slice text) {
     return text.size > 1 && text.data[0] == '[' && slice_end(text)[-1] == ']';
 }
 
-static inline const skip_reason *read_value(slice text, char decimal_mark, float *value) {
-    double number;
-    if (!read_number(text, decimal_mark, &number))
-        return is_missing(text) ? &missing : &not_a_number;
+static inline const skip_reason *narrow(double number, float *value) {
     if (!(fabs(number) <= LARGEST_VALUE))
         return isfinite(number) ? &too_large : &missing;
     *value = (float)number;
     return NULL;
+}
+
+static inline const skip_reason *read_value(slice text, char decimal_mark, float *value) {
+    double number;
+    if (!read_number(text, decimal_mark, &number))
+        return is_missing(text) ? &missing : &not_a_number;
+    return narrow(number, value);
 }
 
 static bool make_room(coordinates *self, size_t more) {
@@ -169,6 +173,38 @@ const skip_reason *read_cells(coordinates *into, const slice *cells, size_t coun
             return reason;
     }
     return NULL;
+}
+
+bool holds_numbers(const typed_column *column) {
+    return column->items ? holds_numbers(column->items)
+                         : column->kind == VALUE_INTEGER || column->kind == VALUE_UNSIGNED ||
+                               column->kind == VALUE_REAL || column->kind == VALUE_BOOLEAN;
+}
+
+static const skip_reason *read_typed(coordinates *into, const typed_column *column, size_t row,
+                                     char decimal_mark) {
+    if (column->kind == VALUE_LIST || column->kind == VALUE_FIXED_LIST) {
+        size_t first = 0, count = 0;
+        const skip_reason *reason = typed_list(column, row, &first, &count) ? NULL : &missing;
+        for (size_t item = 0; item < count && !reason; item++)
+            reason = read_typed(into, column->items, first + item, decimal_mark);
+        return reason;
+    }
+    if (holds_numbers(column))
+        return make_room(into, 1) ? narrow(typed_number(column, row), &into->values[into->count++]) : NULL;
+    if (!typed_is_text(column))
+        return &not_a_number;
+    slice cell;
+    typed_texts(column, row, 1, &cell, 1);
+    return read_cells(into, &cell, 1, decimal_mark);
+}
+
+const skip_reason *read_typed_row(coordinates *into, const typed_batch *batch, size_t row, const int *columns,
+                                  size_t count, char decimal_mark) {
+    const skip_reason *reason = NULL;
+    for (size_t index = 0; index < count && !reason; index++)
+        reason = read_typed(into, batch->columns[columns[index]], row, decimal_mark);
+    return reason;
 }
 
 bool coordinates_add(coordinates *self, uint32_t index, float value) {

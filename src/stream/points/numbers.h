@@ -1,9 +1,10 @@
-/* Coordinates as text: cells, arrays and svmlight rows. Each reader returns NULL, or why the row is skipped.
- */
+/* Coordinates from cells, arrays, svmlight rows and typed columns. Each reader returns NULL, or why the row
+ * is skipped. */
 #pragma once
 
 #include "base/memory.h"
 #include "base/skips.h"
+#include "ingest/layout.h"
 
 enum { LARGEST_INDEX = 1 << 24 };
 
@@ -25,6 +26,11 @@ bool is_array(slice text);
 
 /* Each cell is a number or an array of them, such as [1, 2.5]. */
 const skip_reason *read_cells(coordinates *into, const slice *cells, size_t count, char decimal_mark);
+/* The same for a row of these typed columns, each of numbers, of lists of them, or of text. */
+const skip_reason *read_typed_row(coordinates *into, const typed_batch *batch, size_t row, const int *columns,
+                                  size_t count, char decimal_mark);
+/* Whether the values of a typed column, or the items of its lists, are numbers. */
+bool holds_numbers(const typed_column *column);
 /* "[LABEL] [qid:N] INDEX:VALUE... [# COMMENT]", with the indices in any order. */
 const skip_reason *read_svmlight(coordinates *into, slice line);
 

@@ -23,6 +23,7 @@ typedef struct parsed_row {
 
 typedef struct reader_part {
     slice text;
+    typed_rows typed; /* borrowed, in place of the text */
     rows *batch;
     coordinates values;
     buffer terms, scratch;
@@ -57,6 +58,19 @@ static bool is_totals(const layout *shape, slice row) {
     return is_one_of(slice_take(&first, '"'), "total totals total:");
 }
 
+/* Checks the values from `start` on, which were read with this outcome, and drops them if they are no point.
+ */
+static const skip_reason *check_point(const point_reader *self, coordinates *values, size_t start,
+                                      const skip_reason *reason) {
+    if (!reason && self->space->kind == SPACE_COLUMNS && values->count - start != self->space->dimensions)
+        reason = &wrong_width;
+    if (!reason && self->needs_direction && all_zeros(values, start))
+        reason = &no_direction;
+    if (reason)
+        values->count = start;
+    return reason;
+}
+
 static const skip_reason *parse_row(const parsing *job, reader_part *part, size_t row) {
     const slice *cells = rows_cells(part->batch, row);
     const point_space *space = job->reader->space;
@@ -77,13 +91,7 @@ static const skip_reason *parse_row(const parsing *job, reader_part *part, size_
         space->kind == SPACE_SVMLIGHT
             ? read_svmlight(&part->values, *cells)
             : read_cells(&part->values, cells, part->batch->width, job->shape->decimal_mark);
-    if (!reason && space->kind == SPACE_COLUMNS && part->values.count - start != space->dimensions)
-        reason = &wrong_width;
-    if (!reason && job->reader->needs_direction && all_zeros(&part->values, start))
-        reason = &no_direction;
-    if (reason)
-        part->values.count = start;
-    return reason;
+    return check_point(job->reader, &part->values, start, reason);
 }
 
 static bool add_row(const parsing *job, reader_part *part, const skip_reason *skipped, uint64_t line) {
@@ -105,34 +113,65 @@ static bool add_gap(const parsing *job, reader_part *part, slice gap) {
     return true;
 }
 
+static bool parse_lines(const parsing *job, reader_part *part) {
+    rows *batch = part->batch;
+    slice rest = part->text;
+    while (rows_next(batch))
+        for (size_t row = 0; row < batch->count; row++) {
+            if (!add_gap(job, part, slice_between(rest.data, batch->texts[row].data)) ||
+                !add_row(job, part, parse_row(job, part, row), batch->lines[row]))
+                return false;
+            rest = slice_between(slice_end(batch->texts[row]), slice_end(rest));
+            slice_take_line(&rest);
+        }
+    return add_gap(job, part, rest);
+}
+
+static bool parse_typed_texts(const parsing *job, reader_part *part) {
+    while (rows_next(part->batch))
+        for (size_t row = 0; row < part->batch->count; row++)
+            if (!add_row(job, part, parse_row(job, part, row), part->batch->lines[row]))
+                return false;
+    return true;
+}
+
+static bool parse_typed_numbers(const parsing *job, reader_part *part) {
+    const layout *shape = job->shape;
+    for (size_t row = part->typed.first; row < part->typed.first + part->typed.count; row++) {
+        size_t start = part->values.count;
+        const skip_reason *reason = read_typed_row(&part->values, part->typed.batch, row, shape->selected,
+                                                   shape->selected_count, shape->decimal_mark);
+        if (!add_row(job, part, check_point(job->reader, &part->values, start, reason), ++part->batch->line))
+            return false;
+    }
+    return true;
+}
+
 static bool parse_part(void *context, size_t index, unsigned worker, tacit_error **error) {
     (void)worker;
     const parsing *job = context;
     reader_part *part = &job->reader->parts[index];
     rows *batch = part->batch = part->batch ? part->batch : rows_new();
     part->count = part->values.count = part->terms.size = batch->skipped.size = 0;
-    rows_start(batch, job->shape, part->text, 0);
-    slice rest = part->text;
-    while (rows_next(batch))
-        for (size_t row = 0; row < batch->count; row++) {
-            if (!add_gap(job, part, slice_between(rest.data, batch->texts[row].data)) ||
-                !add_row(job, part, parse_row(job, part, row), batch->lines[row]))
-                return fail_memory(error);
-            rest = slice_between(slice_end(batch->texts[row]), slice_end(rest));
-            slice_take_line(&rest);
-        }
-    return (add_gap(job, part, rest) && !batch->failed && !part->values.failed && !part->terms.failed) ||
-           fail_memory(error);
+    rows_start_typed(batch, job->shape, part->typed, part->text, 0);
+    bool ok = !part->typed.batch                          ? parse_lines(job, part)
+              : job->reader->space->kind == SPACE_COLUMNS ? parse_typed_numbers(job, part)
+                                                          : parse_typed_texts(job, part);
+    return (ok && !batch->failed && !part->values.failed && !part->terms.failed) || fail_memory(error);
 }
 
-static size_t cut_parts(point_reader *self, const layout *shape, slice text) {
-    bool spans_lines = shape->multiline && slice_contains(text, SLICE("\""));
-    size_t count = spans_lines ? 1 : CLAMP(text.size / PART_BYTES, 1, MOST_PARTS);
+static size_t cut_parts(point_reader *self, const row_block *some) {
+    slice text = some->text;
+    typed_rows typed = some->typed;
+    bool spans_lines = some->part->shape->multiline && slice_contains(text, SLICE("\""));
+    size_t count = spans_lines ? 1 : CLAMP((text.size + typed_rows_bytes(typed)) / PART_BYTES, 1, MOST_PARTS);
     for (size_t index = 0; index < count; index++) {
         slice rest = slice_from(text, text.size / (count - index));
         slice_take_line(&rest);
         self->parts[index].text = (slice){text.data, text.size - rest.size};
         text = slice_from(text, text.size - rest.size);
+        size_t first = index * typed.count / count, end = (index + 1) * typed.count / count;
+        self->parts[index].typed = (typed_rows){typed.batch, typed.first + first, end - first};
     }
     return count;
 }
@@ -168,7 +207,7 @@ bool point_reader_take(void *reader, const row_block *some, uint64_t lines_befor
         self->parts = g_new0(reader_part, MOST_PARTS);
     const layout *shape = some->part->shape;
     lines_before = block_lines_before_rows(some, lines_before);
-    size_t count = cut_parts(self, shape, some->text);
+    size_t count = cut_parts(self, some);
     if (!parallel_for(count > 1 ? options_threads(self->options) : 1, count, parse_part,
                       &(parsing){self, shape}, error))
         return false;

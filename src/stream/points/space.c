@@ -21,6 +21,9 @@ const char *space_kind_name(space_kind kind) {
 bool space_bind(point_space *self, layout *shape, slice first_lines, const tacit_options *options,
                 char **note, tacit_error **error) {
     const char *text = option_text(options, "text");
+    if (!text && shape->format == &whole_line_format &&
+        (self->kind ? self->kind >= SPACE_TERMS : self->subjects.count || !lines_are_numbers(first_lines)))
+        text = "1";
     space_kind kind = text                                ? self->subjects.count ? SPACE_TOPICS : SPACE_TERMS
                       : shape->format == &svmlight_format ? SPACE_SVMLIGHT
                                                           : SPACE_COLUMNS;
