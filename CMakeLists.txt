@@ -23,7 +23,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla $<$<BOOL:${
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 if(TACIT_SANITIZE)
   add_compile_options(-fsanitize=${TACIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${TACIT_SANITIZE})
+  # A sanitizer can follow the Parquet plugin's exceptions only if C++'s runtime is there from the start.
+  add_link_options(-fsanitize=${TACIT_SANITIZE} LINKER:--no-as-needed,-lstdc++)
 endif()
 if(TACIT_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
@@ -52,7 +53,7 @@ add_library(objects OBJECT ${library_sources} ${CMAKE_BINARY_DIR}/generated/asse
 target_include_directories(objects PUBLIC include PRIVATE src)
 target_compile_definitions(objects PUBLIC TACIT_VERSION="${PROJECT_VERSION}"
   TACIT_PCAP=$<BOOL:${TACIT_PCAP}> TACIT_KAFKA=$<BOOL:${TACIT_KAFKA}>)
-target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
+target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
 
 add_library(tacit_static STATIC)
 target_link_libraries(tacit_static PUBLIC objects)

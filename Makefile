@@ -13,7 +13,7 @@ define compile
 endef
 
 .PHONY: all demo test test-programs test-sanitized test-threads test-browser fuzz lint venv bench-tools bench bench-replay clean
-.PHONY: install uninstall deb test-install
+.PHONY: parquet install uninstall deb test-install
 
 all:
 	@scripts/packages check build
@@ -29,6 +29,13 @@ demo:
 	@$(BUILD)/tacit report --db $(BUILD)/demo.db -o $(BUILD)/demo.html --quiet
 	@printf '\nA report on two days of a larger made-up network. Open it in a web browser:\n%s\n' \
 		'$(abspath $(BUILD))/demo.html'
+
+parquet: build/parquet/libtacit_parquet.so
+	@mkdir -p $(BUILD) && { [ -e $(BUILD)/parquet ] || ln -s $(abspath build/parquet) $(BUILD)/parquet; }
+
+build/parquet/libtacit_parquet.so: parquet/plugin.cc parquet/requirements.txt src/ingest/parquet/plugin.h
+	@scripts/packages install parquet
+	@parquet/tacit-add-parquet $(@D)
 
 install: all
 	@scripts/install add $(BUILD) '$(PREFIX)'

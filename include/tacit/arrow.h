@@ -59,6 +59,16 @@ struct ArrowArrayStream {
 };
 #endif
 
+/* These two load Arrow's Parquet library, and fail with TACIT_ERROR_UNAVAILABLE where it is not installed. */
+
+/* The rows of Parquet files, or of folders of them, which must have the same columns. A folder NAME=VALUE
+ * adds a text column. The caller releases `out`. */
+TACIT_API bool tacit_parquet_read(const char *const *inputs, size_t input_count, struct ArrowArrayStream *out,
+                                  tacit_error **error);
+/* Writes the stream as one Parquet file. */
+TACIT_API bool tacit_parquet_write(struct ArrowArrayStream *rows, tacit_writer *write, void *context,
+                                   tacit_error **error);
+
 #ifdef __cplusplus
 }
 #endif

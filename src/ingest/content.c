@@ -1,6 +1,7 @@
 #include "ingest/content.h"
 
 #include "base/error.h"
+#include "ingest/parquet/parquet.h"
 
 enum { MAGIC_BYTES = 4 };
 
@@ -12,12 +13,17 @@ static typed_source *open_capture(source *bytes, content_request request, tacit_
     return NULL;
 }
 
+static typed_source *open_parquet(source *bytes, content_request request, tacit_error **error) {
+    return parquet_open(bytes, request.name, error);
+}
+
 /* The binary formats. `open` takes over the bytes. */
 static const struct {
     bool (*matches)(slice start);
     typed_source *(*open)(source *bytes, content_request request, tacit_error **error);
 } formats[] = {
     {capture_matches, open_capture},
+    {parquet_matches, open_parquet},
 };
 
 bool content_open(input_content *self, source *bytes, content_request request, tacit_error **error) {

@@ -13,6 +13,29 @@ void section_release(section **part) {
         g_atomic_rc_box_release_full(g_steal_pointer(part), clear_section);
 }
 
+static column_choice *choice_of(const section *self) {
+    return self->shape->first_rows ? self->shape->first_rows->batch->choice : NULL;
+}
+
+static void choose_columns(const section *self) {
+    column_choice *choice = choice_of(self);
+    if (!choice || choice->is_made)
+        return;
+    const typed_batch *batch = self->shape->first_rows->batch;
+    if (!choice->fields)
+        choice->fields = g_new0(bool, batch->array.n_children);
+    if (self->needs_all_columns)
+        memset(choice->fields, true, (size_t)batch->array.n_children);
+    for (size_t index = 0; index < self->shape->selected_count; index++)
+        if (self->shape->selected[index] != NO_COLUMN)
+            choice->fields[batch->columns[self->shape->selected[index]]->field] = true;
+}
+
+void section_settle_columns(const section *self) {
+    if (choice_of(self))
+        choice_of(self)->is_made = true;
+}
+
 section *section_open(layout *shape, slice opening, section_binder *bind, void *context,
                       tacit_error **error) {
     if (!shape)
@@ -21,7 +44,9 @@ section *section_open(layout *shape, slice opening, section_binder *bind, void *
     self->shape = shape;
     if (shape->body && shape->body < opening.size)
         opening.size = shape->body + section_extent(self, slice_from(opening, shape->body), false);
-    if (!bind(context, self, opening, error))
+    if (bind(context, self, opening, error))
+        choose_columns(self);
+    else
         section_release(&self);
     return self;
 }

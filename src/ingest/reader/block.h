@@ -8,6 +8,8 @@
 typedef struct section {
     layout *shape;
     void *binding;
+    /* A binder sets these for typed rows: blocks may come in any order; it reads unselected columns too. */
+    bool in_any_order, needs_all_columns;
 } section;
 
 /* Chooses a section's columns. What it stores in `binding` is freed with g_free. `opening` is what the layout
@@ -16,6 +18,8 @@ typedef bool section_binder(void *context, section *part, slice opening, tacit_e
 
 /* Takes over `shape` and binds it. NULL when that fails, or `shape` is NULL. */
 section *section_open(layout *shape, slice opening, section_binder *bind, void *context, tacit_error **error);
+/* Tells a typed source that no columns are needed but those that the sections bound so far have selected. */
+void section_settle_columns(const section *self);
 /* How much of the text, which is whole lines, comes before the next header. With `must_advance`, the first
  * line is no header: one that took no lines would be found for ever. */
 size_t section_extent(const section *self, slice text, bool must_advance);
@@ -32,6 +36,7 @@ typedef struct row_block {
     bool opens_section;   /* the section's header lines come just before it */
     uint64_t input_bytes; /* its share of the file, for progress */
     buffer storage;
+    uint64_t rows_before; /* of typed rows from typed_input_next, in their input */
 } row_block;
 
 /* The number of the line before its first row. */

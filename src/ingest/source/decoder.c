@@ -41,7 +41,6 @@ static const char *other_archive(slice start) {
                                             "7zX",
                                             "an xz archive"},
                                            {"BZh9", "a bzip2 archive"},
-                                           {"PAR1", "a Parquet file"},
                                            {"Obj\1", "an Avro file"},
                                            {"Rar!", "a RAR archive"},
                                            {"7z\xBC\xAF", "a 7-Zip archive"},

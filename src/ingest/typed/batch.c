@@ -56,7 +56,8 @@ static bool read_format(typed_column *self, const char *text) {
         if (self->width != 4 && self->width != 8 && self->width != 16 && self->width != 32)
             return false;
     }
-    return self->width >= 0 && ABS(self->scale) <= LARGEST_SCALE && self->array->n_buffers >= format->buffers;
+    return self->width >= 0 && ABS(self->scale) <= LARGEST_SCALE &&
+           (self->array->n_buffers >= format->buffers || !self->array->length);
 }
 
 static void *own(typed_batch *self, void *memory) {
@@ -76,6 +77,10 @@ static typed_column *describe(typed_batch *self, const struct ArrowSchema *schem
     if (!read_format(column, schema->format))
         return NULL;
     bool is_list = column->kind == VALUE_LIST || column->kind == VALUE_FIXED_LIST;
+    if (schema->dictionary && !array->dictionary && !array->length) {
+        column->kind = VALUE_NONE;
+        return column;
+    }
     if (schema->dictionary) {
         column->kind = VALUE_DICTIONARY;
         column->items = describe(self, schema->dictionary, array->dictionary, depth + 1);
@@ -132,10 +137,20 @@ typed_rows typed_rows_keep(typed_rows some) {
     return some;
 }
 
+static void clear_choice(void *address) {
+    g_free(((column_choice *)address)->fields);
+}
+
+void column_choice_release(column_choice *self) {
+    if (self)
+        g_atomic_rc_box_release_full(self, clear_choice);
+}
+
 static void clear_batch(void *address) {
     typed_batch *self = address;
     if (self->array.release)
         self->array.release(&self->array);
+    column_choice_release(self->choice);
     g_ptr_array_unref(self->owned);
 }
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/timestamp.h"
 
+#include <stdatomic.h>
 #include <tacit/arrow.h>
 
 typedef enum {
@@ -37,12 +38,22 @@ typedef struct typed_column {
     int field; /* the batch's field that it is, or lies in */
 } typed_column;
 
+/* Lets a job tell a source which fields it reads, so that the source may leave the others null. Shared by
+ * count. */
+typedef struct column_choice {
+    bool *fields;        /* by typed_column.field */
+    atomic_bool is_made; /* nothing more is added */
+} column_choice;
+
+void column_choice_release(column_choice *self);
+
 /* Shared by count. Any number of threads may read one. */
 typedef struct typed_batch {
     struct ArrowArray array;
     size_t width;
     const typed_column **columns; /* nested structs are flattened */
     uint64_t number;              /* tells its dictionaries from those of other batches; never 0 */
+    column_choice *choice;        /* NULL where the source always gives every column */
     GPtrArray *owned;
 } typed_batch;
 

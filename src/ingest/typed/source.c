@@ -1,6 +1,7 @@
 #include "ingest/typed/source.h"
 
 #include "base/error.h"
+#include "model/arrow_builder.h"
 
 void *typed_source_new(const typed_source_kind *kind, size_t size, source *bytes) {
     typed_source *self = g_malloc0(size);
@@ -14,8 +15,10 @@ static bool read_batch(typed_source *self, tacit_error **error) {
     bool ok = self->kind->read(self, &batch, error);
     self->ended = !batch;
     if (batch)
-        g_queue_push_tail(&self->waiting, g_memdup2(&(typed_rows){batch, 0, (size_t)batch->array.length},
-                                                    sizeof(typed_rows)));
+        g_queue_push_tail(
+            &self->waiting,
+            g_memdup2(&(typed_rows){batch, self->repeated, (size_t)batch->array.length - self->repeated},
+                      sizeof(typed_rows)));
     return ok;
 }
 
@@ -56,7 +59,7 @@ void typed_source_unread(typed_source *self, size_t count) {
 }
 
 uint64_t typed_source_progress(const typed_source *self) {
-    return self->bytes ? source_progress(self->bytes) : 0;
+    return self->bytes ? source_progress(self->bytes) : self->progress;
 }
 
 static void free_rows(void *address) {
@@ -70,6 +73,7 @@ void typed_source_close(typed_source *self) {
     typed_rows_release(&self->given);
     g_queue_clear_full(&self->waiting, free_rows);
     self->kind->release(self);
+    column_choice_release(self->choice);
     source_close(self->bytes);
     g_free(self);
 }
@@ -78,7 +82,15 @@ typedef struct arrow_source {
     typed_source base;
     struct ArrowArrayStream stream;
     struct ArrowSchema schema;
+    bool gave_batch;
 } arrow_source;
+
+/* So that a stream without batches still shows its columns. */
+static void make_empty(const struct ArrowSchema *schema, struct ArrowArray *out) {
+    arrow_struct_array(out, (size_t)schema->n_children, 0);
+    for (int64_t index = 0; index < schema->n_children; index++)
+        make_empty(schema->children[index], out->children[index]);
+}
 
 static bool read_arrow(typed_source *base, typed_batch **batch, tacit_error **error) {
     arrow_source *self = (arrow_source *)base;
@@ -91,6 +103,9 @@ static bool read_arrow(typed_source *base, typed_batch **batch, tacit_error **er
         const char *message = stream->get_last_error(stream);
         return fail(error, "%s", message ? message : g_strerror(problem));
     }
+    if (!array.release && !self->gave_batch)
+        make_empty(&self->schema, &array);
+    self->gave_batch = true;
     return !array.release || (*batch = typed_batch_new(&self->schema, &array, error));
 }
 

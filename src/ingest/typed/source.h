@@ -22,6 +22,14 @@ struct typed_source {
     GQueue waiting;   /* typed_rows that were read and not yet given */
     typed_rows given;
     bool ended;
+    uint64_t progress; /* for a source without `bytes` */
+    size_t repeated;   /* the first rows of the batch just read, which were in an earlier one */
+
+    /* For a source that can leave columns out; else NULL. */
+    column_choice *choice;
+    /* For a source whose parts can be read side by side; else 0. A part is closed before the whole. */
+    size_t parts;
+    typed_source *(*open_part)(const typed_source *self, size_t index, uint64_t *rows_before);
 };
 
 /* Allocates a zeroed struct of `size` bytes that starts with a typed_source. It takes over `bytes`. */
@@ -36,6 +44,10 @@ bool typed_source_peek(typed_source *self, size_t rows, tacit_error **error);
 bool typed_source_next(typed_source *self, size_t most_bytes, typed_rows *out, tacit_error **error);
 /* Takes back the last `count` of the rows that it has just given. */
 void typed_source_unread(typed_source *self, size_t count);
+/* Whether it can leave columns out, and no job has yet said which. */
+static inline bool typed_source_awaits_choice(const typed_source *self) {
+    return self->choice && !self->choice->is_made;
+}
 /* Bytes taken so far from the file or pipe underneath. */
 uint64_t typed_source_progress(const typed_source *self);
 void typed_source_close(typed_source *self);
