@@ -6,13 +6,13 @@ static const tacit_option_info flags[] = {
     {"events", NULL, NULL, "Print only a line of text for each new or disagreeing TAC, as for a journal", 0},
     {0}};
 
-static void add_newcomer(json_object *each, GString *line) {
+static void add_new_device(json_object *each, GString *line) {
     g_string_append_printf(
         line, "new        %s  %s", stage_text(each, "tac", ""),
         stage_text(each, "model", stage_text(each, "family", stage_text(each, "status", ""))));
 }
 
-static void add_dissent(json_object *each, GString *line) {
+static void add_disagreement(json_object *each, GString *line) {
     g_string_append_printf(line, "disagrees  %s  was %s, now %.0f%% %s", stage_text(each, "tac", ""),
                            stage_text(each, "model", ""), 100 * stage_number(each, "share"),
                            stage_text(each, "recent_model", "other models"));
@@ -30,8 +30,8 @@ static void add_events(GString *out, json_object *events, void (*describe)(json_
 }
 
 static void paint(json_object *stage, GString *events, GString *view) {
-    add_events(events, json_object_object_get(stage, "new"), add_newcomer);
-    add_events(events, json_object_object_get(stage, "disagreeing"), add_dissent);
+    add_events(events, json_object_object_get(stage, "new"), add_new_device);
+    add_events(events, json_object_object_get(stage, "disagreeing"), add_disagreement);
     g_string_append_printf(view, "TACs    %10.0f    %.0f rows skipped%s\n", stage_number(stage, "tacs"),
                            stage_number(stage, "skipped"),
                            stage_number(stage, "concluded") ? "" : "; the stored answers will follow");
@@ -69,7 +69,7 @@ const command watch_command = {
         "  tacit watch --follow /var/log/proxy.log --db models.db\n"
         "  tacit watch kafka://broker:9093/xdr --kafka-config client.conf --db models.db\n"
         "  tacit watch --interface eth1 --db models.db | jq -c '.disagreeing[]'\n",
-    .options = "db " FEED_OPTIONS " interface filter latency window batch replay wait report " METHOD_OPTIONS
+    .options = "db " FEED_OPTIONS " interface filter listen token-file no-token latency window batch replay wait report " METHOD_OPTIONS
                " " LOG_OPTIONS,
     .flags = flags,
     .run = run,

@@ -54,7 +54,9 @@ struct feed {
     const feed_kind *kind;
     bool recorded;         /* all of it is there already, so results must not depend on a clock */
     uint64_t size;         /* a recorded feed's backlog at its start, for the progress bar */
+    bool is_foreign;       /* another program's code gives its rows, and may wait without watching `cancelled` */
     atomic_bool cancelled; /* the job wants no more lines */
+    atomic_bool is_cut_off; /* its server cannot be reached just now */
 };
 
 typedef struct feed_request {

@@ -237,6 +237,7 @@ feed *feed_open_typed(typed_source *rows, const feed_request *request) {
     file_feed *self = new_feed("the table", -1, request);
     self->typed = rows;
     self->base.recorded = rows->is_recorded;
+    self->base.is_foreign = true;
     return &self->base;
 }
 

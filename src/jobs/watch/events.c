@@ -1,4 +1,4 @@
-#include "jobs/watch/news.h"
+#include "jobs/watch/events.h"
 
 #include "base/json_text.h"
 
@@ -9,43 +9,43 @@ static void start_object(buffer *out, slice key) {
     json_add_string(out, key);
 }
 
-void news_add_newcomer(news *self, const stored_answer *newcomer) {
-    buffer *out = &self->newcomers;
-    start_object(out, newcomer->key);
-    json_add_text_member(out, ",\"model\":", newcomer->found.model);
-    json_add_text_member(out, ",\"brand\":", newcomer->found.brand);
-    json_add_text_member(out, ",\"family\":", newcomer->found.family);
-    json_add_text_member(out, ",\"status\":", answer_status_name(newcomer->found.status));
+void stage_events_add_new_device(stage_events *self, const stored_answer *added) {
+    buffer *out = &self->new_devices;
+    start_object(out, added->key);
+    json_add_text_member(out, ",\"model\":", added->found.model);
+    json_add_text_member(out, ",\"brand\":", added->found.brand);
+    json_add_text_member(out, ",\"family\":", added->found.family);
+    json_add_text_member(out, ",\"status\":", answer_status_name(added->found.status));
     buffer_add(out, SLICE(",\"confidence\":"));
-    json_add_number(out, newcomer->found.confidence, 3);
-    buffer_printf(out, ",\"handsets\":%" PRIu64 ",\"records\":%" PRIu64 "}", newcomer->handsets,
-                  newcomer->records);
-    self->all_newcomers++;
+    json_add_number(out, added->found.confidence, 3);
+    buffer_printf(out, ",\"handsets\":%" PRIu64 ",\"records\":%" PRIu64 "}", added->handsets,
+                  added->records);
+    self->all_new++;
 }
 
-void news_add_dissent(news *self, slice key, const char *model, const char *rival, double share,
+void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival, double share,
                       uint64_t handsets) {
-    buffer *out = &self->dissent;
+    buffer *out = &self->disagreeing;
     start_object(out, key);
     json_add_text_member(out, ",\"model\":", model);
     json_add_text_member(out, ",\"recent_model\":", rival);
     buffer_add(out, SLICE(",\"share\":"));
     json_add_number(out, share, 3);
     buffer_printf(out, ",\"least_handsets\":%" PRIu64 "}", handsets);
-    self->all_dissent++;
+    self->all_disagreeing++;
 }
 
-void news_publish(news *self, buffer *out) {
+void stage_events_publish(stage_events *self, buffer *out) {
     buffer_add(out, SLICE("\"new\":["));
-    buffer_add(out, buffer_text(&self->newcomers));
+    buffer_add(out, buffer_text(&self->new_devices));
     buffer_add(out, SLICE("],\"disagreeing\":["));
-    buffer_add(out, buffer_text(&self->dissent));
+    buffer_add(out, buffer_text(&self->disagreeing));
     buffer_add_char(out, ']');
-    out->failed = out->failed || self->newcomers.failed || self->dissent.failed;
-    self->newcomers.size = self->dissent.size = 0;
+    out->failed = out->failed || self->new_devices.failed || self->disagreeing.failed;
+    self->new_devices.size = self->disagreeing.size = 0;
 }
 
-void news_free(news *self) {
-    buffer_free(&self->newcomers);
-    buffer_free(&self->dissent);
+void stage_events_free(stage_events *self) {
+    buffer_free(&self->new_devices);
+    buffer_free(&self->disagreeing);
 }

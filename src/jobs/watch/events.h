@@ -1,18 +1,18 @@
 /* What a stage of `watch` has to report, as JSON. */
 #pragma once
 
-#include "recognize/recent/lookout.h"
+#include "recognize/recent/detector.h"
 #include "store/conclusions.h"
 
 /* The members of two arrays. Starts as {0}. */
-typedef struct news {
-    buffer newcomers, dissent;
-    uint64_t all_newcomers, all_dissent; /* in the whole run */
-} news;
+typedef struct stage_events {
+    buffer new_devices, disagreeing;
+    uint64_t all_new, all_disagreeing; /* in the whole run */
+} stage_events;
 
-void news_add_newcomer(news *self, const stored_answer *newcomer);
-void news_add_dissent(news *self, slice key, const char *model, const char *rival, double share,
+void stage_events_add_new_device(stage_events *self, const stored_answer *added);
+void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival, double share,
                       uint64_t handsets);
 /* Appends "new":[...],"disagreeing":[...] and starts the next stage. */
-void news_publish(news *self, buffer *out);
-void news_free(news *self);
+void stage_events_publish(stage_events *self, buffer *out);
+void stage_events_free(stage_events *self);

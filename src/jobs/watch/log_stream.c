@@ -59,8 +59,8 @@ bool log_stream_read(log_stream *self, const tacit_block *lines, tacit_error **e
     }
     if (!stretch_read(&self->stretch, stream_block_of(lines), error))
         return false;
-    bool has_news = self->unreported.skipped.size || self->unreported.zeros_restored;
-    if (has_news && g_get_monotonic_time() - self->warned_at > self->warning_pause) {
+    bool has_warnings = self->unreported.skipped.size || self->unreported.zeros_restored;
+    if (has_warnings && g_get_monotonic_time() - self->warned_at > self->warning_pause) {
         report(self);
         self->warning_pause = MIN(2 * self->warning_pause, LONGEST_WARNING_PAUSE);
     }

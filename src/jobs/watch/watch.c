@@ -7,13 +7,13 @@
 
 static void say_summary(const watcher *self) {
     const log_stream *logs = &self->logs;
-    size_t tacs = lookout_devices(self->sentry);
+    size_t tacs = detector_devices(self->detector);
     say(self->options, TACIT_SUMMARY,
         "%" PRIu64 " row%s%s (%" PRIu64 " skipped%s%s): %zu %s%s, %" PRIu64 " new, %" PRIu64 " disagreeing",
         logs->total.rows, plural(logs->total.rows), self->is_resumed ? " after the saved position" : "",
         skips_total(&logs->total.skipped), logs->reading ? "; " : "", logs->reading ? logs->reading : "",
-        tacs, option_given(self->options, "key") ? "key" : "TAC", plural(tacs), self->report.all_newcomers,
-        self->report.all_dissent);
+        tacs, option_given(self->options, "key") ? "key" : "TAC", plural(tacs), self->report.all_new,
+        self->report.all_disagreeing);
 }
 
 static bool watch(const char *source_name, const tacit_options *options, tacit_writer *write, void *context,
@@ -27,6 +27,7 @@ static bool watch(const char *source_name, const tacit_options *options, tacit_w
                       .store = &store,
                       .takes_typed = true,
                       .summarises = true,
+ .skipped = &self->logs.total.skipped,
                       .write = write,
                       .context = context};
     bool ok = watcher_open(self, source_name, options, error);

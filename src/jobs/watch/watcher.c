@@ -27,30 +27,29 @@ static bool recall(void *context, slice key, sighting_visitor *visit, void *visi
     return device_sightings_read(store_of(context), key, visit, visit_context, error);
 }
 
-static void note_newcomer(void *context, const device *newcomer, const answer *found) {
+static void note_new_device(void *context, const device *added, const answer *found) {
     watcher *self = context;
     if (found)
-        news_add_newcomer(&self->report,
-                          &(stored_answer){newcomer->key, *found, handset_set_estimate(&newcomer->handsets),
-                                           newcomer->records, NULL, NULL});
+        stage_events_add_new_device(&self->report,
+                          &(stored_answer){.key = added->key, .found = *found, .handsets = handset_set_estimate(&added->handsets), .records = added->records});
     else
-        g_ptr_array_add(self->unnamed, g_strndup(newcomer->key.data, newcomer->key.size));
+        g_ptr_array_add(self->unnamed, g_strndup(added->key.data, added->key.size));
 }
 
 static bool note_named(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
-    news_add_newcomer(context, row);
+    stage_events_add_new_device(context, row);
     return true;
 }
 
-static void note_dissent(void *context, slice key, const char *model, const char *rival, double share,
+static void note_disagreement(void *context, slice key, const char *model, const char *rival, double share,
                          uint64_t handsets) {
-    news_add_dissent(&((watcher *)context)->report, key, model, rival, share, handsets);
+    stage_events_add_disagreement(&((watcher *)context)->report, key, model, rival, share, handsets);
 }
 
 static bool expect(void *context, const stored_answer *row, tacit_error **error) {
     watcher *self = context;
     self->concluded_records += row->records;
-    return lookout_expect(self->sentry, row->key, &row->found) || fail_memory(error);
+    return detector_expect(self->detector, row->key, &row->found) || fail_memory(error);
 }
 
 static bool read_answers(watcher *self, tacit_error **error) {
@@ -68,8 +67,8 @@ bool watcher_open(watcher *self, const char *source_name, const tacit_options *o
     gint64 began = g_get_monotonic_time();
     if (!(self->changes = update_open(options, "watch", error)))
         return false;
-    self->sentry =
-        lookout_new(update_method(self->changes), (lookout_hooks){recall, note_newcomer, note_dissent, self});
+    self->detector =
+        detector_new(update_method(self->changes), (detector_hooks){recall, note_new_device, note_disagreement, self});
     self->is_behind = repository_exists(store_of(self));
     if (!self->is_behind)
         return true;
@@ -79,10 +78,10 @@ bool watcher_open(watcher *self, const char *source_name, const tacit_options *o
 }
 
 void watcher_close(watcher *self) {
-    lookout_free(self->sentry);
+    detector_free(self->detector);
     update_close(self->changes);
     log_stream_close(&self->logs);
-    news_free(&self->report);
+    stage_events_free(&self->report);
     g_ptr_array_unref(self->unnamed);
     g_free(self->job);
     g_free(self->position);
@@ -107,14 +106,14 @@ static bool read_block(void *state, const tacit_block *lines, size_t *points, ta
 }
 
 static size_t count_bytes(void *state) {
-    return lookout_bytes(((watcher *)state)->sentry);
+    return detector_bytes(((watcher *)state)->detector);
 }
 
 static bool slide(void *state, const tacit_slide *move, tacit_error **error G_GNUC_UNUSED) {
     watcher *self = state;
     self->unhurried = move->unhurried;
     if (move->evicted)
-        lookout_evict(self->sentry, self->evicted += move->evicted);
+        detector_evict(self->detector, self->evicted += move->evicted);
     return true;
 }
 
@@ -156,7 +155,7 @@ static bool pass(void *state, bool *converged, tacit_error **error) {
     bool concludes = can_afford_conclusion(self);
     evidence *stage = gather_finish(self->logs.counts, error);
     bool ok = stage && update_begin(self->changes, error) &&
-              lookout_review(self->sentry, stage, self->stored_rows, !concludes, error) &&
+              detector_review(self->detector, stage, self->stored_rows, !concludes, error) &&
               update_add_stream(self->changes, self->job, stage, error) &&
               (!concludes || conclude(self, error));
     evidence_free(stage);
@@ -177,9 +176,9 @@ static bool publish(void *state, tacit_writer *write, void *context, tacit_error
     watcher *self = state;
     buffer text = {0};
     buffer_printf(&text, "{\"skipped\":%" PRIu64 ",\"tacs\":%zu,\"concluded\":%s,",
-                  skips_total(&self->logs.total.skipped), lookout_devices(self->sentry),
+                  skips_total(&self->logs.total.skipped), detector_devices(self->detector),
                   self->is_behind ? "false" : "true");
-    news_publish(&self->report, &text);
+    stage_events_publish(&self->report, &text);
     buffer_add_char(&text, '}');
     self->has_published = true;
     return write_text(&text, write, context, error);
@@ -192,7 +191,7 @@ static bool save(void *state, tacit_writer *write, void *context, tacit_error **
     buffer_add(&text, SLICE(STATE_MARK));
     buffer_add(&text, buffer_text(&self->logs.stretch.header));
     buffer_add_char(&text, '\n');
-    lookout_save(self->sentry, &text);
+    detector_save(self->detector, &text);
     return write_text(&text, write, context, error);
 }
 
@@ -203,7 +202,7 @@ static bool restore(void *state, const char *data, size_t size, tacit_error **er
         return fail(error, "the checkpoint comes from a newer tacit; upgrade");
     saved = slice_from(saved, strlen(STATE_MARK));
     buffer_add(&self->logs.stretch.header, slice_take(&saved, '\n'));
-    return lookout_restore(self->sentry, saved) || fail_memory(error);
+    return detector_restore(self->detector, saved) || fail_memory(error);
 }
 
 static bool finish(void *state, tacit_error **error) {

@@ -4,7 +4,7 @@
 
 #include "jobs/learn/update.h"
 #include "jobs/watch/log_stream.h"
-#include "jobs/watch/news.h"
+#include "jobs/watch/events.h"
 #include "stream/window/engine.h"
 
 /* It must not move. */
@@ -14,8 +14,8 @@ typedef struct watcher {
     char *position; /* as last read or written; NULL for a new job */
     update *changes;
     log_stream logs;
-    lookout *sentry;
-    news report;
+    change_detector *detector;
+    stage_events report;
     GPtrArray *unnamed; /* this stage's new keys, which its conclusion will name */
 
     uint64_t stored_rows, evicted; /* of this run */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/skips.h"
 
 #include <tacit/stream.h>
 
@@ -32,6 +33,9 @@ typedef struct stream_job {
     /* The task sums its points up as they come. So a stage costs the same whatever the window, which only
      * memory limits; a recording comes in growing batches; and a resumed window starts empty. */
     bool summarises;
+    /* Asks for a stage before the policy does, with the task's state. May be NULL. */
+    bool (*wants_stage)(void *state);
+    const skips *skipped; /* the task's count of the rows that it left out, for the option `listen`; or NULL */
     tacit_writer *write;
     void *context;
 } stream_job;

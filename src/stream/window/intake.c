@@ -8,6 +8,8 @@
 #include <time.h>
 
 static const double FEED_TIMEOUT = 0.02;
+/* How long a foreign source that was asked to stop gets to return. */
+static const gint64 FOREIGN_PATIENCE = 200 * G_TIME_SPAN_MILLISECOND;
 
 struct intake {
     feed *source;
@@ -21,7 +23,8 @@ struct intake {
     pthread_cond_t changed;
     arrival *oldest, *newest;
     size_t bytes;
-    bool reading, committing, was_full, ended, failed;
+    bool reading, committing, was_full, ended, failed, abandoned;
+    gint64 stopped_at;
     tacit_error *error;
 };
 
@@ -103,21 +106,46 @@ static bool enqueue_pieces(intake *self, arrival whole, tacit_error **error) {
     return true;
 }
 
-static feed_status read_block(intake *self, tacit_error **error) {
-    feed_block got = {0};
-    feed_status status =
-        self->source->kind->next(self->source, self->settings.block_bytes, FEED_TIMEOUT, &got, error);
-    if (status != FEED_LINES)
-        return status;
+static bool enqueue_block(intake *self, const feed_block *got, tacit_error **error) {
     double now = intake_clock(self);
     arrival whole = {
-        .block = {{got.text.data, got.text.size, got.name, got.lines_before, got.head.data, got.head.size},
-                  got.typed},
-        .position = got.position,
-        .backlog = got.backlog,
+        .block = {{got->text.data, got->text.size, got->name, got->lines_before, got->head.data, got->head.size},
+                  got->typed},
+        .position = got->position,
+        .backlog = got->backlog,
         .first = now,
         .due = now};
-    return (self->recording ? enqueue_pieces : enqueue)(self, whole, error) ? FEED_LINES : FEED_FAILED;
+    return (self->recording ? enqueue_pieces : enqueue)(self, whole, error);
+}
+
+static void release(intake *self) {
+    while (self->oldest)
+        arrival_free(intake_take(self));
+    feed_close(self->source);
+    replay_free(self->recording);
+    tacit_error_free(self->error);
+    pthread_cond_destroy(&self->changed);
+    pthread_mutex_destroy(&self->lock);
+    g_free(self);
+}
+
+/* Called with the lock, which it lets go of meanwhile. */
+static feed_status read_block(intake *self) {
+    feed_block got = {0};
+    self->reading = true;
+    pthread_mutex_unlock(&self->lock);
+    feed_status status =
+        self->source->kind->next(self->source, self->settings.block_bytes, FEED_TIMEOUT, &got, &self->error);
+    pthread_mutex_lock(&self->lock);
+    self->reading = false;
+    if (self->committing)
+        pthread_cond_broadcast(&self->changed);
+    if (status != FEED_LINES || self->abandoned)
+        return status;
+    pthread_mutex_unlock(&self->lock);
+    status = enqueue_block(self, &got, &self->error) ? FEED_LINES : FEED_FAILED;
+    pthread_mutex_lock(&self->lock);
+    return status;
 }
 
 static void *read_feed(void *argument) {
@@ -127,33 +155,30 @@ static void *read_feed(void *argument) {
     while (!self->source->cancelled && (status == FEED_LINES || status == FEED_QUIET)) {
         bool full = self->bytes >= self->settings.queue_bytes;
         self->was_full = self->was_full || full;
-        if (full || self->committing) {
+        if (full || self->committing)
             pthread_cond_wait(&self->changed, &self->lock);
-            continue;
-        }
-        self->reading = true;
-        pthread_mutex_unlock(&self->lock);
-        status = read_block(self, &self->error);
-        pthread_mutex_lock(&self->lock);
-        self->reading = false;
-        if (self->committing)
-            pthread_cond_broadcast(&self->changed);
+        else
+            status = read_block(self);
     }
     self->ended = true;
     self->failed = status == FEED_FAILED && !self->source->cancelled;
+    bool abandoned = self->abandoned;
     pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
+    if (abandoned)
+        release(self);
     return NULL;
 }
 
-static void release(intake *self) {
-    while (self->oldest)
-        arrival_free(intake_take(self));
-    replay_free(self->recording);
-    tacit_error_free(self->error);
-    pthread_cond_destroy(&self->changed);
-    pthread_mutex_destroy(&self->lock);
-    g_free(self);
+/* Another program's source cannot be interrupted. Called with the lock. */
+static bool is_stuck(const intake *self) {
+    return self->source->is_foreign && self->source->cancelled && self->reading &&
+           g_get_monotonic_time() - self->stopped_at > FOREIGN_PATIENCE;
+}
+
+static bool wait_for_change(intake *self, gint64 until) {
+    struct timespec deadline = {until / G_USEC_PER_SEC, until % G_USEC_PER_SEC * 1000};
+    return !pthread_cond_timedwait(&self->changed, &self->lock, &deadline);
 }
 
 intake *intake_start(feed *from, const intake_settings *settings, tacit_error **error) {
@@ -173,20 +198,20 @@ intake *intake_start(feed *from, const intake_settings *settings, tacit_error **
     if (!refusal)
         return self;
     fail(error, "cannot start the capture thread: %s", g_strerror(refusal));
+    self->source = NULL;
     release(self);
     return NULL;
 }
 
 feed_status intake_peek(intake *self, double timeout, const arrival **oldest) {
     gint64 until = g_get_monotonic_time() + (gint64)(timeout * G_USEC_PER_SEC);
-    struct timespec deadline = {until / G_USEC_PER_SEC, until % G_USEC_PER_SEC * 1000};
     pthread_mutex_lock(&self->lock);
     for (bool waits = timeout > 0; waits && !self->oldest && !self->ended;)
-        waits = !pthread_cond_timedwait(&self->changed, &self->lock, &deadline);
+        waits = wait_for_change(self, until);
     *oldest = self->oldest;
     feed_status status = *oldest        ? FEED_LINES
                          : self->failed ? FEED_FAILED
-                         : self->ended  ? FEED_ENDED
+                         : self->ended || is_stuck(self) ? FEED_ENDED
                                         : FEED_QUIET;
     pthread_mutex_unlock(&self->lock);
     return status;
@@ -233,15 +258,25 @@ bool intake_commit(intake *self, const char *position, tacit_error **error) {
 
 void intake_stop(intake *self) {
     pthread_mutex_lock(&self->lock);
+    if (!self->source->cancelled)
+        self->stopped_at = g_get_monotonic_time();
     self->source->cancelled = true;
     pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);
 }
 
 void intake_free(intake *self) {
-    if (!self)
-        return;
     intake_stop(self);
-    pthread_join(self->thread, NULL);
+    pthread_t thread = self->thread;
+    pthread_mutex_lock(&self->lock);
+    while (!self->ended && !is_stuck(self))
+        wait_for_change(self, g_get_monotonic_time() + FOREIGN_PATIENCE / 4);
+    bool abandoned = self->abandoned = !self->ended;
+    pthread_mutex_unlock(&self->lock);
+    if (abandoned) {
+        pthread_detach(thread);
+        return;
+    }
+    pthread_join(thread, NULL);
     release(self);
 }

@@ -25,7 +25,7 @@ typedef struct intake_settings {
     const tacit_options *options;
 } intake_settings;
 
-/* Borrows the feed. */
+/* Takes over the feed, unless it fails. */
 intake *intake_start(feed *from, const intake_settings *settings, tacit_error **error);
 /* Seconds since the start. */
 double intake_clock(const intake *self);
@@ -41,4 +41,5 @@ bool intake_was_full(intake *self);
 bool intake_commit(intake *self, const char *position, tacit_error **error);
 /* Reads no more. What is queued can still be taken. */
 void intake_stop(intake *self);
+/* A thread that waits in another program's code is left to close the feed when that returns. */
 void intake_free(intake *self);

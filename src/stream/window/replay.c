@@ -1,3 +1,5 @@
+/* The recording's first time becomes 0, and each later row is due when its own time, sped up, says so. Rows that
+ * are due close together stay in one piece, so that the cost follows the clock and not the rows. */
 #include "stream/window/replay.h"
 
 #include "base/error.h"

@@ -89,7 +89,7 @@ void bookmark_take_fingerprint(bookmark *self, slice start) {
 }
 
 /* Two files that start alike, as files with one long header do, are one only if something else says so. */
-static int kinship(const bookmark *mark, const listed_file *file, uint64_t origin) {
+static int likeness(const bookmark *mark, const listed_file *file, uint64_t origin) {
     if (mark->origin == origin)
         return 3;
     if (mark->origin && mark->stem == file->stem)
@@ -103,20 +103,20 @@ bookmark *bookmarks_find(bookmarks *self, const listed_file *file, uint64_t orig
     int closest = 1;
     for (guint index = 0; index < self->all->len; index++) {
         bookmark *mark = self->all->pdata[index];
-        int kin = kinship(mark, file, origin);
-        if (!kin)
+        int like = likeness(mark, file, origin);
+        if (!like)
             continue;
         /* A rotation's copy may still be on its way. */
-        bool fits = bookmark_fits(mark, start) && (size >= mark->offset || (file->is_rotated && kin < 3));
+        bool fits = bookmark_fits(mark, start) && (size >= mark->offset || (file->is_rotated && like < 3));
         if (!fits && mark->origin == origin) {
             mark->origin = mark->stamp = 0;
             mark->is_present = false;
             bookmarks_note(self, mark);
         }
-        if (fits && (kin > closest || !best ||
-                     (kin == closest && mark->fingerprint_size >= best->fingerprint_size))) {
+        if (fits && (like > closest || !best ||
+                     (like == closest && mark->fingerprint_size >= best->fingerprint_size))) {
             best = mark;
-            closest = kin;
+            closest = like;
         }
     }
     return best;

@@ -1,8 +1,8 @@
 /* The feed of a spool folder or a followed file: list, read what has changed, and list again. */
 #include "base/error.h"
 #include "base/options.h"
-#include "ingest/source/files/passage.h"
-#include "ingest/source/files/survey.h"
+#include "ingest/source/files/file_reader.h"
+#include "ingest/source/files/file_changes.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,10 +18,10 @@ typedef struct files_feed {
     feed_request request;
     bool follows, once, announced;
     bookmarks marks;
-    survey changes;
+    file_changes changes;
 
     file_version *version; /* being read, or NULL */
-    passage reading;
+    file_reader reading;
     uint64_t last_id; /* of the bookmark whose text came last */
     bool gave_text;
     char position[24];
@@ -45,39 +45,39 @@ static bool await_packets(void *context) {
         version->noticed = g_get_monotonic_time();
     }
     if (is_settled(self, version) &&
-        (self->once || self->reading.is_compressed || survey_has_other(&self->changes, version)))
+        (self->once || self->reading.is_compressed || file_changes_has_other(&self->changes, version)))
         return false;
     g_usleep(NAP_MICROSECONDS);
     return true;
 }
 
-static void end_passage(files_feed *self, file_state state) {
+static void end_file(files_feed *self, file_state state) {
     self->version->state = state;
     self->changes.any_unsettled = self->changes.any_unsettled || state == FILE_UNSETTLED;
     self->version = NULL;
-    passage_close(&self->reading);
+    file_reader_close(&self->reading);
 }
 
 /* A file that cannot be read keeps its bookmark, and is tried again when it changes. */
 static bool give_up(files_feed *self, tacit_error *problem, tacit_error **error) {
     const file_version *version = self->version;
     bool is_gone = !g_file_test(version->file.path, G_FILE_TEST_EXISTS), settled = is_settled(self, version);
-    bool is_news = settled && !is_gone && !self->base.cancelled;
-    bool stops = self->base.cancelled || (is_news && option_switch(self->request.options, "strict"));
+    bool is_reportable = settled && !is_gone && !self->base.cancelled;
+    bool stops = self->base.cancelled || (is_reportable && option_switch(self->request.options, "strict"));
     if (stops)
         fail(error, "%s: %s", self->reading.name, tacit_error_message(problem));
-    else if (is_news)
+    else if (is_reportable)
         say(self->request.options, TACIT_WARNING, "%s: %s; left until it changes", self->reading.name,
             tacit_error_message(problem));
     tacit_error_free(problem);
-    end_passage(self, settled ? FILE_DONE : FILE_UNSETTLED);
+    end_file(self, settled ? FILE_DONE : FILE_UNSETTLED);
     return !stops;
 }
 
 /* NULL, with `state` set, for a file that is not to be read now. */
 static bookmark *choose_bookmark(files_feed *self, file_state *state) {
     file_version *version = self->version;
-    const passage *reading = &self->reading;
+    const file_reader *reading = &self->reading;
     bookmark *mark =
         bookmarks_find(&self->marks, &version->file, version->origin, reading->start, reading->most_size);
     bool is_old = version->file.is_rotated && version->file.modified <= self->marks.ignored_until;
@@ -98,10 +98,10 @@ static bookmark *choose_bookmark(files_feed *self, file_state *state) {
     return mark;
 }
 
-static bool begin_passage(files_feed *self, file_version *version, tacit_error **error) {
+static bool begin_file(files_feed *self, file_version *version, tacit_error **error) {
     bool is_live = self->follows && !version->file.is_rotated;
     self->version = version;
-    self->reading = (passage){
+    self->reading = (file_reader){
         .name = g_str_has_prefix(version->file.path, "/proc/self/") ? self->name : version->file.path,
         .is_complete = !is_live && is_settled(self, version),
         .decoder = self->request.packets,
@@ -109,17 +109,17 @@ static bool begin_passage(files_feed *self, file_version *version, tacit_error *
         .await_packets = await_packets,
         .context = self};
     tacit_error *problem = NULL;
-    if (!passage_open(&self->reading, version->file.path, &problem))
+    if (!file_reader_open(&self->reading, version->file.path, &problem))
         return give_up(self, problem, error);
     /* A rename since the listing: the next one tells what is where. */
     file_state state = FILE_DUE;
-    bookmark *mark = passage_origin(&self->reading) == version->origin ? choose_bookmark(self, &state) : NULL;
+    bookmark *mark = file_reader_origin(&self->reading) == version->origin ? choose_bookmark(self, &state) : NULL;
     if (!mark) {
         self->changes.any_unsettled = self->changes.any_unsettled || state == FILE_DUE;
-        end_passage(self, state);
+        end_file(self, state);
         return true;
     }
-    return passage_seek(&self->reading, mark, &problem) || give_up(self, problem, error);
+    return file_reader_seek(&self->reading, mark, &problem) || give_up(self, problem, error);
 }
 
 static feed_status give(files_feed *self, feed_block *block) {
@@ -129,12 +129,12 @@ static feed_status give(files_feed *self, feed_block *block) {
     return FEED_LINES;
 }
 
-static feed_status read_passage(files_feed *self, size_t most_bytes, feed_block *block, tacit_error **error) {
-    passage *reading = &self->reading;
+static feed_status read_file(files_feed *self, size_t most_bytes, feed_block *block, tacit_error **error) {
+    file_reader *reading = &self->reading;
     const file_version *version = self->version;
     bookmark *mark = reading->mark;
     tacit_error *problem = NULL;
-    if (!passage_next(reading, most_bytes, block, &problem))
+    if (!file_reader_next(reading, most_bytes, block, &problem))
         return give_up(self, problem, error) ? FEED_QUIET : FEED_FAILED;
     if (block->text.size || block->typed.count) {
         if (block->lines_before && self->gave_text && self->last_id == mark->id)
@@ -151,7 +151,7 @@ static feed_status read_passage(files_feed *self, size_t most_bytes, feed_block 
         /* The next run goes through the captures again, for their sessions. */
         if (!has_tail && !reading->is_capture && mark->origin == version->origin)
             mark->stamp = version->file.stamp;
-        end_passage(self, has_tail && !is_live ? FILE_UNSETTLED : FILE_DONE);
+        end_file(self, has_tail && !is_live ? FILE_UNSETTLED : FILE_DONE);
     }
     bookmarks_note(&self->marks, mark);
     return give(self, block);
@@ -166,11 +166,11 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
         self->announced = true;
         return give(self, block);
     }
-    for (file_version *due; !self->version && (due = survey_next(&self->changes));)
-        if (!begin_passage(self, due, error))
+    for (file_version *due; !self->version && (due = file_changes_next(&self->changes));)
+        if (!begin_file(self, due, error))
             return FEED_FAILED;
     if (self->version)
-        return read_passage(self, most_bytes, block, error);
+        return read_file(self, most_bytes, block, error);
     if (self->once && !self->changes.any_unsettled)
         return FEED_ENDED;
     gint64 pause = self->changes.next_at - g_get_monotonic_time();
@@ -178,8 +178,8 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
         g_usleep((gulong)MIN((double)pause, timeout * G_USEC_PER_SEC));
         return FEED_QUIET;
     }
-    survey_forget(&self->changes);
-    return survey_take(&self->changes, error) ? FEED_QUIET : FEED_FAILED;
+    file_changes_forget(&self->changes);
+    return file_changes_list(&self->changes, error) ? FEED_QUIET : FEED_FAILED;
 }
 
 static char *expand(feed *base, const char *position) {
@@ -189,8 +189,8 @@ static char *expand(feed *base, const char *position) {
 static void close_files(feed *base) {
     files_feed *self = (files_feed *)base;
     if (self->version)
-        passage_close(&self->reading);
-    survey_free(&self->changes);
+        file_reader_close(&self->reading);
+    file_changes_free(&self->changes);
     bookmarks_free(&self->marks);
     g_free(self->name);
     g_free(self);
@@ -206,11 +206,11 @@ feed *feed_open_files(const feed_request *request, tacit_error **error) {
         (feed_request){.options = options, .takes_typed = request->takes_typed, .packets = request->packets};
     self->follows = !g_file_test(self->name, G_FILE_TEST_IS_DIR);
     self->once = option_switch(options, "once");
-    self->changes = (survey){.files = listing_new(self->name, options),
+    self->changes = (file_changes){.files = listing_new(self->name, options),
                              .marks = &self->marks,
                              .settle = option_number(options, "settle")};
     if (bookmarks_load(&self->marks, request->position, request->resumable, error) &&
-        survey_take(&self->changes, error)) {
+        file_changes_list(&self->changes, error)) {
         if (self->follows && !g_file_test(self->name, G_FILE_TEST_EXISTS))
             say(options, TACIT_WARNING, "%s: there is no such file yet", self->name);
         return &self->base;

@@ -1,10 +1,10 @@
-#include "ingest/source/files/survey.h"
+#include "ingest/source/files/file_changes.h"
 
 #include <fcntl.h>
 
 static const gint64 SHORTEST_PAUSE = 50 * G_TIME_SPAN_MILLISECOND;
 /* A bookmark outlives its file by this long, in case the content turns up under another name. */
-static const gint64 REMEMBRANCE = 120 * G_TIME_SPAN_SECOND;
+static const gint64 BOOKMARK_LIFETIME = 120 * G_TIME_SPAN_SECOND;
 enum { PAUSES_PER_LISTING = 10 };
 
 static void free_version(void *address) {
@@ -29,7 +29,7 @@ void file_version_claim(file_version *self, bookmark *mark) {
     mark->is_present = true;
 }
 
-static file_version *version_of(survey *self, listed_file *file) {
+static file_version *version_of(file_changes *self, listed_file *file) {
     file_version *version = g_hash_table_lookup(self->versions, &file->stamp);
     if (!version) {
         version = g_new(file_version, 1);
@@ -44,11 +44,11 @@ static file_version *version_of(survey *self, listed_file *file) {
 
 static gboolean is_gone(void *stamp, void *version, void *self) {
     (void)stamp;
-    return ((file_version *)version)->listing != ((survey *)self)->listings;
+    return ((file_version *)version)->listing != ((file_changes *)self)->listings;
 }
 
 /* Follows renames, and spares the files that an earlier run read to their end. */
-static void find_marked_files(survey *self, GHashTable *by_origin, gint64 now) {
+static void find_marked_files(file_changes *self, GHashTable *by_origin, gint64 now) {
     for (guint index = 0; index < self->marks->all->len; index++) {
         bookmark *mark = self->marks->all->pdata[index];
         file_version *holder = g_hash_table_lookup(by_origin, &mark->origin);
@@ -63,12 +63,12 @@ static void find_marked_files(survey *self, GHashTable *by_origin, gint64 now) {
     }
 }
 
-static void pause_after(survey *self, gint64 began) {
+static void pause_after(file_changes *self, gint64 began) {
     gint64 now = g_get_monotonic_time();
     self->next_at = now + MAX(SHORTEST_PAUSE, PAUSES_PER_LISTING * (now - began));
 }
 
-bool survey_take(survey *self, tacit_error **error) {
+bool file_changes_list(file_changes *self, tacit_error **error) {
     gint64 began = g_get_monotonic_time();
     g_autoptr(GArray) files = listing_take(self->files, error);
     if (!files)
@@ -110,12 +110,12 @@ bool survey_take(survey *self, tacit_error **error) {
 }
 
 /* An empty folder may be a mount point whose files come back. */
-void survey_forget(survey *self) {
+void file_changes_forget(file_changes *self) {
     if (!self->is_empty && !self->any_unsettled)
-        bookmarks_forget(self->marks, self->listed_at - REMEMBRANCE);
+        bookmarks_forget(self->marks, self->listed_at - BOOKMARK_LIFETIME);
 }
 
-bool survey_has_other(survey *self, const file_version *version) {
+bool file_changes_has_other(file_changes *self, const file_version *version) {
     gint64 began = g_get_monotonic_time();
     if (self->due.length || began < self->next_at)
         return self->due.length;
@@ -131,14 +131,14 @@ bool survey_has_other(survey *self, const file_version *version) {
     return !files;
 }
 
-file_version *survey_next(survey *self) {
+file_version *file_changes_next(file_changes *self) {
     file_version *next = g_queue_pop_head(&self->due);
     if (next)
         self->due_bytes -= next->file.size;
     return next;
 }
 
-void survey_free(survey *self) {
+void file_changes_free(file_changes *self) {
     listing_free(self->files);
     g_queue_clear(&self->due);
     if (self->versions)

@@ -20,27 +20,27 @@ typedef struct file_version {
 } file_version;
 
 /* The caller sets the fields above the gap and zeroes the rest. */
-typedef struct survey {
+typedef struct file_changes {
     listing *files;
     bookmarks *marks;
     double settle;
 
     GHashTable *versions; /* by stamp */
-    GQueue due;           /* versions, valid until the next survey_take */
+    GQueue due;           /* versions, valid until the next file_changes_list */
     uint64_t due_bytes, listings;
     bool any_unsettled, is_empty;
     gint64 listed_at, next_at; /* `next_at`: when another listing is worth its cost */
-} survey;
+} file_changes;
 
-bool survey_take(survey *self, tacit_error **error);
+bool file_changes_list(file_changes *self, tacit_error **error);
 /* Drops the bookmarks of files that are long gone. For when every due file has been looked at. */
-void survey_forget(survey *self);
+void file_changes_forget(file_changes *self);
 /* Whether a file other than this one is due or has changed. It leaves the versions as they are. */
-bool survey_has_other(survey *self, const file_version *version);
+bool file_changes_has_other(file_changes *self, const file_version *version);
 /* NULL when none is due. */
-file_version *survey_next(survey *self);
+file_version *file_changes_next(file_changes *self);
 /* Seconds since the file last changed. */
 double file_version_age(const file_version *self);
 /* Ties the bookmark to this file, unless the one that it has is still there. */
 void file_version_claim(file_version *self, bookmark *mark);
-void survey_free(survey *self);
+void file_changes_free(file_changes *self);

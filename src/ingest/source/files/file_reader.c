@@ -1,4 +1,4 @@
-#include "ingest/source/files/passage.h"
+#include "ingest/source/files/file_reader.h"
 
 #include "base/error.h"
 
@@ -9,17 +9,17 @@
 
 enum { SCAN_BYTES = 16 << 10 };
 
-/* A place of its own in the passage's file. */
+/* A place of its own in the reader's file. */
 typedef struct view {
     source base;
-    passage *owner;
+    file_reader *owner;
     uint64_t offset;
     bool waits;
 } view;
 
 static ssize_t read_view(source *base, char *into, size_t capacity, tacit_error **error) {
     view *self = (view *)base;
-    passage *owner = self->owner;
+    file_reader *owner = self->owner;
     bool may_grow = self->waits;
     ssize_t size;
     while (!(size = TEMP_FAILURE_RETRY(pread(owner->descriptor, into, capacity, (off_t)self->offset))) &&
@@ -34,7 +34,7 @@ static ssize_t read_view(source *base, char *into, size_t capacity, tacit_error 
     return size;
 }
 
-static source *open_view(passage *owner, uint64_t offset, bool waits) {
+static source *open_view(file_reader *owner, uint64_t offset, bool waits) {
     static const source_kind kind = {read_view, NULL};
     view *self = source_new(&kind, sizeof *self, NULL);
     self->owner = owner;
@@ -43,7 +43,7 @@ static source *open_view(passage *owner, uint64_t offset, bool waits) {
     return &self->base;
 }
 
-static source *open_content(passage *self, bool waits, tacit_error **error) {
+static source *open_content(file_reader *self, bool waits, tacit_error **error) {
     return source_decompress(open_view(self, 0, waits), error);
 }
 
@@ -58,7 +58,7 @@ static uint64_t leading_zeros(int descriptor) {
     return (uint64_t)offset;
 }
 
-static bool read_start(passage *self, tacit_error **error) {
+static bool read_start(file_reader *self, tacit_error **error) {
     source *content = open_content(self, false, error);
     ssize_t size = content ? source_read_fully(content, self->start_bytes, FINGERPRINT_BYTES, error) : -1;
     self->is_compressed = content && content->inner;
@@ -67,7 +67,7 @@ static bool read_start(passage *self, tacit_error **error) {
     return size >= 0;
 }
 
-bool passage_open(passage *self, const char *path, tacit_error **error) {
+bool file_reader_open(file_reader *self, const char *path, tacit_error **error) {
     struct stat status;
     if ((self->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
         return fail(error, "cannot open: %s", g_strerror(errno));
@@ -85,11 +85,11 @@ bool passage_open(passage *self, const char *path, tacit_error **error) {
     return true;
 }
 
-uint64_t passage_origin(const passage *self) {
+uint64_t file_reader_origin(const file_reader *self) {
     return file_origin(self->descriptor, "");
 }
 
-static bool has_more_packets(passage *self, bool *has_more, tacit_error **error) {
+static bool has_more_packets(file_reader *self, bool *has_more, tacit_error **error) {
     line_reader bytes = {.input = self->is_compressed ? open_content(self, false, error)
                                                       : open_view(self, self->mark->offset, false)};
     uint64_t wanted = self->is_compressed ? self->mark->offset + 1 : 1;
@@ -99,7 +99,7 @@ static bool has_more_packets(passage *self, bool *has_more, tacit_error **error)
     return ok;
 }
 
-static bool seek_packets(passage *self, tacit_error **error) {
+static bool seek_packets(file_reader *self, tacit_error **error) {
     bool has_more = true;
     if (self->mark->is_decoded && !has_more_packets(self, &has_more, error))
         return false;
@@ -112,7 +112,7 @@ static bool seek_packets(passage *self, tacit_error **error) {
     return packets && (self->typed = capture_open(self->decoder, packets, self->name, error));
 }
 
-bool passage_seek(passage *self, bookmark *mark, tacit_error **error) {
+bool file_reader_seek(file_reader *self, bookmark *mark, tacit_error **error) {
     self->mark = mark;
     if (self->is_capture)
         return seek_packets(self, error);
@@ -135,7 +135,7 @@ bool passage_seek(passage *self, bookmark *mark, tacit_error **error) {
 }
 
 /* A file may be emptied and written again while it is read; what was just read is then another file's. */
-static bool check_start(passage *self, bool *is_same, tacit_error **error) {
+static bool check_start(file_reader *self, bool *is_same, tacit_error **error) {
     *is_same = true;
     if (self->is_compressed)
         return true;
@@ -147,7 +147,7 @@ static bool check_start(passage *self, bool *is_same, tacit_error **error) {
 }
 
 /* A whole batch, since the cursor moves by batches. */
-static bool next_typed(passage *self, feed_block *block, tacit_error **error) {
+static bool next_typed(file_reader *self, feed_block *block, tacit_error **error) {
     do {
         if (!typed_source_next(self->typed, SIZE_MAX, &block->typed, error))
             return false;
@@ -157,7 +157,7 @@ static bool next_typed(passage *self, feed_block *block, tacit_error **error) {
     return true;
 }
 
-bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_error **error) {
+bool file_reader_next(file_reader *self, size_t most_bytes, feed_block *block, tacit_error **error) {
     line_reader *reader = &self->reader;
     bookmark *mark = self->mark;
     bool is_same;
@@ -184,7 +184,7 @@ bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_err
     return true;
 }
 
-void passage_close(passage *self) {
+void file_reader_close(file_reader *self) {
     typed_source_close(self->typed);
     line_reader_free(&self->reader);
     if (self->descriptor >= 0)

@@ -6,7 +6,7 @@
 #include "ingest/source/lines.h"
 
 /* The caller sets the fields above the gap and zeroes the rest. */
-typedef struct passage {
+typedef struct file_reader {
     const char *name;
     bool is_complete; /* so its last line needs no ending */
     capture *decoder; /* NULL when captures are no input for the job */
@@ -29,13 +29,13 @@ typedef struct passage {
     uint64_t rows;
     packet_cursor cursor;
     uint64_t stored_bytes; /* how far into the file it has read */
-} passage;
+} file_reader;
 
 /* Opens the file and reads its start. Close it whether or not this succeeds. Errors don't name the file. */
-bool passage_open(passage *self, const char *path, tacit_error **error);
-uint64_t passage_origin(const passage *self);
-bool passage_seek(passage *self, bookmark *mark, tacit_error **error);
+bool file_reader_open(file_reader *self, const char *path, tacit_error **error);
+uint64_t file_reader_origin(const file_reader *self);
+bool file_reader_seek(file_reader *self, bookmark *mark, tacit_error **error);
 /* Sets the block's text or typed rows, lines_before and head, and moves the bookmark. It is empty at the end.
  */
-bool passage_next(passage *self, size_t most_bytes, feed_block *block, tacit_error **error);
-void passage_close(passage *self);
+bool file_reader_next(file_reader *self, size_t most_bytes, feed_block *block, tacit_error **error);
+void file_reader_close(file_reader *self);

@@ -19,7 +19,7 @@ struct listing {
     char *folder;
     char *live; /* the followed file's name, or NULL for a spool */
     const tacit_options *options;
-    int current, previous; /* the followed file's last two lives, held open; or -1 */
+    int current, previous; /* the followed file's last two generations, held open; or -1 */
     gint64 rotated_at;
 };
 
@@ -150,7 +150,7 @@ static int oldest_first(const void *left_address, const void *right_address) {
 }
 
 /* A writer may go on with a file that has left the folder, which only our descriptor can then reach. */
-static void hold_lives(listing *self, const char *path, const struct stat *live, const GArray *listed,
+static void hold_generations(listing *self, const char *path, const struct stat *live, const GArray *listed,
                        GArray *files) {
     struct stat held;
     if (self->current >= 0 && !(live && !fstat(self->current, &held) && same_file(&held, live))) {
@@ -167,7 +167,7 @@ static void hold_lives(listing *self, const char *path, const struct stat *live,
     add_file(files, link, "", &held, true);
 }
 
-static bool list_lives(listing *self, GArray *files, tacit_error **error) {
+static bool list_generations(listing *self, GArray *files, tacit_error **error) {
     g_autoptr(GError) problem = NULL;
     g_autoptr(GDir) folder = g_dir_open(self->folder, 0, &problem);
     if (!folder)
@@ -190,7 +190,7 @@ static bool list_lives(listing *self, GArray *files, tacit_error **error) {
             g_array_append_val(listed, status);
         }
     }
-    hold_lives(self, live_path, exists ? &live : NULL, listed, files);
+    hold_generations(self, live_path, exists ? &live : NULL, listed, files);
     g_array_sort(files, oldest_first);
     return true;
 }
@@ -202,7 +202,7 @@ static void clear_file(void *address) {
 GArray *listing_take(listing *self, tacit_error **error) {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(listed_file));
     g_array_set_clear_func(files, clear_file);
-    return (self->live ? list_lives(self, files, error) : list_spool(self, files, error))
+    return (self->live ? list_generations(self, files, error) : list_spool(self, files, error))
                ? g_steal_pointer(&files)
                : NULL;
 }

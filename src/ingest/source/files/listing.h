@@ -11,7 +11,7 @@ typedef struct listed_file {
     uint64_t stem;  /* the same for a name and that name with .gz or .zst */
     uint64_t size;
     int64_t modified; /* in nanoseconds */
-    bool is_rotated;  /* an earlier life of the followed file */
+    bool is_rotated;  /* an earlier generation of the followed file */
 } listed_file;
 
 typedef struct listing listing;
