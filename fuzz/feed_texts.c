@@ -2,7 +2,7 @@
  * A position that is accepted is written again as one that means the same. */
 #include "ingest/source/files/bookmarks.h"
 #include "ingest/source/kafka/address.h"
-#include "recognize/recent/glimpses.h"
+#include "recognize/recent/recent_traffic.h"
 
 static char *rewrite_bookmarks(const char *position) {
     bookmarks marks;

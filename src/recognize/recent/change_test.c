@@ -1,10 +1,14 @@
-#include "recognize/recent/dissent.h"
+/* A one-sided beta-binomial test. The device's history gives a beta distribution for the share of its
+ * handsets that show the rival, weighed by handsets and not by records, since one handset's records are not
+ * independent. The recent handsets are the trials. A change must be both unlikely by chance and large, by its
+ * odds ratio, so that a busy device's small shifts raise no alarm. */
+#include "recognize/recent/change_test.h"
 
 #include <math.h>
 
-enum { FEWEST_DISSENTERS = 5, FEWEST_NAMELESS_DISSENTERS = 12, FEWEST_PAST_HANDSETS = 3, MOST_TRIALS = 200 };
+enum { FEWEST_RIVAL_HANDSETS = 5, FEWEST_MIXED_HANDSETS = 12, FEWEST_PAST_HANDSETS = 3, MOST_TRIALS = 200 };
 
-static const double LEAST_SHARE = 1.0 / 3, LEAST_NAMELESS_SHARE = 0.9, LEAST_ODDS_RATIO = 10,
+static const double LEAST_SHARE = 1.0 / 3, LEAST_MIXED_SHARE = 0.9, LEAST_ODDS_RATIO = 10,
                     LARGEST_CHANCE = 1e-5;
 /* In handsets. A TAC is one model, so before any evidence a rival is unlikely. */
 static const double RIVAL_PRIOR = 0.02, MODEL_PRIOR = 0.5;
@@ -13,19 +17,19 @@ static double share_of(double rival, double model) {
     return rival > 0 ? rival / (rival + model) : 0;
 }
 
-double dissent_share(const poll_result *recent) {
+double rival_share(const vote_count *recent) {
     return fmin(share_of(recent->handsets[SIDE_RIVAL], recent->handsets[SIDE_MODEL]),
                 share_of((double)recent->records[SIDE_RIVAL], (double)recent->records[SIDE_MODEL]));
 }
 
-bool dissent_is_notable(const poll_result *recent, bool rival_is_named) {
-    return recent->handsets[SIDE_RIVAL] >=
-               (rival_is_named ? FEWEST_DISSENTERS : FEWEST_NAMELESS_DISSENTERS) &&
-           dissent_share(recent) >= (rival_is_named ? LEAST_SHARE : LEAST_NAMELESS_SHARE);
+bool rival_is_notable(const vote_count *recent, bool rival_is_named) {
+    return recent->handsets[SIDE_RIVAL] >= (rival_is_named ? FEWEST_RIVAL_HANDSETS : FEWEST_MIXED_HANDSETS) &&
+           rival_share(recent) >= (rival_is_named ? LEAST_SHARE : LEAST_MIXED_SHARE);
 }
 
-bool dissent_is_stirring(const poll_result *recent) {
-    return 2 * recent->handsets[SIDE_RIVAL] >= FEWEST_DISSENTERS && 2 * dissent_share(recent) >= LEAST_SHARE;
+bool rival_is_emerging(const vote_count *recent) {
+    return 2 * recent->handsets[SIDE_RIVAL] >= FEWEST_RIVAL_HANDSETS &&
+           2 * rival_share(recent) >= LEAST_SHARE;
 }
 
 /* The chance of `least` successes or more, by the beta-binomial distribution. */
@@ -40,8 +44,8 @@ static double upper_tail(int least, int trials, double alpha, double beta) {
     return tail;
 }
 
-bool dissent_is_significant(const poll_result *recent, const past *before) {
-    double share = dissent_share(recent);
+bool change_is_significant(const vote_count *recent, const device_history *before) {
+    double share = rival_share(recent);
     double usual = share_of((double)before->records[SIDE_RIVAL], (double)before->records[SIDE_MODEL]);
     double witnesses = sketch_size(&before->handsets)
                            ? fmin(sketch_estimate(&before->handsets), (double)before->records[SIDE_MODEL])

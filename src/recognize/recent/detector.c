@@ -1,49 +1,52 @@
-/* The method names the recent traffic that doesn't show a device's model; dissent.c then judges that name. */
-#include "recognize/recent/lookout.h"
+/* Change detection for each device, in three steps of rising cost. Every stage's sightings join the device's
+ * recent traffic, marked by whether their text shows its standing model. When a few handsets have shown
+ * something else, the method names those agents alone, which gives a rival name or none. Only a rival with
+ * real support has the device's history read from the repository, for the test in change_test.c. */
+#include "recognize/recent/detector.h"
 
 #include "base/error.h"
 #include "recognize/learned/names.h"
-#include "recognize/recent/dissent.h"
+#include "recognize/recent/change_test.h"
 
-enum { AGENTS_A_STAGE = 48, HANDSETS_A_TRIAL = 3 };
+enum { AGENTS_A_STAGE = 48, FEWEST_HANDSETS_TO_NAME = 3 };
 
-typedef struct watched {
+typedef struct device_state {
     char *model, *family; /* the standing answer; `model` is the family when only that is known */
     char *reported;       /* the rival of the last report, "" for many; or NULL */
     bool is_known, is_new;
-    glimpses recent;
+    recent_traffic recent;
     uint64_t records;       /* in this run */
-    uint64_t cleared_until; /* the glimpses up to this row were tried, and left no doubt */
+    uint64_t cleared_until; /* the sightings up to this row were named, and left no doubt */
 
     /* The history that was last read, for one rival, is used until the device's records have doubled. */
     char *recalled_rival;
-    past recalled;
+    device_history recalled;
     uint64_t recall_again_at;
-} watched;
+} device_state;
 
-struct lookout {
+struct change_detector {
     const method_settings *method;
-    lookout_hooks hooks;
+    detector_hooks hooks;
     dictionary keys;
-    watched *devices; /* by the id of their key */
+    device_state *devices; /* by the id of their key */
     size_t capacity, known, bytes;
     uint64_t evicted, until;
-    evidence *trial; /* what this review asks the method about */
-    bool names_newcomers;
+    evidence *to_name; /* what this review asks the method about */
+    bool names_new;
 };
 
-lookout *lookout_new(const method_settings *method, lookout_hooks hooks) {
-    lookout *self = g_new(lookout, 1);
-    *self = (lookout){.method = method, .hooks = hooks};
+change_detector *detector_new(const method_settings *method, detector_hooks hooks) {
+    change_detector *self = g_new(change_detector, 1);
+    *self = (change_detector){.method = method, .hooks = hooks};
     return self;
 }
 
-static watched *find_device(lookout *self, slice key) {
+static device_state *find_device(change_detector *self, slice key) {
     size_t count = self->keys.count;
     uint32_t id =
         RESERVE(self->devices, self->capacity, count + 1) ? dictionary_add(&self->keys, key) : NO_ID;
     if (id == count)
-        self->devices[id] = (watched){0};
+        self->devices[id] = (device_state){0};
     return id == NO_ID ? NULL : &self->devices[id];
 }
 
@@ -58,8 +61,8 @@ static const char *name_of(const answer *found) {
                                             : NULL;
 }
 
-bool lookout_expect(lookout *self, slice key, const answer *standing) {
-    watched *each = find_device(self, key);
+bool detector_expect(change_detector *self, slice key, const answer *standing) {
+    device_state *each = find_device(self, key);
     if (!each)
         return false;
     self->known += !each->is_known;
@@ -76,24 +79,25 @@ bool lookout_expect(lookout *self, slice key, const answer *standing) {
     return true;
 }
 
-static bool has_family_only(const watched *each) {
+static bool has_family_only(const device_state *each) {
     return !g_strcmp0(each->model, each->family);
 }
 
-static bool is_doubtful(const watched *each, slice agent) {
+static bool is_doubtful(const device_state *each, slice agent) {
     name_showing shown = agent_shows(agent, each->model);
     return shown == NAME_ABSENT || (shown == NAME_MAY_GO_ON && !has_family_only(each));
 }
 
-/* The method is slow beside the rest, so it sees a glimpse only once unless a rival is stirring. */
-static bool put_on_trial(lookout *self, slice key, const watched *suspect, tacit_error **error) {
+/* The method is slow beside the rest, so it sees a sighting only once, unless a rival is emerging. */
+static bool queue_for_naming(change_detector *self, slice key, const device_state *state,
+                             tacit_error **error) {
     sketch handsets;
     sketch_clear(&handsets);
     uint64_t records = 0;
     g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
-    for (const GList *link = suspect->recent.all.head; link; link = link->next) {
-        glimpse *each = link->data;
-        if (each->until <= suspect->cleared_until)
+    for (const GList *link = state->recent.all.head; link; link = link->next) {
+        recent_sighting *each = link->data;
+        if (each->until <= state->cleared_until)
             break;
         if (each->is_doubtful) {
             sketch_merge(&handsets, &each->handsets);
@@ -101,46 +105,48 @@ static bool put_on_trial(lookout *self, slice key, const watched *suspect, tacit
             g_ptr_array_add(doubtful, each);
         }
     }
-    if ((sketch_size(&handsets) ? sketch_size(&handsets) : records / RECORDS_A_HANDSET) < HANDSETS_A_TRIAL)
+    if ((sketch_size(&handsets) ? sketch_size(&handsets) : records / RECORDS_A_HANDSET) <
+        FEWEST_HANDSETS_TO_NAME)
         return true;
     device shown = {.key = key, .first_seen = NO_TIME, .last_seen = NO_TIME};
     bool ok = true;
     for (guint index = 0; ok && index < doubtful->len; index++) {
-        const glimpse *each = doubtful->pdata[index];
-        ok = evidence_add(self->trial, key, (slice){each->agent, each->size}, each->records, &each->handsets,
-                          error);
+        const recent_sighting *each = doubtful->pdata[index];
+        ok = evidence_add(self->to_name, key, (slice){each->agent, each->size}, each->records,
+                          &each->handsets, error);
         for (size_t code = 0, codes = sketch_size(&each->handsets); ok && code < codes; code++)
             ok = handset_set_add(&shown.handsets, each->handsets.codes[code]) || fail_memory(error);
     }
-    ok = ok && evidence_add_device(self->trial, &shown, error);
+    ok = ok && evidence_add_device(self->to_name, &shown, error);
     handset_set_free(&shown.handsets);
     return ok;
 }
 
-static bool review_device(lookout *self, const evidence_page *page, size_t index, tacit_error **error) {
+static bool review_device(change_detector *self, const evidence_page *page, size_t index,
+                          tacit_error **error) {
     const device *seen = &page->devices[index];
-    watched *each = find_device(self, seen->key);
+    device_state *each = find_device(self, seen->key);
     if (!each)
         return fail_memory(error);
     each->is_new = !each->is_known;
     each->is_known = true;
     each->records += seen->records;
     self->known += each->is_new;
-    bool is_tried = each->is_new && self->names_newcomers,
-         ok = !is_tried || evidence_add_device(self->trial, seen, error);
+    bool needs_name = each->is_new && self->names_new,
+         ok = !needs_name || evidence_add_device(self->to_name, seen, error);
     self->bytes -= each->recent.bytes;
     for (size_t row = page->starts[index]; ok && row < page->starts[index + 1]; row++) {
         const sighting *one = page->sightings[row];
         slice agent = page->agents[one->agent];
-        if (is_tried)
-            ok = evidence_add(self->trial, seen->key, agent, one->records, &one->handsets, error);
+        if (needs_name)
+            ok = evidence_add(self->to_name, seen->key, agent, one->records, &one->handsets, error);
         else if (each->model)
-            ok = glimpses_add(&each->recent, self->until, agent, one, is_doubtful(each, agent)) ||
+            ok = recent_traffic_add(&each->recent, self->until, agent, one, is_doubtful(each, agent)) ||
                  fail_memory(error);
     }
-    glimpses_trim(&each->recent, self->evicted);
+    recent_traffic_trim(&each->recent, self->evicted);
     self->bytes += each->recent.bytes;
-    return ok && (!each->model || put_on_trial(self, seen->key, each, error));
+    return ok && (!each->model || queue_for_naming(self, seen->key, each, error));
 }
 
 static bool review_page(void *context, const evidence_page *page, tacit_error **error) {
@@ -150,8 +156,8 @@ static bool review_page(void *context, const evidence_page *page, tacit_error **
     return true;
 }
 
-static void add_to_past(void *context, slice agent, uint64_t records, const sketch *handsets) {
-    watched *each = context;
+static void add_to_history(void *context, slice agent, uint64_t records, const sketch *handsets) {
+    device_state *each = context;
     side chosen = agent_side(agent, each->model, *each->recalled_rival ? each->recalled_rival : NULL);
     /* Names that have stood in one agent are one device's, so such an agent speaks for the rival's past. */
     if (*each->recalled_rival && agent_side(agent, each->recalled_rival, each->model) == SIDE_MODEL)
@@ -161,13 +167,13 @@ static void add_to_past(void *context, slice agent, uint64_t records, const sket
         sketch_merge(&each->recalled.handsets, handsets);
 }
 
-static bool recall(lookout *self, slice key, watched *each, const char *rival, const poll_result *recent,
-                   tacit_error **error) {
+static bool recall(change_detector *self, slice key, device_state *each, const char *rival,
+                   const vote_count *recent, tacit_error **error) {
     if (each->records < each->recall_again_at && !g_strcmp0(rival, each->recalled_rival))
         return true;
     replace(&each->recalled_rival, rival);
-    each->recalled = past_start();
-    if (!self->hooks.recall(self->hooks.context, key, add_to_past, each, error))
+    each->recalled = device_history_start();
+    if (!self->hooks.recall(self->hooks.context, key, add_to_history, each, error))
         return false;
     uint64_t *records = each->recalled.records;
     each->recall_again_at = each->records + records[SIDE_NEITHER] + records[SIDE_MODEL] + records[SIDE_RIVAL];
@@ -176,7 +182,7 @@ static bool recall(lookout *self, slice key, watched *each, const char *rival, c
     return true;
 }
 
-static bool is_rival(const watched *each, const answer *found) {
+static bool is_rival(const device_state *each, const answer *found) {
     const char *name = name_of(found);
     if (!name)
         return found->status == STATUS_MIXED && !each->reported;
@@ -186,8 +192,9 @@ static bool is_rival(const watched *each, const answer *found) {
            !(each->reported && names_match(slice_of(name), slice_of(each->reported), SLICE("")));
 }
 
-static bool judge(lookout *self, const device *tried, const answer *found, tacit_error **error) {
-    watched *each = find_device(self, tried->key);
+static bool test_for_change(change_detector *self, const device *queued, const answer *found,
+                            tacit_error **error) {
+    device_state *each = find_device(self, queued->key);
     if (!each)
         return fail_memory(error);
     uint64_t cleared_before = each->cleared_until;
@@ -195,79 +202,80 @@ static bool judge(lookout *self, const device *tried, const answer *found, tacit
     if (!each->model || !is_rival(each, found))
         return true;
     const char *rival = name_of(found), *label = rival ? rival : "";
-    poll_result recent = glimpses_poll(&each->recent, each->model, rival, self->until);
-    if (!dissent_is_notable(&recent, rival)) {
-        if (rival && dissent_is_stirring(&recent))
+    vote_count recent = recent_traffic_vote(&each->recent, each->model, rival, self->until);
+    if (!rival_is_notable(&recent, rival)) {
+        if (rival && rival_is_emerging(&recent))
             each->cleared_until = cleared_before;
         return true;
     }
-    if (!recall(self, tried->key, each, label, &recent, error))
+    if (!recall(self, queued->key, each, label, &recent, error))
         return false;
-    if (dissent_is_significant(&recent, &each->recalled)) {
+    if (change_is_significant(&recent, &each->recalled)) {
         replace(&each->reported, label);
-        self->hooks.on_dissent(self->hooks.context, tried->key, each->model, rival, dissent_share(&recent),
-                               (uint64_t)recent.handsets[SIDE_RIVAL]);
+        self->hooks.on_disagreement(self->hooks.context, queued->key, each->model, rival,
+                                    rival_share(&recent), (uint64_t)recent.handsets[SIDE_RIVAL]);
     }
     return true;
 }
 
-static bool give_verdicts(lookout *self, evidence *stage, const answers *found, tacit_error **error) {
-    size_t count, tried = 0;
+static bool report_devices(change_detector *self, evidence *stage, const answers *found,
+                           tacit_error **error) {
+    size_t count, queued = 0;
     const device *devices = evidence_devices(stage, &count, error);
     for (size_t index = 0; devices && index < count; index++) {
-        bool was_tried = tried < found->count && slice_equal(found->devices[tried].key, devices[index].key);
-        const answer *verdict = was_tried ? &found->items[tried++] : NULL;
+        bool was_named = queued < found->count && slice_equal(found->devices[queued].key, devices[index].key);
+        const answer *named = was_named ? &found->items[queued++] : NULL;
         if (self->devices[dictionary_find(&self->keys, devices[index].key)].is_new)
-            self->hooks.on_new(self->hooks.context, &devices[index], verdict);
-        else if (verdict && !judge(self, &devices[index], verdict, error))
+            self->hooks.on_new(self->hooks.context, &devices[index], named);
+        else if (named && !test_for_change(self, &devices[index], named, error))
             return false;
     }
     return devices;
 }
 
-bool lookout_review(lookout *self, evidence *stage, uint64_t until, bool names_newcomers,
-                    tacit_error **error) {
+bool detector_review(change_detector *self, evidence *stage, uint64_t until, bool names_new,
+                     tacit_error **error) {
     self->until = until;
-    self->names_newcomers = names_newcomers;
-    self->trial = evidence_new(self->method->memory / 8);
+    self->names_new = names_new;
+    self->to_name = evidence_new(self->method->memory / 8);
     answers found = {0};
     bool ok = evidence_read(stage, AGENTS_A_STAGE, self->method->threads, review_page, self, error) &&
-              (!evidence_bytes(self->trial) || recognize(self->trial, self->method, &found, error)) &&
-              give_verdicts(self, stage, &found, error);
+              (!evidence_bytes(self->to_name) || recognize(self->to_name, self->method, &found, error)) &&
+              report_devices(self, stage, &found, error);
     answers_free(&found);
-    evidence_free(g_steal_pointer(&self->trial));
+    evidence_free(g_steal_pointer(&self->to_name));
     return ok;
 }
 
-void lookout_evict(lookout *self, uint64_t evicted) {
+void detector_evict(change_detector *self, uint64_t evicted) {
     self->evicted = evicted;
-    for (watched *each = self->devices; each < self->devices + self->keys.count; each++) {
-        const glimpse *oldest = g_queue_peek_tail(&each->recent.all);
+    for (device_state *each = self->devices; each < self->devices + self->keys.count; each++) {
+        const recent_sighting *oldest = g_queue_peek_tail(&each->recent.all);
         if (!oldest || oldest->until > evicted)
             continue;
         self->bytes -= each->recent.bytes;
-        glimpses_trim(&each->recent, evicted);
+        recent_traffic_trim(&each->recent, evicted);
         self->bytes += each->recent.bytes;
     }
 }
 
-size_t lookout_devices(const lookout *self) {
+size_t detector_devices(const change_detector *self) {
     return self->known;
 }
 
-size_t lookout_bytes(const lookout *self) {
+size_t detector_bytes(const change_detector *self) {
     return self->bytes;
 }
 
-void lookout_save(const lookout *self, buffer *out) {
+void detector_save(const change_detector *self, buffer *out) {
     for (size_t id = 0; id < self->keys.count; id++)
         if (self->devices[id].reported)
             buffer_printf(out, "%s%c%s%c", self->keys.texts[id].data, 0, self->devices[id].reported, 0);
 }
 
-bool lookout_restore(lookout *self, slice saved) {
+bool detector_restore(change_detector *self, slice saved) {
     while (saved.size) {
-        watched *each = find_device(self, slice_take(&saved, '\0'));
+        device_state *each = find_device(self, slice_take(&saved, '\0'));
         slice rival = slice_take(&saved, '\0');
         if (!each)
             return false;
@@ -277,16 +285,16 @@ bool lookout_restore(lookout *self, slice saved) {
     return true;
 }
 
-void lookout_free(lookout *self) {
+void detector_free(change_detector *self) {
     if (!self)
         return;
     for (size_t id = 0; id < self->keys.count; id++) {
-        watched *each = &self->devices[id];
+        device_state *each = &self->devices[id];
         g_free(each->model);
         g_free(each->family);
         g_free(each->reported);
         g_free(each->recalled_rival);
-        glimpses_free(&each->recent);
+        recent_traffic_free(&each->recent);
     }
     free(self->devices);
     dictionary_free(&self->keys);

@@ -1,40 +1,45 @@
-#include "recognize/recent/glimpses.h"
+/* Recent traffic is measured in handsets, not in time, so that a quiet device is judged on as much evidence
+ * as a busy one. Whole stages are kept, newest first, until they hold enough handsets. In a vote, each
+ * handset counts once, and the handsets' sketches are cut at a common limit, which makes them a fair sample.
+ */
+#include "recognize/recent/recent_traffic.h"
 
 /* Enough is so many visits, a visit being one handset in one stage, from so many different handsets. */
-enum { ENOUGH_VISITS = 24, ENOUGH_HANDSETS = 12, MOST_GLIMPSES = 96 };
+enum { ENOUGH_VISITS = 24, ENOUGH_HANDSETS = 12, MOST_SIGHTINGS = 96 };
 
-bool glimpses_add(glimpses *self, uint64_t until, slice agent, const sighting *seen, bool is_doubtful) {
-    glimpse *added = malloc(sizeof *added + agent.size);
+bool recent_traffic_add(recent_traffic *self, uint64_t until, slice agent, const sighting *seen,
+                        bool is_doubtful) {
+    recent_sighting *added = malloc(sizeof *added + agent.size);
     if (!added)
         return false;
-    *added = (glimpse){until, seen->records, seen->handsets, is_doubtful, agent.size};
+    *added = (recent_sighting){until, seen->records, seen->handsets, is_doubtful, agent.size};
     memcpy(added->agent, agent.data, agent.size);
     g_queue_push_head(&self->all, added);
     self->bytes += sizeof *added + sizeof(GList) + agent.size;
     return true;
 }
 
-static void keep_newest(glimpses *self, guint count) {
+static void keep_newest(recent_traffic *self, guint count) {
     while (self->all.length > count) {
-        glimpse *oldest = g_queue_pop_tail(&self->all);
+        recent_sighting *oldest = g_queue_pop_tail(&self->all);
         self->bytes -= sizeof *oldest + sizeof(GList) + oldest->size;
         free(oldest);
     }
 }
 
 static uint64_t until_of(const GList *link) {
-    return ((const glimpse *)link->data)->until;
+    return ((const recent_sighting *)link->data)->until;
 }
 
-void glimpses_trim(glimpses *self, uint64_t evicted) {
+void recent_traffic_trim(recent_traffic *self, uint64_t evicted) {
     sketch everyone, stage;
     sketch_clear(&everyone);
     uint64_t visits = 0, nameless_records = 0;
     guint kept = 0;
-    for (const GList *link = self->all.head; link && until_of(link) > evicted && kept < MOST_GLIMPSES;) {
+    for (const GList *link = self->all.head; link && until_of(link) > evicted && kept < MOST_SIGHTINGS;) {
         sketch_clear(&stage);
         for (uint64_t until = until_of(link); link && until_of(link) == until; link = link->next, kept++) {
-            const glimpse *each = link->data;
+            const recent_sighting *each = link->data;
             sketch_merge(&stage, &each->handsets);
             nameless_records += sketch_size(&each->handsets) ? 0 : each->records;
         }
@@ -47,7 +52,7 @@ void glimpses_trim(glimpses *self, uint64_t evicted) {
     keep_newest(self, kept);
 }
 
-void glimpses_free(glimpses *self) {
+void recent_traffic_free(recent_traffic *self) {
     keep_newest(self, 0);
 }
 
@@ -109,13 +114,14 @@ static void cast(GArray *votes, vote added) {
     g_array_append_val(votes, added);
 }
 
-poll_result glimpses_poll(const glimpses *self, const char *model, const char *rival, uint64_t until) {
-    poll_result result = {0};
+vote_count recent_traffic_vote(const recent_traffic *self, const char *model, const char *rival,
+                               uint64_t until) {
+    vote_count result = {0};
     g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(vote));
     /* A full sketch holds the smallest codes, so every sketch is complete up to the smallest such limit. */
     handset_code limit = NO_HANDSET;
     for (const GList *link = self->all.head; link; link = link->next) {
-        const glimpse *each = link->data;
+        const recent_sighting *each = link->data;
         side chosen = agent_side((slice){each->agent, each->size}, model, rival);
         if (chosen == SIDE_NEITHER)
             continue;

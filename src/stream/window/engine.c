@@ -1,8 +1,8 @@
 /* The sliding window's main loop. A capture thread (intake.c) queues blocks as they arrive. This thread hands
- * them to the task, whose new points wait until the policy (policy.c) wants a stage. A stage slides the window,
- * cutting it back if the drift test fires, and iterates until the task converges or the latency target is near.
- * It then saves the task's state with the source's position, and only after that commits the position and
- * reports, so a crash at any moment repeats and loses no point. */
+ * them to the task, whose new points wait until the policy (policy.c) wants a stage. A stage slides the
+ * window, cutting it back if the drift test fires, and iterates until the task converges or the latency
+ * target is near. It then saves the task's state with the source's position, and only after that commits the
+ * position and reports, so a crash at any moment repeats and loses no point. */
 #include "stream/window/engine.h"
 
 #include "base/error.h"
@@ -127,7 +127,7 @@ typedef struct saved_head {
     window_progress progress;
 } saved_head;
 
-static bool write_to_buffer(void *context, const char *data, size_t size, tacit_error **error) {
+bool write_to_buffer(void *context, const char *data, size_t size, tacit_error **error) {
     buffer_add(context, (slice){data, size});
     return !((buffer *)context)->failed || fail_memory(error);
 }
@@ -463,8 +463,7 @@ static bool announce(engine *self, const stage *current, window_progress counts,
 static bool run_stage(engine *self, tacit_error **error) {
     const stream_job *job = &self->job;
     window_progress *progress = &self->progress;
-    stage current = {
-        .oldest = oldest_arrival(self), .began = engine_clock(self), .rate = arrival_rate(self)};
+    stage current = {.oldest = oldest_arrival(self), .began = engine_clock(self), .rate = arrival_rate(self)};
     if (!slide(self, &current, error))
         return false;
     if (job->task->ready && !job->task->ready(job->state))
@@ -560,7 +559,8 @@ static bool mine(engine *self, tacit_error **error) {
         if (!await_stage(self, error) || (self->progress.waiting && !run_stage(self, error)))
             return false;
     const tacit_task *task = self->job.task;
-    return options_check_cancel(self->job.options, error) && (!self->unsaved || write_checkpoint(self, error)) &&
+    return options_check_cancel(self->job.options, error) &&
+           (!self->unsaved || write_checkpoint(self, error)) &&
            (!task->finish || task->finish(self->job.state, error));
 }
 

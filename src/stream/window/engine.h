@@ -35,9 +35,13 @@ typedef struct stream_job {
     bool summarises;
     /* Asks for a stage before the policy does, with the task's state. May be NULL. */
     bool (*wants_stage)(void *state);
-    const skips *skipped; /* the task's count of the rows that it left out, for the option `listen`; or NULL */
+    const skips
+        *skipped; /* the task's count of the rows that it left out, for the option `listen`; or NULL */
     tacit_writer *write;
     void *context;
 } stream_job;
 
 bool stream_job_run(const stream_job *job, tacit_error **error);
+
+/* A tacit_writer that appends to the buffer in `context`. */
+bool write_to_buffer(void *context, const char *data, size_t size, tacit_error **error);
