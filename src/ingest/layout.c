@@ -65,7 +65,7 @@ static const char *other_kind(slice text) {
 
 layout *layout_detect(slice sample, const tacit_options *options, tacit_error **error) {
     const char *wanted = option_text(options, "format");
-    bool by_content = !g_ascii_strcasecmp(wanted, "auto") || has_word("pcap pcapng capture", wanted);
+    bool by_content = !g_ascii_strcasecmp(wanted, "auto") || has_word("pcap pcapng capture parquet", wanted);
     slice text = slice_from(sample, byte_order_mark_size(sample));
     if (by_content && other_kind(text)) {
         fail(error, "this is %s", other_kind(text));

@@ -10,6 +10,8 @@ static const skip_reason agent_too_long = {"the agent is longer than 8 KiB, whic
 static const skip_reason no_key = {"the key is empty", false};
 static const skip_reason key_too_long = {"the key is longer than 256 bytes, which is the limit", false};
 static const skip_reason other_event = {"an event other than an HTTP request", true};
+static const skip_reason other_event_than_hosts = {"an event other than a request for a host", true};
+static const skip_reason unread_radio = {"the radio type is not known; for a number, see --radio-numbering", true};
 static const skip_reason no_time = {"the time is missing, or neither year-first nor seconds since 1970",
                                     false};
 
@@ -73,20 +75,38 @@ static bool bind_identity(log_columns *self, const layout *shape, const sample *
 static bool bind_agent(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
                        tacit_error **error) {
     int *agent = &self->columns[ROLE_AGENT];
-    if (*agent == NO_COLUMN && !find_agent_column(shape, first_rows, agent, plan->needs_agent ? error : NULL))
+    if (*agent == NO_COLUMN && !find_agent_column(shape, first_rows, agent, plan->needs_agent ? error : NULL)) {
         *agent = NO_COLUMN;
+        if (plan->needs_agent)
+            return false;
+    }
     if (!plan->needs_agent)
         return true;
     self->columns[ROLE_HINT] = find_hint_column(shape);
-    if (shape->format == &json_lines_format && layout_find(shape, "http.http_user_agent") != NO_COLUMN)
+    if (is_suricata(shape)) {
         self->columns[ROLE_EVENT] = layout_find(shape, "event_type");
+        self->columns[ROLE_DIRECTION] = self->hosts.count ? layout_find(shape, "dns.type") : NO_COLUMN;
+    }
+    if (self->hosts.count || self->columns[ROLE_RADIO] != NO_COLUMN)
+        return true;
     /* Of two columns, the one that is not the device is the agent, whatever it looks like. */
     int device = MAX(self->columns[ROLE_IMEI], self->columns[ROLE_KEY]);
-    if (*agent == NO_COLUMN && !shape->named && shape->width == 2 && device != NO_COLUMN &&
-        !(error && *error))
+    if (*agent == NO_COLUMN && !shape->named && shape->width == 2 && device != NO_COLUMN)
         *agent = 1 - device;
     return *agent != NO_COLUMN || self->columns[ROLE_HINT] != NO_COLUMN ||
            fail(error, "found no column of User-Agents among its %zu; name one with --agent", shape->width);
+}
+
+static bool bind_flows(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
+                       tacit_error **error) {
+    const char *hosts = option_text(plan->options, "hosts");
+    int *radio = &self->columns[ROLE_RADIO];
+    if (hosts && !find_host_columns(shape, hosts, &self->hosts, error))
+        return false;
+    self->columns[ROLE_HOST] = hosts ? self->hosts.columns[0] : NO_COLUMN;
+    return resolve(shape, plan->options, "radio", radio, error) &&
+           (*radio == NO_COLUMN ||
+            find_radio_numbering(shape, first_rows, *radio, plan->options, &self->numbering, error));
 }
 
 static bool bind_time(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
@@ -110,7 +130,7 @@ static bool bind_time(log_columns *self, const layout *shape, const sample *firs
 
 static void select_columns(log_columns *self, layout *shape, const log_plan *plan, const int *extra,
                            size_t count) {
-    g_autofree int *selected = g_new(int, count + ROLES);
+    g_autofree int *selected = g_new(int, count + ROLES + MOST_HOST_COLUMNS);
     int last = 0;
     for (size_t index = 0; index < count; index++)
         selected[index] = extra[index];
@@ -120,6 +140,10 @@ static void select_columns(log_columns *self, layout *shape, const log_plan *pla
         if (read)
             selected[count++] = self->columns[role];
         last = MAX(last, self->columns[role]);
+    }
+    for (size_t index = 1; index < self->hosts.count; index++) {
+        selected[count++] = self->hosts.columns[index];
+        last = MAX(last, self->hosts.columns[index]);
     }
     layout_select(shape, selected, count);
     if (self->cells[ROLE_TIME] != NO_COLUMN &&
@@ -143,6 +167,7 @@ bool log_bind(log_columns *self, layout *shape, const sample *first_rows, const 
         !resolve(shape, plan->options, "key", &columns[ROLE_KEY], error) ||
         !resolve(shape, plan->options, "time", &columns[ROLE_TIME], error) ||
         !bind_identity(self, shape, first_rows, plan, error) ||
+        (plan->needs_agent && !bind_flows(self, shape, first_rows, plan, error)) ||
         !bind_agent(self, shape, first_rows, plan, error))
         return false;
     if (plan->needs_agent && columns[ROLE_AGENT] != NO_COLUMN && columns[ROLE_AGENT] == columns[ROLE_IMEI])
@@ -158,14 +183,21 @@ bool log_bind(log_columns *self, layout *shape, const sample *first_rows, const 
 }
 
 char *log_describe(const log_columns *self, const layout *shape) {
-    static const char *const roles[ROLES] = {"IMEI", "agent",       "key",    "model hint",
-                                             "time", "time of day", "address"};
+    static const char *const roles[ROLES] = {
+        [ROLE_IMEI] = "IMEI", [ROLE_AGENT] = "agent", [ROLE_KEY] = "key", [ROLE_HINT] = "model hint",
+        [ROLE_TIME] = "time", [ROLE_CLOCK] = "time of day", [ROLE_ADDRESS] = "address",
+        [ROLE_RADIO] = "radio type", [ROLE_HOST] = "host"};
     GString *text = g_string_new(NULL);
     for (int role = 0; role < ROLES; role++)
         if (roles[role] && self->cells[role] != NO_COLUMN) {
             g_autofree char *label = layout_label(shape, self->columns[role]);
             g_string_append_printf(text, "%s%s from %s", text->len ? ", " : "", roles[role], label);
+            g_string_append(text, role == ROLE_RADIO ? numbering_remark(self->numbering) : "");
         }
+    for (size_t index = 1; index < self->hosts.count; index++) {
+        g_autofree char *label = layout_label(shape, self->hosts.columns[index]);
+        g_string_append_printf(text, " or %s", label);
+    }
     return g_string_free(text, FALSE);
 }
 
@@ -206,18 +238,42 @@ static int64_t read_time(const log_columns *self, const rows *batch, size_t row,
                : time_read_parts(times, cell_of(self, cells, ROLE_TIME), cell_of(self, cells, ROLE_CLOCK));
 }
 
-static const skip_reason *read_row(const log_columns *self, const rows *batch, size_t row, record *out,
-                                   time_reader *times) {
+static slice read_host(const log_columns *self, const slice *cells) {
+    for (size_t index = 0; index < self->hosts.count; index++) {
+        slice host = cells[(size_t)self->cells[ROLE_HOST] + index];
+        if (host.size > 1)
+            return host;
+    }
+    return SLICE("");
+}
+
+/* Suricata repeats a request's agent and host in its alerts, and a DNS question in its answer. */
+static const skip_reason *check_event(const log_columns *self, const slice *cells) {
+    slice event = cell_of(self, cells, ROLE_EVENT), direction = cell_of(self, cells, ROLE_DIRECTION);
+    if (self->cells[ROLE_EVENT] == NO_COLUMN || slice_equal(event, SLICE("http")))
+        return NULL;
+    bool is_question = slice_equal(event, SLICE("dns")) && !slice_equal(direction, SLICE("answer")) &&
+                       !slice_equal(direction, SLICE("response"));
+    if ((is_question || slice_equal(event, SLICE("tls")) || slice_equal(event, SLICE("quic"))) &&
+        read_host(self, cells).size)
+        return NULL;
+    return self->hosts.count ? &other_event_than_hosts : &other_event;
+}
+
+static const skip_reason *read_row(const log_columns *self, const rows *batch, size_t row, record *made,
+                                   log_reader *out) {
     const slice *cells = rows_cells(batch, row);
-    if (self->cells[ROLE_EVENT] != NO_COLUMN && !slice_equal(cell_of(self, cells, ROLE_EVENT), SLICE("http")))
-        return &other_event;
-    out->time = read_time(self, batch, row, times);
-    out->agent = without_quotes(cell_of(self, cells, ROLE_AGENT));
-    out->hint = without_quotes(cell_of(self, cells, ROLE_HINT));
-    if (slice_equal(out->hint, SLICE("-")))
-        out->hint.size = 0;
-    const skip_reason *reason = read_identity(self, cells, out);
-    return reason ? reason : out->agent.size + out->hint.size > LONGEST_AGENT ? &agent_too_long : NULL;
+    const skip_reason *reason = check_event(self, cells);
+    if (reason)
+        return reason;
+    made->time = read_time(self, batch, row, &out->times);
+    made->agent = without_quotes(cell_of(self, cells, ROLE_AGENT));
+    made->hint = without_quotes(cell_of(self, cells, ROLE_HINT));
+    if (slice_equal(made->hint, SLICE("-")))
+        made->hint.size = 0;
+    made->row = (uint16_t)row;
+    reason = read_identity(self, cells, made);
+    return reason ? reason : made->agent.size + made->hint.size > LONGEST_AGENT ? &agent_too_long : NULL;
 }
 
 /* What read_row makes of the usual rows of the usual log, faster. Returns the first row that is not one. */
@@ -251,6 +307,20 @@ static size_t read_plain_rows(const log_columns *self, const rows *batch, size_t
     return row;
 }
 
+static void add_flows(const log_columns *self, const rows *batch, log_reader *out) {
+    const int radio_cell = self->cells[ROLE_RADIO];
+    size_t without_agent = 0;
+    for (record *each = out->records.items, *end = each + out->records.count; each < end; each++) {
+        const slice *cells = rows_cells(batch, each->row);
+        each->host = read_host(self, cells);
+        each->radio = RADIO_UNKNOWN;
+        if (radio_cell != NO_COLUMN && !radio_read(&out->radios, self->numbering, cells[radio_cell], &each->radio))
+            skips_add(&out->unread, &unread_radio, batch->lines[each->row]);
+        without_agent += !(each->agent.size | each->hint.size) & ((each->host.size | each->radio) != 0);
+    }
+    out->with_evidence += without_agent;
+}
+
 /* Whether a bad row is really a header, and if so whether it is the first one's equal but for its spelling.
  */
 static bool is_other_header(const layout *shape, slice text, bool *same_columns) {
@@ -272,7 +342,9 @@ static bool is_other_header(const layout *shape, slice text, bool *same_columns)
 bool log_read(const log_columns *self, rows *batch, log_reader *out) {
     out->records.count = 0;
     out->records.kinds = (unsigned)(self->cells[ROLE_AGENT] != NO_COLUMN) << EVIDENCE_AGENT |
-                         (unsigned)(self->cells[ROLE_HINT] != NO_COLUMN) << EVIDENCE_HINT;
+                         (unsigned)(self->cells[ROLE_HINT] != NO_COLUMN) << EVIDENCE_HINT |
+ (unsigned)(self->cells[ROLE_HOST] != NO_COLUMN) << EVIDENCE_HOST |
+ (unsigned)(self->cells[ROLE_RADIO] != NO_COLUMN) << EVIDENCE_RADIO;
     const typed_batch *typed = batch->typed.batch;
     bool has_dictionary = typed && batch_has(&out->records, EVIDENCE_AGENT) &&
                           typed->columns[self->columns[ROLE_AGENT]]->kind == VALUE_DICTIONARY &&
@@ -280,9 +352,8 @@ bool log_read(const log_columns *self, rows *batch, log_reader *out) {
     out->records.agent_dictionary = has_dictionary ? typed->number : 0;
     for (size_t row = 0; (row = read_plain_rows(self, batch, row, out)) < batch->count; row++) {
         record *made = &out->records.items[out->records.count];
-        const skip_reason *reason = read_row(self, batch, row, made, &out->times);
+        const skip_reason *reason = read_row(self, batch, row, made, out);
         if (G_LIKELY(!reason)) {
-            made->row = (uint16_t)row;
             out->zeros_restored += made->id.zero_restored;
             out->with_evidence += made->agent.size || made->hint.size;
             out->records.count++;
@@ -300,6 +371,8 @@ bool log_read(const log_columns *self, rows *batch, log_reader *out) {
         }
         skips_add(&batch->skipped, reason, batch->lines[row]);
     }
+    if (batch_has(&out->records, EVIDENCE_HOST) || batch_has(&out->records, EVIDENCE_RADIO))
+        add_flows(self, batch, out);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* Turns the rows of any log into records. */
 #pragma once
 
+#include "ingest/log/flows.h"
 #include "ingest/log/sessions.h"
 #include "ingest/rows.h"
 #include "ingest/sample.h"
@@ -14,21 +15,26 @@ typedef enum {
     ROLE_TIME,
     ROLE_CLOCK, /* the time of day, where ROLE_TIME has only the date */
     ROLE_ADDRESS,
-    ROLE_EVENT,
+    ROLE_EVENT,     /* Suricata's kind of event, */
+    ROLE_DIRECTION, /* and whether a DNS event is a question */
+    ROLE_RADIO,
+    ROLE_HOST, /* last, as the cells of further columns of hosts follow it */
     ROLES
 } log_role;
 
-/* What a job wants of every log. The options imei, agent, key and time override what is found. */
+/* What a job wants of every log. Options that name a column override what is found. */
 typedef struct log_plan {
     const tacit_options *options;
     const session_table *sessions; /* gives the IMEI of a log that has only addresses; may be NULL */
-    bool needs_agent;
+    bool needs_agent;              /* the job learns: it reads agents, and --hosts and --radio if given */
     bool wants_time;
 } log_plan;
 
 typedef struct log_columns {
     int columns[ROLES]; /* in the layout, or NO_COLUMN */
     int cells[ROLES];   /* among a row's selected cells, or NO_COLUMN */
+    host_columns hosts;
+    radio_numbering numbering;
     lost_zeros lost;
     const session_table *sessions;
 } log_columns;
@@ -44,7 +50,9 @@ typedef struct log_reader {
     record_batch records;
     uint64_t zeros_restored, with_evidence; /* running totals */
     uint64_t other_header_line;             /* where log_read failed */
+    skips unread;                           /* values that were left out of rows that were kept */
     time_reader times;
+    radio_reader radios;
 } log_reader;
 
 /* Makes a record of each usable row, and counts the others in the batch's `skipped`. False when a later

@@ -2,6 +2,7 @@
 #include "base/dictionary.h"
 #include "base/error.h"
 #include "base/options.h"
+#include "ingest/log/flows.h"
 #include "ingest/rows.h"
 
 #include <json.h>
@@ -33,9 +34,9 @@ static json_object *parse_line(json_tokener *tokener, slice line) {
 }
 
 /* The first line may be the cut end of a row. */
-static bool matches(slice sample) {
-    for (int tried = 0; sample.size && tried < 3;) {
-        slice line = slice_trim(slice_take_line(&sample));
+static bool matches(slice text) {
+    for (int tried = 0; text.size && tried < 3;) {
+        slice line = slice_trim(slice_take_line(&text));
         slice inside = slice_starts(line, SLICE("{")) ? slice_trim(slice_from(line, 1)) : SLICE("-");
         if (!inside.size || inside.data[0] == '"' || slice_starts(line, SLICE("[{")))
             return true;
@@ -50,26 +51,55 @@ static void add_key(layout *self, dictionary *known, slice name) {
         layout_add_column(self, name);
 }
 
+/* Servers log each header as a list of its values. A list of one stands for its item, and one of none for null. */
+static json_object *unless_listed(json_object *value) {
+    bool is_short = json_object_is_type(value, json_type_array) && json_object_array_length(value) < 2;
+    return is_short ? json_object_array_get_idx(value, 0) : value;
+}
+
 static void add_keys(layout *self, dictionary *known, json_object *object, GString *path) {
     size_t prefix = path->len;
     json_object_iter member;
     json_object_object_foreachC(object, member) {
         g_string_append(g_string_truncate(path, prefix), member.key);
-        if (json_object_is_type(member.val, json_type_object))
-            add_keys(self, known, member.val, g_string_append_c(path, '.'));
+        json_object *value = unless_listed(member.val);
+        if (json_object_is_type(value, json_type_object))
+            add_keys(self, known, value, g_string_append_c(path, '.'));
         else
             add_key(self, known, (slice){path->str, path->len});
     }
 }
 
-static bool describe(layout *self, slice sample, const tacit_options *options, tacit_error **error) {
+static void add_missing(layout *self, dictionary *known, const char *names) {
+    g_auto(GStrv) list = g_strsplit(names, " ", 0);
+    for (char **name = list; *name; name++)
+        if (layout_find(self, *name) == NO_COLUMN)
+            add_key(self, known, slice_of(*name));
+}
+
+/* A key may first appear after the sample: a sensor's, among its other events, or one given by name. */
+static void add_late_keys(layout *self, dictionary *known, const tacit_options *options) {
+    const char *agent = option_text(options, "agent"), *hosts = option_text(options, "hosts");
+    if (layout_find(self, "event_type") != NO_COLUMN) {
+        add_missing(self, known, "http.http_user_agent src_ip");
+        add_missing(self, known, hosts ? SURICATA_HOSTS " dns.type" : "");
+    }
+    if (layout_find(self, "id.orig_h") != NO_COLUMN) {
+        add_missing(self, known, layout_find(self, "trans_depth") != NO_COLUMN ? "user_agent" : "");
+        add_missing(self, known, hosts ? ZEEK_HOSTS : "");
+    }
+    if (agent && !g_ascii_isdigit(*agent) && !strchr(agent, ' '))
+        add_missing(self, known, agent);
+}
+
+static bool describe(layout *self, slice text, const tacit_options *options, tacit_error **error) {
     json_tokener *tokener = json_tokener_new();
     if (!tokener)
         return fail_memory(error);
     dictionary known = {0};
     g_autoptr(GString) path = g_string_new(NULL);
-    for (int count = 0; sample.size && count < SAMPLE_OBJECTS; count++) {
-        json_object *object = parse_line(tokener, slice_take_line(&sample));
+    for (int count = 0; text.size && count < SAMPLE_OBJECTS; count++) {
+        json_object *object = parse_line(tokener, slice_take_line(&text));
         if (object)
             add_keys(self, &known, object, g_string_truncate(path, 0));
         json_object_put(object);
@@ -77,17 +107,7 @@ static bool describe(layout *self, slice sample, const tacit_options *options, t
     json_tokener_free(tokener);
     self->named = true;
     bool has_keys = self->width > 0;
-    /* A key may first appear after the sample: Suricata's agent, among its other events, or one given by
-     * name. */
-    if (layout_find(self, "event_type") != NO_COLUMN) {
-        add_key(self, &known, SLICE("http.http_user_agent"));
-        add_key(self, &known, SLICE("src_ip"));
-    }
-    if (layout_find(self, "id.orig_h") != NO_COLUMN && layout_find(self, "trans_depth") != NO_COLUMN)
-        add_key(self, &known, SLICE("user_agent"));
-    const char *agent = option_text(options, "agent");
-    if (agent && !g_ascii_isdigit(*agent) && !strchr(agent, ' ') && layout_find(self, agent) == NO_COLUMN)
-        add_key(self, &known, slice_of(agent));
+    add_late_keys(self, &known, options);
     dictionary_free(&known);
     return has_keys ||
            fail(error, "this JSON does not have one object a line; convert it, as `jq -c '.[]'` does");
@@ -97,14 +117,14 @@ static bool describe(layout *self, slice sample, const tacit_options *options, t
 static json_object *find_member(json_object *object, const char *name) {
     json_object *value = NULL;
     if (json_object_object_get_ex(object, name, &value))
-        return value;
+        return unless_listed(value);
     char key[256];
     for (const char *dot = name; !value && (dot = strchr(dot, '.')) && dot - name < (ptrdiff_t)sizeof key;
          dot++) {
         g_strlcpy(key, name, (size_t)(dot - name) + 1);
         json_object *inner;
-        if (json_object_object_get_ex(object, key, &inner) && json_object_is_type(inner, json_type_object))
-            value = find_member(inner, dot + 1);
+        if (json_object_object_get_ex(object, key, &inner) && json_object_is_type(unless_listed(inner), json_type_object))
+            value = find_member(unless_listed(inner), dot + 1);
     }
     return value;
 }
