@@ -5,15 +5,26 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("TACIT_BUILD", ROOT / "build"))
 TACIT = BUILD / "tacit"
+DATA = Path(os.environ.get("TACIT_BENCH_DATA", BUILD))  # where big inputs are kept between runs
 SHARED = ROOT.parent / "shared"
 THREADS = len(os.sched_getaffinity(0))
 WORKLOAD_ROWS = 20_000_000
+
+
+class Sortable(Protocol):
+    def __lt__(self, other: Any, /) -> bool: ...
+
+
+Result = TypeVar("Result")
+Ordered = TypeVar("Ordered", bound=Sortable)
 
 
 def require_shared() -> None:
@@ -24,12 +35,12 @@ def require_shared() -> None:
 
 def workload() -> Path:
     """The simulated log of 20 million rows, made once."""
-    log = BUILD / "big.tsv"
+    log = DATA / "big.tsv"
     if not log.with_suffix(".truth.tsv").exists():
         require_shared()
         print("Writing 3 GB of simulated traffic, once; it takes a few minutes.", flush=True)
         flags = [f"--rows={WORKLOAD_ROWS}", "--subscribers=200000"]
-        subprocess.run([sys.executable, SHARED / "traffic/make-traffic", BUILD / "big", *flags], check=True)
+        subprocess.run([sys.executable, SHARED / "traffic/make-traffic", DATA / "big", *flags], check=True)
     return log
 
 
@@ -52,6 +63,24 @@ def measure(*command: object, output: Path = Path(os.devnull), stdin: int | None
             ["time", "-f", "%M", "-o", peak.name, *map(str, command)], stdin=stdin, stdout=out, check=True
         )
         return Cost(time.perf_counter() - started, int(peak.read()) / 1024)
+
+
+def timed(run: Callable[[], object]) -> float:
+    """The wall time of a call."""
+    started = time.perf_counter()
+    run()
+    return time.perf_counter() - started
+
+
+def in_turns(jobs: Mapping[str, Callable[[], Result]], rounds: int) -> dict[str, list[Result]]:
+    """Each job's results. Jobs take turns, so that a slow spell of the machine falls on all of them."""
+    turns = [{name: job() for name, job in jobs.items()} for _ in range(rounds)]
+    return {name: [turn[name] for turn in turns] for name in jobs}
+
+
+def best_in_turns(jobs: Mapping[str, Callable[[], Ordered]], rounds: int) -> dict[str, Ordered]:
+    """Each job's least result: seconds, a Cost, or anything else that sorts by its time."""
+    return {name: min(results) for name, results in in_turns(jobs, rounds).items()}
 
 
 def verdict(name: str, figure: float, least: float = 0, most: float = float("inf")) -> bool:

@@ -16,35 +16,35 @@ static const struct {
     unsigned numberings, first, last;
     radio_type type;
 } numbers[] = {
-    {~0U, 0, 0, RADIO_UNKNOWN},                         /* reserved; Diameter's WLAN */
-    {ALL_3GPP | UNSURE, 1, 1, RADIO_3G},                /* UTRAN */
-    {ALL_3GPP | UNSURE | GENERATION, 2, 2, RADIO_2G},   /* GERAN */
-    {ALL_3GPP, 3, 4, RADIO_UNKNOWN},                    /* WLAN, GAN */
-    {ALL_3GPP, 5, 5, RADIO_3G},                         /* HSPA Evolution */
-    {ALL_3GPP | UNSURE, 6, 6, RADIO_4G},                /* E-UTRAN */
-    {GTPV2 | RADIUS | NO_RIVAL, 7, 7, RADIO_UNKNOWN},   /* virtual */
-    {GTPV2 | RADIUS | NO_RIVAL, 8, 9, RADIO_4G},        /* NB-IoT, LTE-M */
-    {GTPV2 | RADIUS | NO_RIVAL, 10, 10, RADIO_5G},      /* NR; gateways copy it from GTPv2 into RADIUS */
-    {GTPV2 | RADIUS | NO_RIVAL, 11, 22, RADIO_4G},      /* LTE by satellite */
-    {RADIUS | NO_RIVAL, 51, 52, RADIO_5G},              /* NR, also in unlicensed bands */
-    {RADIUS | NO_RIVAL, 53, 57, RADIO_UNKNOWN},         /* trusted WLAN, wireline */
-    {RADIUS | NO_RIVAL, 58, 58, RADIO_5G},              /* NR RedCap */
-    {RADIUS | NO_RIVAL, 101, 101, RADIO_UNKNOWN},       /* WiMAX */
-    {RADIUS | NO_RIVAL, 102, 103, RADIO_3G},            /* eHRPD, HRPD */
-    {RADIUS | NO_RIVAL, 104, 104, RADIO_2G},            /* 1xRTT */
-    {DIAMETER, 1, 1, RADIO_UNKNOWN},                    /* virtual */
-    {DIAMETER | UNSURE, 1000, 1000, RADIO_3G},          /* UTRAN */
-    {DIAMETER | UNSURE, 1001, 1001, RADIO_2G},          /* GERAN */
-    {DIAMETER | UNSURE, 1002, 1002, RADIO_UNKNOWN},     /* GAN */
-    {DIAMETER | UNSURE, 1003, 1003, RADIO_3G},          /* HSPA Evolution */
-    {DIAMETER | UNSURE, 1004, 1005, RADIO_4G},          /* E-UTRAN, NB-IoT */
-    {DIAMETER | UNSURE, 1006, 1006, RADIO_5G},          /* NR */
-    {DIAMETER | UNSURE, 1007, 1007, RADIO_4G},          /* LTE-M */
-    {DIAMETER | UNSURE, 1008, 1008, RADIO_5G},          /* NR in unlicensed bands */
-    {DIAMETER | UNSURE, 1011, 1034, RADIO_4G},          /* LTE by satellite */
-    {DIAMETER | UNSURE, 2000, 2000, RADIO_2G},          /* CDMA2000 1x */
-    {DIAMETER | UNSURE, 2001, 2001, RADIO_3G},          /* HRPD */
-    {DIAMETER | UNSURE, 2003, 2003, RADIO_3G},          /* eHRPD */
+    {~0U, 0, 0, RADIO_UNKNOWN},                       /* reserved; Diameter's WLAN */
+    {ALL_3GPP | UNSURE, 1, 1, RADIO_3G},              /* UTRAN */
+    {ALL_3GPP | UNSURE | GENERATION, 2, 2, RADIO_2G}, /* GERAN */
+    {ALL_3GPP, 3, 4, RADIO_UNKNOWN},                  /* WLAN, GAN */
+    {ALL_3GPP, 5, 5, RADIO_3G},                       /* HSPA Evolution */
+    {ALL_3GPP | UNSURE, 6, 6, RADIO_4G},              /* E-UTRAN */
+    {GTPV2 | RADIUS | NO_RIVAL, 7, 7, RADIO_UNKNOWN}, /* virtual */
+    {GTPV2 | RADIUS | NO_RIVAL, 8, 9, RADIO_4G},      /* NB-IoT, LTE-M */
+    {GTPV2 | RADIUS | NO_RIVAL, 10, 10, RADIO_5G},    /* NR; gateways copy it from GTPv2 into RADIUS */
+    {GTPV2 | RADIUS | NO_RIVAL, 11, 22, RADIO_4G},    /* LTE by satellite */
+    {RADIUS | NO_RIVAL, 51, 52, RADIO_5G},            /* NR, also in unlicensed bands */
+    {RADIUS | NO_RIVAL, 53, 57, RADIO_UNKNOWN},       /* trusted WLAN, wireline */
+    {RADIUS | NO_RIVAL, 58, 58, RADIO_5G},            /* NR RedCap */
+    {RADIUS | NO_RIVAL, 101, 101, RADIO_UNKNOWN},     /* WiMAX */
+    {RADIUS | NO_RIVAL, 102, 103, RADIO_3G},          /* eHRPD, HRPD */
+    {RADIUS | NO_RIVAL, 104, 104, RADIO_2G},          /* 1xRTT */
+    {DIAMETER, 1, 1, RADIO_UNKNOWN},                  /* virtual */
+    {DIAMETER | UNSURE, 1000, 1000, RADIO_3G},        /* UTRAN */
+    {DIAMETER | UNSURE, 1001, 1001, RADIO_2G},        /* GERAN */
+    {DIAMETER | UNSURE, 1002, 1002, RADIO_UNKNOWN},   /* GAN */
+    {DIAMETER | UNSURE, 1003, 1003, RADIO_3G},        /* HSPA Evolution */
+    {DIAMETER | UNSURE, 1004, 1005, RADIO_4G},        /* E-UTRAN, NB-IoT */
+    {DIAMETER | UNSURE, 1006, 1006, RADIO_5G},        /* NR */
+    {DIAMETER | UNSURE, 1007, 1007, RADIO_4G},        /* LTE-M */
+    {DIAMETER | UNSURE, 1008, 1008, RADIO_5G},        /* NR in unlicensed bands */
+    {DIAMETER | UNSURE, 1011, 1034, RADIO_4G},        /* LTE by satellite */
+    {DIAMETER | UNSURE, 2000, 2000, RADIO_2G},        /* CDMA2000 1x */
+    {DIAMETER | UNSURE, 2001, 2001, RADIO_3G},        /* HRPD */
+    {DIAMETER | UNSURE, 2003, 2003, RADIO_3G},        /* eHRPD */
     {GENERATION, 3, 3, RADIO_3G},
     {GENERATION, 4, 4, RADIO_4G},
     {GENERATION, 5, 5, RADIO_5G},

@@ -67,7 +67,9 @@ static bool infer_numbering(const sample *first_rows, int column, radio_numberin
            in_diameter = count_read(first_rows, column, NUMBERS_DIAMETER),
            as_generations = count_read(first_rows, column, NUMBERS_GENERATION),
            unmistakable = count_read(first_rows, column, NUMBERS_UNSURE);
-    *out = in_diameter > in_3gpp ? NUMBERS_DIAMETER : in_3gpp > as_generations ? NUMBERS_3GPP : NUMBERS_UNSURE;
+    *out = in_diameter > in_3gpp      ? NUMBERS_DIAMETER
+           : in_3gpp > as_generations ? NUMBERS_3GPP
+                                      : NUMBERS_UNSURE;
     /* A stray 1 or 6 among generations settles nothing. */
     bool mostly_doubtful = in_3gpp > unmistakable && 10 * (in_3gpp - as_generations) < in_3gpp - unmistakable;
     return *out == NUMBERS_DIAMETER || !mostly_doubtful;

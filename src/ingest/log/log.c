@@ -11,7 +11,8 @@ static const skip_reason no_key = {"the key is empty", false};
 static const skip_reason key_too_long = {"the key is longer than 256 bytes, which is the limit", false};
 static const skip_reason other_event = {"an event other than an HTTP request", true};
 static const skip_reason other_event_than_hosts = {"an event other than a request for a host", true};
-static const skip_reason unread_radio = {"the radio type is not known; for a number, see --radio-numbering", true};
+static const skip_reason unread_radio = {"the radio type is not known; for a number, see --radio-numbering",
+                                         true};
 static const skip_reason no_time = {"the time is missing, or neither year-first nor seconds since 1970",
                                     false};
 
@@ -75,7 +76,8 @@ static bool bind_identity(log_columns *self, const layout *shape, const sample *
 static bool bind_agent(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
                        tacit_error **error) {
     int *agent = &self->columns[ROLE_AGENT];
-    if (*agent == NO_COLUMN && !find_agent_column(shape, first_rows, agent, plan->needs_agent ? error : NULL)) {
+    if (*agent == NO_COLUMN &&
+        !find_agent_column(shape, first_rows, agent, plan->needs_agent ? error : NULL)) {
         *agent = NO_COLUMN;
         if (plan->needs_agent)
             return false;
@@ -184,9 +186,9 @@ bool log_bind(log_columns *self, layout *shape, const sample *first_rows, const 
 
 char *log_describe(const log_columns *self, const layout *shape) {
     static const char *const roles[ROLES] = {
-        [ROLE_IMEI] = "IMEI", [ROLE_AGENT] = "agent", [ROLE_KEY] = "key", [ROLE_HINT] = "model hint",
-        [ROLE_TIME] = "time", [ROLE_CLOCK] = "time of day", [ROLE_ADDRESS] = "address",
-        [ROLE_RADIO] = "radio type", [ROLE_HOST] = "host"};
+        [ROLE_IMEI] = "IMEI",       [ROLE_AGENT] = "agent",      [ROLE_KEY] = "key",
+        [ROLE_HINT] = "model hint", [ROLE_TIME] = "time",        [ROLE_CLOCK] = "time of day",
+        [ROLE_ADDRESS] = "address", [ROLE_RADIO] = "radio type", [ROLE_HOST] = "host"};
     GString *text = g_string_new(NULL);
     for (int role = 0; role < ROLES; role++)
         if (roles[role] && self->cells[role] != NO_COLUMN) {
@@ -314,7 +316,8 @@ static void add_flows(const log_columns *self, const rows *batch, log_reader *ou
         const slice *cells = rows_cells(batch, each->row);
         each->host = read_host(self, cells);
         each->radio = RADIO_UNKNOWN;
-        if (radio_cell != NO_COLUMN && !radio_read(&out->radios, self->numbering, cells[radio_cell], &each->radio))
+        if (radio_cell != NO_COLUMN &&
+            !radio_read(&out->radios, self->numbering, cells[radio_cell], &each->radio))
             skips_add(&out->unread, &unread_radio, batch->lines[each->row]);
         without_agent += !(each->agent.size | each->hint.size) & ((each->host.size | each->radio) != 0);
     }
@@ -343,8 +346,8 @@ bool log_read(const log_columns *self, rows *batch, log_reader *out) {
     out->records.count = 0;
     out->records.kinds = (unsigned)(self->cells[ROLE_AGENT] != NO_COLUMN) << EVIDENCE_AGENT |
                          (unsigned)(self->cells[ROLE_HINT] != NO_COLUMN) << EVIDENCE_HINT |
- (unsigned)(self->cells[ROLE_HOST] != NO_COLUMN) << EVIDENCE_HOST |
- (unsigned)(self->cells[ROLE_RADIO] != NO_COLUMN) << EVIDENCE_RADIO;
+                         (unsigned)(self->cells[ROLE_HOST] != NO_COLUMN) << EVIDENCE_HOST |
+                         (unsigned)(self->cells[ROLE_RADIO] != NO_COLUMN) << EVIDENCE_RADIO;
     const typed_batch *typed = batch->typed.batch;
     bool has_dictionary = typed && batch_has(&out->records, EVIDENCE_AGENT) &&
                           typed->columns[self->columns[ROLE_AGENT]]->kind == VALUE_DICTIONARY &&

@@ -51,7 +51,8 @@ static void add_key(layout *self, dictionary *known, slice name) {
         layout_add_column(self, name);
 }
 
-/* Servers log each header as a list of its values. A list of one stands for its item, and one of none for null. */
+/* Servers log each header as a list of its values. A list of one stands for its item, and one of none for
+ * null. */
 static json_object *unless_listed(json_object *value) {
     bool is_short = json_object_is_type(value, json_type_array) && json_object_array_length(value) < 2;
     return is_short ? json_object_array_get_idx(value, 0) : value;
@@ -123,7 +124,8 @@ static json_object *find_member(json_object *object, const char *name) {
          dot++) {
         g_strlcpy(key, name, (size_t)(dot - name) + 1);
         json_object *inner;
-        if (json_object_object_get_ex(object, key, &inner) && json_object_is_type(unless_listed(inner), json_type_object))
+        if (json_object_object_get_ex(object, key, &inner) &&
+            json_object_is_type(unless_listed(inner), json_type_object))
             value = find_member(unless_listed(inner), dot + 1);
     }
     return value;
