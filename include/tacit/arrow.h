@@ -59,14 +59,14 @@ struct ArrowArrayStream {
 };
 #endif
 
-/* These two load Arrow's Parquet library, and fail with TACIT_ERROR_UNAVAILABLE where it is not installed. */
-
-/* The rows of Parquet files, or of folders of them, which must have the same columns. A folder NAME=VALUE
- * adds a text column. The caller releases `out`. */
-TACIT_API bool tacit_parquet_read(const char *const *inputs, size_t input_count, struct ArrowArrayStream *out,
-                                  tacit_error **error);
-/* Writes the stream as one Parquet file. */
-TACIT_API bool tacit_parquet_write(struct ArrowArrayStream *rows, tacit_writer *write, void *context,
+/* The rows of files, folders or "-", which must have the same columns, as one stream. Parquet keeps its
+ * types, and gains a text column for each folder NAME=VALUE; any other table is text. `options` must outlive
+ * `out`, which the caller releases. */
+TACIT_API bool tacit_arrow_read(const char *const *inputs, size_t input_count, const tacit_options *options,
+                                struct ArrowArrayStream *out, tacit_error **error);
+/* Writes the stream as one Parquet file. Without Arrow's library, Parquet fails with TACIT_ERROR_UNAVAILABLE.
+ */
+TACIT_API bool tacit_parquet_write(struct ArrowArrayStream *table, tacit_writer *write, void *context,
                                    tacit_error **error);
 
 #ifdef __cplusplus
