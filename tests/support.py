@@ -11,9 +11,11 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("TACIT_BUILD", ROOT / "build"))
 TACIT = BUILD / "tacit"
 SHARED = ROOT.parent / "shared"
-SANITIZED = "TACIT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
+SETTINGS = (BUILD / "CMakeCache.txt").read_text()
+SANITIZED = "TACIT_SANITIZE:STRING=\n" not in SETTINGS
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+needs_pcap = pytest.mark.skipif("TACIT_PCAP:BOOL=OFF" in SETTINGS, reason="built without libpcap")
 needs_plain_build = pytest.mark.skipif(SANITIZED, reason="sanitizers change how memory is used")
 
 

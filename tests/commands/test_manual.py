@@ -12,7 +12,7 @@ import packets
 import pytest
 from network import START, Network
 from signalling import Radius
-from support import BUILD, ROOT, dalvik, imei, log_text, tacit
+from support import BUILD, ROOT, dalvik, imei, log_text, needs_pcap, tacit
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -93,6 +93,7 @@ def files(tmp_path_factory):
     return folder
 
 
+@needs_pcap
 @pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=lambda page: page.name)
 def test_commands_run(page, files, tmp_path):
     process = subprocess.run(

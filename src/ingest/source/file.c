@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,6 +20,10 @@ static ssize_t read_file(source *base, char *into, size_t capacity, tacit_error 
     if (size < 0)
         fail(error, "cannot read: %s", g_strerror(errno));
     return size;
+}
+
+static bool is_silent(source *base, int milliseconds) {
+    return poll(&(struct pollfd){((file_source *)base)->descriptor, POLLIN, 0}, 1, milliseconds) <= 0;
 }
 
 static void close_file(source *base) {
@@ -41,5 +46,6 @@ source *source_open_file(const char *path, tacit_error **error) {
         self->base.descriptor = descriptor;
     else /* A wide pipe wakes its writer less often. Other descriptors ignore this. */
         (void)fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+    self->base.is_silent = self->base.descriptor < 0 ? is_silent : NULL;
     return &self->base;
 }

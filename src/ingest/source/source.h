@@ -22,6 +22,8 @@ struct source {
     char *peeked;
     size_t peeked_start, peeked_end;
     uint64_t consumed; /* bytes that `read` has given */
+    /* Whether no byte comes within that time. NULL for a source that never has to wait. */
+    bool (*is_silent)(source *self, int milliseconds);
 };
 
 /* Allocates a zeroed struct of `size` bytes that starts with a source. It takes over `inner`. */
