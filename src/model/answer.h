@@ -1,6 +1,8 @@
 /* What is concluded about one device. */
 #pragma once
 
+#include <stdbool.h>
+
 typedef enum {
     STATUS_UNKNOWN,
     STATUS_MODEL,
@@ -12,6 +14,7 @@ typedef enum {
 
 typedef struct answer {
     const char *model, *brand, *family; /* NULL when not known */
+    bool brand_is_inferred;             /* from hosts, a code prefix or other devices: no agent spells it */
     answer_status status;
     double confidence, jaccard; /* NaN when there is none */
     /* The device's attributes as the traffic shows them, spelt as they are printed; NULL when not known. */
