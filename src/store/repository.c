@@ -2,76 +2,141 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "store/bystanders.h"
 #include "store/schema.h"
 #include "store/sql.h"
+#include "store/stamp.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void finalize(void *statement) {
-    sqlite3_finalize(statement);
+enum { PAGE_BYTES = 8192, RETRY_MICROSECONDS = 10000 };
+
+static gint64 wait_deadline(const repository *self) {
+    return g_get_monotonic_time() + (gint64)(G_USEC_PER_SEC * option_number(self->options, "wait"));
 }
 
-/* A reader of a write-ahead log must make files beside it. Where it cannot, and none is there, nobody is
- * writing. */
-static bool is_at_rest(const repository *self, const char *path) {
-    g_autofree char *folder = g_path_get_dirname(path), *log = g_strconcat(path, "-wal", NULL);
-    return self->mode == REPOSITORY_READ && (access(folder, W_OK) || access(path, W_OK)) && access(log, F_OK);
-}
-
-static bool connect_to_file(repository *self, tacit_error **error) {
-    g_autofree char *path = g_canonicalize_filename(self->path, NULL),
-                    *escaped = g_uri_escape_string(path, "/", FALSE),
-                    *uri =
-                        g_strconcat("file://", escaped, is_at_rest(self, path) ? "?immutable=1" : "", NULL);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(uri, &self->database,
-                        flags | (self->mode == REPOSITORY_CREATE ? SQLITE_OPEN_CREATE : 0), NULL))
-        return sql_fail(self, error);
-    sqlite3_busy_timeout(self->database, (int)(1000 * option_number(self->options, "wait")));
-    /* Until it proves to be ours, closing must not write to it. */
-    sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    sqlite3_db_config(self->database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+/* For the few locks that SQLite does not wait for. */
+static bool naps_before(const repository *self, gint64 deadline) {
+    if (g_get_monotonic_time() >= deadline || !options_check_cancel(self->options, NULL))
+        return false;
+    g_usleep(RETRY_MICROSECONDS);
     return true;
 }
 
-static bool read_version(repository *self, int64_t *version, tacit_error **error) {
-    if (!sql_integer(self,
-                     "SELECT CASE WHEN application_id = ? THEN max(user_version, 1)"
-                     " WHEN application_id OR EXISTS (SELECT 1 FROM sqlite_schema) THEN -1 ELSE 0 END"
-                     " FROM pragma_application_id, pragma_user_version",
-                     VALUES(as_integer(REPOSITORY_APPLICATION_ID)), version, error))
+static int wait_for_lock(void *context, int attempts) {
+    repository *self = context;
+    if (!attempts)
+        self->deadline = wait_deadline(self);
+    return naps_before(self, self->deadline);
+}
+
+static char *uri_of(const char *path, const char *parameters) {
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL),
+                    *escaped = g_uri_escape_string(absolute, "/", FALSE);
+    return g_strconcat("file://", escaped, "?", parameters, NULL);
+}
+
+static bool connect_to(repository *self, const char *uri, tacit_error **error) {
+    if (!sql_connect(self, uri, error))
         return false;
-    if (*version < 0)
-        return fail(error, "%s: an SQLite file, but not a tacit repository; name another file", self->path);
-    if (*version > REPOSITORY_VERSION)
-        return fail(error, "%s: a newer tacit wrote it, in format %d, and this one reads up to %d; upgrade",
-                    self->path, (int)*version, REPOSITORY_VERSION);
+    sqlite3_busy_handler(self->database, wait_for_lock, self);
+    /* Until it proves to be ours, closing must not write to it. */
+    sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    spare_bystanders(self->database);
+    return true;
+}
+
+/* The address under which a bystander sees the whole of the last commit, for the caller to free. */
+static char *stand_by(repository *self, const char *path, tacit_error **error) {
+    g_autofree char *alone = uri_of(path, "mode=ro&immutable=1");
+    if (!sql_connect(self, alone, error))
+        return NULL;
+    gint64 deadline = wait_deadline(self);
+    int code;
+    while ((code = bystander_lock(self->database, path, &self->folder_lock)) == SQLITE_BUSY &&
+           naps_before(self, deadline))
+        continue;
+    if (code) {
+        sql_fail_with(self, code, error);
+        return NULL;
+    }
+    self->lock_holder = g_steal_pointer(&self->database);
+    return has_log(path) ? uri_of(path, "mode=ro") : g_steal_pointer(&alone);
+}
+
+/* `schema` is the file's name in SQL. */
+static bool read_version(repository *self, const char *schema, int64_t *version, tacit_error **error) {
+    if (!sql_read_version(self, schema, REPOSITORY_APPLICATION_ID, REPOSITORY_VERSION, version, error))
+        return false;
     self->has_schema = *version > 0;
     return true;
 }
 
-static bool check_file(repository *self, const struct stat *status, tacit_error **error) {
-    int64_t version, sound = true;
-    /* SQLite takes a file of one byte for an empty database. */
-    if (!S_ISREG(status->st_mode) || status->st_size == 1)
-        return fail(error, "%s: not a tacit repository; name another file", self->path);
-    if (!connect_to_file(self, error) || !read_version(self, &version, error))
+/* One transaction lasts as long as the handle, so that the copy and the file stay of one moment. */
+static bool read_through_copy(repository *self, const char *uri, tacit_error **error) {
+    int64_t version;
+    sql_disconnect(self);
+    if (!connect_to(self, "", error) || !sql_run(self, "ATTACH ? AS old", VALUES(as_string(uri)), error) ||
+        !sql_script(self, "BEGIN", error) || !read_version(self, "old", &version, error))
+        return false;
+    sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    if (version < REPOSITORY_VERSION)
+        return schema_upgrade_copy(self, version, error);
+    /* A writer has upgraded it meanwhile. */
+    sql_disconnect(self);
+    return connect_to(self, uri, error);
+}
+
+/* The loads' own evidence is most of a file, and seldom read: it is checked when it is. */
+static bool check_tables(repository *self, tacit_error **error) {
+    int64_t is_damaged;
+    return sql_integer(self,
+                       "SELECT EXISTS (SELECT 1 FROM sqlite_schema, pragma_quick_check(name)"
+                       " WHERE type = 'table' AND name <> 'load_evidence' AND quick_check <> 'ok')",
+                       NULL, &is_damaged, error) &&
+           (!is_damaged || sql_fail_damaged(self, error));
+}
+
+/* What version 1 failed to mask must not stay in free pages. Rewriting the file then also lets it shrink in
+ * future; where that finds no room or no turn, free pages are only reused. */
+static bool upgrade(repository *self, tacit_error **error) {
+    if (!sql_script(self, "PRAGMA secure_delete = ON", error) || !repository_begin(self, error) ||
+        !repository_commit(self, error))
+        return false;
+    sql_script(self, "PRAGMA auto_vacuum = INCREMENTAL; VACUUM", NULL);
+    return true;
+}
+
+static bool open_file(repository *self, const struct stat *status, tacit_error **error) {
+    if (!sql_may_be_database(self, status, error))
+        return false;
+    g_autofree char *path = realpath(self->path, NULL);
+    if (!path)
+        return fail_as(error, error_code_of(errno), "%s: cannot open: %s", self->path, g_strerror(errno));
+    bool reads = self->mode == REPOSITORY_READ;
+    if (!reads && is_bystander(path))
+        return sql_fail_with(self, SQLITE_READONLY, error);
+    g_autofree char *uri = is_bystander(path) ? stand_by(self, path, error) : uri_of(path, "mode=rw");
+    int64_t version;
+    if (!uri || !connect_to(self, uri, error) || !read_version(self, "main", &version, error))
         return false;
     if (!version && self->mode != REPOSITORY_CREATE)
-        return fail(error, "%s: the repository is empty; fill it with tacit learn --db", self->path);
-    if (self->mode != REPOSITORY_READ &&
-        !sql_integer(self, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", NULL, &sound, error))
+        return fail_as(error, TACIT_ERROR_MISSING, "%s: the repository is empty; fill it with tacit learn --db",
+                       self->path);
+    if (!reads && !(sql_script(self, "PRAGMA secure_delete = FAST", error) && check_tables(self, error)))
         return false;
-    sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, !sound, NULL);
-    return sound || sql_fail_damaged(self, error);
+    sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    if (!version || version == REPOSITORY_VERSION)
+        return true;
+    return reads ? read_through_copy(self, uri, error) : upgrade(self, error);
 }
 
 static bool check_new_file(const repository *self, tacit_error **error) {
     g_autofree char *folder = g_path_get_dirname(self->path);
     return !access(folder, W_OK | X_OK) ||
-           fail(error, "%s: cannot create it: %s", self->path, g_strerror(errno));
+           fail_as(error, error_code_of(errno), "%s: cannot create it: %s", self->path, g_strerror(errno));
 }
 
 repository *repository_open(const char *path, repository_mode mode, const tacit_options *options,
@@ -82,19 +147,21 @@ repository *repository_open(const char *path, repository_mode mode, const tacit_
     }
     repository *self = g_new(repository, 1);
     *self = (repository){.path = g_strdup(path),
+                         .noun = "repository",
+                         .remedy = "restore a copy, or learn the logs into a new one",
                          .mode = mode,
                          .options = options,
-                         .statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize)};
+                         .folder_lock = -1};
     struct stat status;
     bool ok;
     if (!stat(path, &status))
-        ok = check_file(self, &status, error);
+        ok = open_file(self, &status, error);
     else if (errno != ENOENT)
-        ok = fail(error, "%s: cannot open: %s", path, g_strerror(errno));
+        ok = fail_as(error, error_code_of(errno), "%s: cannot open: %s", path, g_strerror(errno));
     else if (mode == REPOSITORY_CREATE)
-        ok = check_new_file(self, error);
+        ok = self->is_new = check_new_file(self, error);
     else
-        ok = fail(error, "%s: no such repository; make one with tacit learn --db", path);
+        ok = fail_as(error, TACIT_ERROR_MISSING, "%s: no such repository; make one with tacit learn --db", path);
     if (!ok)
         repository_close(g_steal_pointer(&self));
     return self;
@@ -108,37 +175,62 @@ bool repository_exists(const repository *self) {
     return self->has_schema;
 }
 
-/* With a write-ahead log, readers go on during a load. SQLite does not wait when two processes switch to it
- * at once. */
+/* With a write-ahead log, readers go on during a load. The first transaction has no readers to spare, and
+ * without the log it writes each page once. SQLite does not wait when two processes switch at once. */
 static bool switch_to_log(repository *self, tacit_error **error) {
-    gint64 deadline = g_get_monotonic_time() + (gint64)(1e6 * option_number(self->options, "wait"));
+    gint64 deadline = wait_deadline(self);
     int code;
-    while ((code = sqlite3_exec(self->database, "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL", NULL,
-                                NULL, NULL)) == SQLITE_BUSY &&
-           g_get_monotonic_time() < deadline)
-        g_usleep(10000);
+    while ((code = sqlite3_exec(self->database, "PRAGMA journal_mode = WAL", NULL, NULL, NULL)) == SQLITE_BUSY &&
+           naps_before(self, deadline))
+        continue;
     return !code || sql_fail(self, error);
 }
 
-static bool begin_writing(repository *self, tacit_error **error) {
+static bool has_moved(const repository *self) {
+    int moved = 0;
+    sqlite3_file_control(self->database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved;
+}
+
+static bool lock_for_writing(repository *self, tacit_error **error) {
+    g_autofree char *uri = uri_of(self->path, "mode=rwc"),
+                    *format = g_strdup_printf("PRAGMA page_size = %d; PRAGMA auto_vacuum = INCREMENTAL;"
+                                              "PRAGMA secure_delete = FAST",
+                                              PAGE_BYTES);
     int64_t version;
-    if ((!self->database && !connect_to_file(self, error)) ||
-        (!self->has_schema && !(read_version(self, &version, error) && switch_to_log(self, error))) ||
-        !sql_script(self, "PRAGMA cache_size = -65536; BEGIN IMMEDIATE", error) ||
-        !read_version(self, &version, error))
+    return (self->database || connect_to(self, uri, error)) &&
+           (self->has_schema || read_version(self, "main", &version, error)) &&
+           (self->has_schema ? switch_to_log(self, error) : sql_script(self, format, error)) &&
+           sql_script(self, "PRAGMA cache_size = -8192; BEGIN IMMEDIATE", error);
+}
+
+static bool begin_writing(repository *self, tacit_error **error) {
+    for (;;) {
+        tacit_error *own = NULL;
+        bool locked = lock_for_writing(self, &own);
+        if (!self->database || !has_moved(self)) {
+            error_move(error, own);
+            if (!locked)
+                return false;
+            break;
+        }
+        tacit_error_free(own);
+        if (self->has_schema)
+            return fail_as(error, TACIT_ERROR_MISSING, "%s: it was moved or deleted while in use", self->path);
+        /* Another process made the file, and removed it when its job was refused. */
+        sql_disconnect(self);
+    }
+    int64_t version;
+    if (!read_version(self, "main", &version, error))
         return false;
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    for (; version < REPOSITORY_VERSION; version++) {
-        g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                                 REPOSITORY_APPLICATION_ID, (int)version + 1);
-        if (!sql_script(self, schema_steps[version], error) || !sql_script(self, stamp, error))
-            return false;
-    }
-    return true;
+    return version == REPOSITORY_VERSION || schema_upgrade_file(self, version, error);
 }
 
 bool repository_begin(repository *self, tacit_error **error) {
-    if (self->mode == REPOSITORY_READ ? sql_script(self, "BEGIN", error) : begin_writing(self, error))
+    if (self->mode == REPOSITORY_READ)
+        return repository_in_transaction(self) || sql_script(self, "BEGIN", error);
+    if (begin_writing(self, error))
         return true;
     repository_rollback(self);
     return false;
@@ -151,7 +243,11 @@ bool repository_in_transaction(const repository *self) {
 bool repository_commit(repository *self, tacit_error **error) {
     if (!sql_script(self, "COMMIT", error))
         return false;
+    /* If this fails, the next transaction tries again. */
+    if (!self->has_schema)
+        switch_to_log(self, NULL);
     self->has_schema = true;
+    repository_stamp_renew(sqlite3_filename_wal(sqlite3_db_filename(self->database, "main")));
     return true;
 }
 
@@ -160,11 +256,31 @@ void repository_rollback(repository *self) {
         sqlite3_exec(self->database, "ROLLBACK", NULL, NULL, NULL);
 }
 
+bool repository_data_version(repository *self, int64_t *version, tacit_error **error) {
+    return sql_integer(self, "PRAGMA data_version", NULL, version, error);
+}
+
+/* Under the lock, so that a process that waits for it finds the file gone before it writes. */
+static void remove_if_empty(repository *self) {
+    repository_rollback(self);
+    sqlite3_file *file;
+    sqlite3_int64 size;
+    if (!sqlite3_file_control(self->database, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file) &&
+        file->pMethods && !file->pMethods->xLock(file, SQLITE_LOCK_SHARED) &&
+        !file->pMethods->xLock(file, SQLITE_LOCK_RESERVED) && !file->pMethods->xFileSize(file, &size) &&
+        size <= PAGE_BYTES && !has_moved(self))
+        unlink(sqlite3_db_filename(self->database, "main"));
+}
+
 void repository_close(repository *self) {
     if (!self)
         return;
-    g_hash_table_unref(self->statements);
-    sqlite3_close(self->database);
+    if (self->is_new && !self->has_schema && self->database)
+        remove_if_empty(self);
+    sql_disconnect(self);
+    sqlite3_close(self->lock_holder);
+    if (self->folder_lock >= 0)
+        close(self->folder_lock);
     g_free(self->path);
     g_free(self);
 }

@@ -1,89 +1,80 @@
 #include "store/schema.h"
 
-/* Turns a column of texts joined by tabs, and free of other control characters, into a JSON array. */
-#define TABS_AS_JSON(column)                                                                                 \
-    "'[\"' || replace(replace(replace(" column ", '\\', '\\\\'), '\"', '\\\"'), char(9), '\",\"') || '\"]'"
+#include "model/job_name.h"
+#include "model/scrub.h"
+#include "store/sql.h"
 
-/* Tables are ours and may change with the version; the views are for users, and keep their columns.
- * Times are microseconds since 1970. */
-const char *const schema_steps[REPOSITORY_VERSION] = {
-    "CREATE TABLE settings(name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;\n"
+extern const char asset_schema_sql[], asset_answers_sql[], asset_upgrade_from_1_sql[];
 
-    /* Evidence. `codes` are as model/sketch.h encodes them, and an agent's id is a hash of its text. */
-    "CREATE TABLE devices(key TEXT PRIMARY KEY, records INTEGER NOT NULL, handsets INTEGER NOT NULL,\n"
-    "  first_seen INTEGER, last_seen INTEGER, codes BLOB NOT NULL);\n"
-    "CREATE TABLE agents(id INTEGER PRIMARY KEY, text TEXT NOT NULL);\n"
-    "CREATE TABLE sightings(key TEXT, agent INTEGER, records INTEGER NOT NULL, codes BLOB NOT NULL,\n"
-    "  PRIMARY KEY (key, agent)) WITHOUT ROWID;\n"
+/* What a released version has in a file. Anything else there is a user's own, and stays. */
+typedef struct old_version {
+    const char *tables, *indexes, *views;
+    const char *upgrade;
+} old_version;
 
-    /* What each file or stream added, so that it can be taken out when a longer copy comes. */
-    "CREATE TABLE contents(id INTEGER PRIMARY KEY, name TEXT NOT NULL, loaded INTEGER NOT NULL,\n"
-    "  records INTEGER NOT NULL, digest BLOB NOT NULL, size INTEGER NOT NULL, marks BLOB NOT NULL,\n"
-    "  is_cut INTEGER NOT NULL);\n"
-    "CREATE INDEX contents_by_digest ON contents(digest);\n"
-    "CREATE INDEX contents_by_size ON contents(size);\n"
-    "CREATE INDEX contents_by_start ON contents(hex(substr(marks, 1, 2))) WHERE size > 0;\n"
-    "CREATE TABLE content_counts(content INTEGER NOT NULL, key TEXT NOT NULL, counts BLOB NOT NULL,\n"
-    "  PRIMARY KEY (content, key));\n"
-    "CREATE TABLE checkpoints(name TEXT PRIMARY KEY, position TEXT NOT NULL, state BLOB NOT NULL);\n"
-
-    /* Conclusions. History has a row whenever an update leaves a key with another model or status. */
-    "CREATE TABLE learned(key TEXT PRIMARY KEY, model TEXT, brand TEXT, family TEXT, status TEXT NOT NULL,\n"
-    "  confidence REAL, jaccard REAL) WITHOUT ROWID;\n"
-    "CREATE TABLE manual(key TEXT PRIMARY KEY, model TEXT NOT NULL, brand TEXT, time INTEGER NOT NULL)\n"
-    "  WITHOUT ROWID;\n"
-    "CREATE TABLE updates(id INTEGER PRIMARY KEY, time INTEGER NOT NULL, cause TEXT NOT NULL);\n"
-    "CREATE TABLE history(key TEXT, update_id INTEGER, model TEXT, status TEXT,\n"
-    "  PRIMARY KEY (key, update_id)) WITHOUT ROWID;\n"
-
-    /* Imported lists. `headings` and `cells` are joined by tabs. A row without a TAC applies by its model. */
-    "CREATE TABLE catalogs(id INTEGER PRIMARY KEY, name TEXT NOT NULL, imported INTEGER NOT NULL,\n"
-    "  headings TEXT NOT NULL);\n"
-    "CREATE TABLE catalog_rows(catalog INTEGER NOT NULL, tac TEXT NOT NULL, model TEXT NOT NULL,\n"
-    "  brand TEXT NOT NULL, cells TEXT NOT NULL);\n"
-    "CREATE INDEX catalog_order ON catalog_rows(catalog);\n"
-
-    "CREATE VIEW catalog AS\n"
-    "  SELECT name AS list, nullif(tac, '') AS tac, nullif(model, '') AS model,\n"
-    "    json_extract(" TABS_AS_JSON(
-        "headings") ", '$[' || cell.key || ']') AS property, cell.value\n"
-                    "  FROM catalogs JOIN catalog_rows ON catalog = catalogs.id, json_each(" TABS_AS_JSON(
-                        "cells") ") AS cell\n"
-                                 "  WHERE cell.value <> '';\n"
-                                 "CREATE VIEW answers AS\n"
-                                 "  SELECT key AS tac, coalesce(manual.model, learned.model) AS model,\n"
-                                 "    coalesce(manual.brand, iif(manual.model IS NULL OR manual.model = "
-                                 "learned.model, learned.brand,\n"
-                                 "      NULL)) AS brand,\n"
-                                 "    family, iif(manual.model IS NULL, coalesce(status, 'unknown'), "
-                                 "'manual') AS status,\n"
-                                 "    iif(manual.model IS NULL, confidence, 1.0) AS confidence,\n"
-                                 "    iif(manual.model IS NULL, jaccard, NULL) AS jaccard, handsets, "
-                                 "records,\n"
-                                 "    strftime('%Y-%m-%dT%H:%M:%SZ', first_seen / 1000000, 'unixepoch') AS "
-                                 "first_seen,\n"
-                                 "    strftime('%Y-%m-%dT%H:%M:%SZ', last_seen / 1000000, 'unixepoch') AS "
-                                 "last_seen\n"
-                                 "  FROM devices LEFT JOIN learned USING (key) LEFT JOIN manual USING (key)\n"
-                                 "  UNION ALL SELECT key, model, brand, NULL, 'manual', 1.0, NULL, 0, 0, "
-                                 "NULL, NULL\n"
-                                 "  FROM manual WHERE key NOT IN (SELECT key FROM devices);\n"
-                                 "CREATE VIEW evidence AS\n"
-                                 "  SELECT key AS tac, text AS agent, records, length(codes) / 2 AS "
-                                 "least_handsets\n"
-                                 "  FROM sightings JOIN agents ON agents.id = sightings.agent;\n"
-                                 "CREATE VIEW changes AS\n"
-                                 "  SELECT update_id, strftime('%Y-%m-%dT%H:%M:%SZ', time / 1000000, "
-                                 "'unixepoch') AS time, cause,\n"
-                                 "    key AS tac, CASE WHEN status IS NULL THEN 'removed' WHEN lag(status) "
-                                 "OVER earlier IS NULL\n"
-                                 "      THEN 'new' ELSE 'changed' END AS change,\n"
-                                 "    lag(model) OVER earlier AS old_model, model, lag(status) OVER earlier "
-                                 "AS old_status, status\n"
-                                 "  FROM history JOIN updates ON updates.id = update_id\n"
-                                 "  WINDOW earlier AS (PARTITION BY key ORDER BY update_id);\n"
-                                 "CREATE VIEW loads AS\n"
-                                 "  SELECT name, strftime('%Y-%m-%dT%H:%M:%SZ', loaded / 1000000, "
-                                 "'unixepoch') AS time, records\n"
-                                 "  FROM contents;\n",
+static const old_version old_versions[REPOSITORY_VERSION] = {
+    {"", "", "", ""},
+    {"settings devices agents sightings contents content_counts checkpoints learned manual updates history"
+     " catalogs catalog_rows",
+     "contents_by_digest contents_by_size contents_by_start catalog_order",
+     "answers evidence changes loads catalog", asset_upgrade_from_1_sql},
 };
+
+/* Runs the statement for each of the names, which takes the place of every $. */
+static bool for_each(repository *self, const char *names, const char *statement, tacit_error **error) {
+    g_auto(GStrv) each = g_strsplit(names, " ", 0);
+    for (char **name = each; *name; name++) {
+        g_autoptr(GString) sql = g_string_new(statement);
+        g_string_replace(sql, "$", *name, 0);
+        if (!sql_script(self, sql->str, error))
+            return false;
+    }
+    return true;
+}
+
+static void sql_masked(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **arguments) {
+    const char *text = (const char *)sqlite3_value_text(arguments[0]);
+    if (!text)
+        return;
+    buffer masked = {0};
+    mask_ids(slice_of(text), &masked);
+    if (masked.failed)
+        sqlite3_result_error_nomem(call);
+    else
+        sqlite3_result_text(call, buffer_text(&masked).data, (int)masked.size, SQLITE_TRANSIENT);
+    buffer_free(&masked);
+}
+
+static void sql_masked_job(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **arguments) {
+    const char *name = (const char *)sqlite3_value_text(arguments[0]);
+    if (name)
+        sqlite3_result_text(call, job_name_mask(name), -1, g_free);
+}
+
+static bool create_and_fill(repository *self, const old_version *old, tacit_error **error) {
+    if (sqlite3_create_function(self->database, "masked", 1, SQLITE_UTF8, NULL, sql_masked, NULL, NULL) ||
+        sqlite3_create_function(self->database, "masked_job", 1, SQLITE_UTF8, NULL, sql_masked_job, NULL,
+                                NULL))
+        return sql_fail(self, error);
+    return sql_script(self, asset_schema_sql, error) && sql_script(self, asset_answers_sql, error) &&
+           sql_script(self, old->upgrade, error);
+}
+
+bool schema_upgrade_file(repository *self, int64_t version, tacit_error **error) {
+    const old_version *old = &old_versions[version];
+    g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                             REPOSITORY_APPLICATION_ID, REPOSITORY_VERSION);
+    /* The legacy way of renaming leaves a user's own views alone. */
+    return sql_script(self, "PRAGMA legacy_alter_table = ON", error) &&
+           for_each(self, old->views, "DROP VIEW IF EXISTS $", error) &&
+           for_each(self, old->indexes, "DROP INDEX IF EXISTS $", error) &&
+           for_each(self, old->tables, "ALTER TABLE $ RENAME TO old_$", error) &&
+           create_and_fill(self, old, error) && for_each(self, old->tables, "DROP TABLE old_$", error) &&
+           sql_script(self, stamp, error);
+}
+
+bool schema_upgrade_copy(repository *self, int64_t version, tacit_error **error) {
+    const old_version *old = &old_versions[version];
+    return for_each(self, old->tables, "CREATE TEMP VIEW old_$ AS SELECT * FROM old.$", error) &&
+           create_and_fill(self, old, error);
+}

@@ -1,34 +1,86 @@
 #include "store/sql.h"
 
 #include "base/error.h"
+#include "base/options.h"
 #include "model/table.h"
 
 bool sql_fail_damaged(const repository *self, tacit_error **error) {
-    return fail(error, "%s: the repository is damaged; restore a copy, or learn the logs into a new one",
-                self->path);
+    return fail_as(error, TACIT_ERROR_DAMAGED, "%s: the %s is damaged; %s", self->path, self->noun, self->remedy);
 }
 
-bool sql_fail(const repository *self, tacit_error **error) {
-    int code = sqlite3_errcode(self->database) & 0xFF, cause = sqlite3_system_errno(self->database);
-    switch (code) {
+bool sql_fail_with(const repository *self, int code, tacit_error **error) {
+    int cause = self->database ? sqlite3_system_errno(self->database) : 0;
+    const char *message = sqlite3_errcode(self->database) == code ? sqlite3_errmsg(self->database) : sqlite3_errstr(code);
+    switch (code & 0xFF) {
     case SQLITE_CORRUPT:
         return sql_fail_damaged(self, error);
     case SQLITE_NOTADB:
-        return fail(error, "%s: not a tacit repository; name another file", self->path);
+        return fail_as(error, TACIT_ERROR_FOREIGN, "%s: not a tacit %s; name another file", self->path, self->noun);
     case SQLITE_BUSY:
-        return fail(error, "%s: another process is writing to it; try again later, or raise --wait",
+        if (self->is_exclusive)
+            return fail_as(error, TACIT_ERROR_BUSY, "%s: another process is using this %s", self->path, self->noun);
+        return options_check_cancel(self->options, error) &&
+               fail_as(error, TACIT_ERROR_BUSY, "%s: another process is writing to it; try again later, or raise --wait",
                     self->path);
     case SQLITE_FULL:
         return fail(error, "%s: the disk is full; free some space and run this again", self->path);
     case SQLITE_READONLY:
-        return fail(error, "%s: cannot write: the file or its folder is read-only", self->path);
+        return fail_as(error, TACIT_ERROR_DENIED, "%s: cannot write: the file or its folder is read-only", self->path);
     case SQLITE_NOMEM:
         return fail_memory(error);
     default:
-        if (cause && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR))
-            return fail(error, "%s: %s: %s", self->path, sqlite3_errmsg(self->database), g_strerror(cause));
-        return fail(error, "%s: %s", self->path, sqlite3_errmsg(self->database));
+        if (cause && ((code & 0xFF) == SQLITE_CANTOPEN || (code & 0xFF) == SQLITE_IOERR))
+            return fail_as(error, error_code_of(cause), "%s: %s: %s", self->path, message, g_strerror(cause));
+        return fail(error, "%s: %s", self->path, message);
     }
+}
+
+bool sql_fail(const repository *self, tacit_error **error) {
+    return sql_fail_with(self, sqlite3_errcode(self->database), error);
+}
+
+bool sql_may_be_database(const repository *self, const struct stat *status, tacit_error **error) {
+    /* SQLite takes a file of one byte for an empty database. */
+    return (S_ISREG(status->st_mode) && status->st_size != 1) || sql_fail_with(self, SQLITE_NOTADB, error);
+}
+
+static void finalize(void *statement) {
+    sqlite3_finalize(statement);
+}
+
+bool sql_connect(repository *self, const char *name, tacit_error **error) {
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(name, &self->database, flags, NULL)) {
+        sql_fail(self, error);
+        sql_disconnect(self);
+        return false;
+    }
+    sqlite3_db_config(self->database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    return true;
+}
+
+void sql_disconnect(repository *self) {
+    g_clear_pointer(&self->statements, g_hash_table_unref);
+    sqlite3_close(g_steal_pointer(&self->database));
+}
+
+bool sql_read_version(repository *self, const char *schema, int application, int newest, int64_t *version,
+                      tacit_error **error) {
+    g_autofree char *ask_owner = g_strdup_printf("PRAGMA %s.application_id", schema),
+                    *ask_version = g_strdup_printf("PRAGMA %s.user_version", schema),
+                    *ask_tables = g_strdup_printf("SELECT count(*) FROM %s.sqlite_schema", schema);
+    /* Another process may be creating it, so the tables come first: they are committed with the rest. */
+    int64_t tables, owner;
+    if (!sql_integer(self, ask_tables, NULL, &tables, error) || !sql_integer(self, ask_owner, NULL, &owner, error) ||
+        !sql_integer(self, ask_version, NULL, version, error))
+        return false;
+    if (owner != application && (owner || tables))
+        return fail_as(error, TACIT_ERROR_FOREIGN, "%s: an SQLite file, but not a tacit %s; name another file",
+                       self->path, self->noun);
+    *version = owner ? MAX(*version, 1) : 0;
+    return *version <= newest ||
+           fail_as(error, TACIT_ERROR_NEWER, "%s: a newer tacit wrote it, in format %d, and this one reads up to %d; upgrade",
+                   self->path, (int)*version, newest);
 }
 
 slice sql_bytes(sqlite3_stmt *row, int column) {
@@ -41,6 +93,8 @@ bool sql_script(repository *self, const char *sql, tacit_error **error) {
 }
 
 sqlite3_stmt *sql_prepare(repository *self, const char *sql, tacit_error **error) {
+    if (!self->statements)
+        self->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
     sqlite3_stmt *statement = g_hash_table_lookup(self->statements, sql);
     if (statement)
         return statement;

@@ -8,15 +8,32 @@
 #include "store/repository.h"
 
 #include <sqlite3.h>
+#include <sys/stat.h>
 
+/* One of tacit's SQLite files: a repository or, with the first group of fields alone, a checkpoint. */
 struct repository {
     sqlite3 *database; /* NULL until a new file is needed */
+    GHashTable *statements;
     char *path;
+    const char *noun, *remedy; /* for messages: what it is, and what to do when it is damaged */
+    bool is_exclusive;         /* one process holds it, and no other waits */
+
     repository_mode mode;
     const tacit_options *options;
-    bool has_schema, has_functions;
-    GHashTable *statements;
+    bool has_schema, is_new, has_functions;
+    gint64 deadline;      /* of the present wait for a lock */
+    sqlite3 *lock_holder; /* with `folder_lock`, a bystander's locks */
+    int folder_lock;
 };
+
+/* Refuses what SQLite would misread. */
+bool sql_may_be_database(const repository *self, const struct stat *status, tacit_error **error);
+/* `name` is an absolute path, a URI, or empty for a private file. */
+bool sql_connect(repository *self, const char *name, tacit_error **error);
+void sql_disconnect(repository *self);
+/* 0 for an empty file. Refuses another application's file, and a newer one. `schema` is its name in SQL. */
+bool sql_read_version(repository *self, const char *schema, int application, int newest, int64_t *version,
+                      tacit_error **error);
 
 typedef struct sql_value {
     int type; /* SQLITE_INTEGER and the like; 0 ends a list */
@@ -77,5 +94,6 @@ bool sql_run_prepared(repository *self, sqlite3_stmt *statement, const sql_value
 
 /* Explains SQLite's last error, and is false. */
 bool sql_fail(const repository *self, tacit_error **error);
+bool sql_fail_with(const repository *self, int code, tacit_error **error);
 /* For stored values that make no sense. */
 bool sql_fail_damaged(const repository *self, tacit_error **error);

@@ -96,7 +96,7 @@ def test_views_give_plain_sql(db):
         ("35123401", "QX-200", 2, "2026-03-01T10:00:00Z", "2026-03-02T10:30:00Z")
     ]
     assert query(db, "SELECT * FROM evidence") == [("35123401", dalvik("QX-200").replace("2.1.0", "2"), 2, 2)]
-    assert query(db, "PRAGMA user_version") == [(1,)]
+    assert query(db, "PRAGMA user_version") == [(2,)]
 
 
 def changes(db, *flags):

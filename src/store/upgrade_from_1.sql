@@ -1,0 +1,19 @@
+-- Fills the tables of schema.sql from those of version 1, which are here named old_NAME. That version let some
+-- spellings of identities through, so masked() goes over every text that came from traffic or from a file's name.
+
+INSERT INTO settings SELECT name, value FROM old_settings WHERE name <> 'concluded-by';
+INSERT INTO devices SELECT key, records, handsets, first_seen, last_seen, codes FROM old_devices;
+INSERT INTO agents SELECT * FROM old_agents;
+INSERT INTO sightings SELECT * FROM old_sightings;
+INSERT INTO contents SELECT * FROM old_contents;
+INSERT INTO content_counts SELECT * FROM old_content_counts;
+INSERT INTO checkpoints SELECT name, position, state FROM old_checkpoints;
+
+INSERT INTO learned(key, model, brand, family, status, confidence, jaccard)
+  SELECT key, masked(model), masked(brand), family, status, confidence, jaccard FROM old_learned;
+INSERT INTO manual(key, model, brand, time) SELECT key, model, brand, time FROM old_manual;
+INSERT INTO updates SELECT id, time, cause FROM old_updates;
+INSERT INTO history SELECT key, update_id, iif(status = 'manual', model, masked(model)), status FROM old_history;
+
+INSERT INTO catalogs SELECT id, name, imported, headings FROM old_catalogs;
+INSERT INTO catalog_rows SELECT catalog, tac, model, brand, cells FROM old_catalog_rows; -- in the order of their rowids
