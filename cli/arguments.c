@@ -3,8 +3,6 @@
 #include <signal.h>
 #include <string.h>
 
-static const tacit_option_info output_flag = {"output", "table|tsv|csv|json", NULL,
-                                              "How to print (default: table on a terminal, else tsv)", 0};
 static const tacit_option_info quiet_flag = {"quiet", NULL, NULL, "No progress bar or summary", 'q'};
 
 typedef struct flag {
@@ -31,7 +29,7 @@ GPtrArray *command_flags(const command *chosen) {
         g_ptr_array_add(flags, (void *)info);
     }
     if (chosen->prints_table)
-        g_ptr_array_add(flags, (void *)&output_flag);
+        g_ptr_array_add(flags, (void *)tacit_option_find("output"));
     g_ptr_array_add(flags, (void *)&quiet_flag);
     return flags;
 }
@@ -82,11 +80,7 @@ static GOptionContext *new_parser(const command *chosen, GArray *flags, char ***
 
 static bool store_value(call *self, const flag *given, const char *value, tacit_error **error) {
     g_hash_table_insert(self->flags, (void *)given->info->name, g_strdup(value));
-    if (given->is_library_option)
-        return tacit_options_set(self->options, given->info->name, value, error);
-    return given->info != &output_flag ||
-           g_regex_match_simple("^(table|tsv|csv|json)$", value, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
-           tacit_error_set(error, TACIT_MISUSED, "--output takes %s, not '%s'", output_flag.argument, value);
+    return !given->is_library_option || tacit_options_set(self->options, given->info->name, value, error);
 }
 
 bool call_parse(call *self, const command *chosen, char **words, tacit_error **error) {

@@ -8,11 +8,11 @@
 
 /* The library options of every command that reads a log, and of every one that runs a method. */
 #define TABLE_OPTIONS "format delimiter header strict threads simd"
-#define LOG_OPTIONS "imei agent key time sessions " TABLE_OPTIONS
+#define LOG_OPTIONS "imei agent key time sessions address duration duration-unit " TABLE_OPTIONS
 #define FEED_OPTIONS "follow once settle kafka kafka-config job"
 #define METHOD_OPTIONS "method candidates stop-words memory"
 /* The further kinds of evidence, for the commands that gather it. */
-#define EVIDENCE_OPTIONS "hosts radio"
+#define EVIDENCE_OPTIONS "hosts radio radio-numbering"
 
 typedef struct call {
     const char *const *arguments;

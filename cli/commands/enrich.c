@@ -17,11 +17,12 @@ const command enrich_command = {
     .summary = "Add model columns to a log",
     .details =
         "Writes the log back in its own format and order, with its fields untouched and the new columns at\n"
-        "the end. Rows without a usable IMEI stay, with no model.\n\n"
+        "the end. Rows without a usable IMEI stay, with no model. It adds model, brand, family, status\n"
+        "and the catalogues' columns, or those of --add. Parquet stays Parquet; --output converts.\n\n"
         "Examples:\n"
         "  tacit enrich --db devices.db day.tsv.gz > enriched.tsv\n"
         "  tacit enrich --db devices.db day.csv --add 'model,Marketing Name,wlan' > enriched.csv\n"
         "  tacit enrich --db devices.db http.log --sessions radius.pcap > enriched.log\n",
-    .options = "db add " LOG_OPTIONS,
+    .options = "db add output " LOG_OPTIONS,
     .run = run,
 };

@@ -17,8 +17,10 @@ const command lookup_command = {
         "Examples:\n"
         "  tacit lookup --db devices.db 35-123401-123456-4 86000001\n"
         "  tacit lookup --db devices.db - < imeis.txt\n"
-        "  tacit lookup --db devices.db --output csv > devices.csv\n",
-    .options = "db strict",
+        "  tacit lookup --db devices.db --output csv > devices.csv\n"
+        "  tacit lookup --db devices.db 35123401 --add all\n"
+        "  tacit lookup --db devices.db --review --output xlsx > review.xlsx\n",
+    .options = "db add review strict",
     .prints_table = true,
     .run = run,
 };

@@ -1,32 +1,22 @@
 #include "base/error.h"
 #include "base/options.h"
-#include "ingest/log/roles.h"
 #include "lookup/devices.h"
 #include "report/page_file.h"
 #include "report/repository_page.h"
 
 #include <tacit/report.h>
 
-typedef struct names {
-    tacit_devices *devices;
-    size_t column; /* 0 when no catalogue has marketing names */
-} names;
-
-static const char *name_of(void *context, slice key) {
-    const names *self = context;
-    return self->column ? devices_row(self->devices, devices_find(self->devices, key))[self->column] : "";
+static const char *name_of(void *devices, slice key) {
+    size_t row = devices_find(devices, key);
+    const char *source = devices_source(devices, row, COLUMN_NAME);
+    return source && strstr(source, "catalogue") ? devices_cell(devices, row, COLUMN_NAME) : "";
 }
 
 static bool write_page(buffer *page, repository *store, const tacit_options *options, tacit_error **error) {
-    names known = {devices_load(store, NULL, false, error), 0};
-    if (!known.devices)
-        return false;
-    for (size_t column = known.devices->names->len; column-- > ANSWER_CELLS;)
-        if (name_matches(known.devices->names->pdata[column], "marketingname commercialname name"))
-            known.column = column;
-    census_request request = {store, (int64_t)option_number(options, "updates"), name_of, &known};
-    bool ok = repository_page_write(page, &request, error);
-    tacit_devices_free(known.devices);
+    tacit_devices *devices = devices_load(store, NULL, false, error);
+    census_request request = {store, (int64_t)option_number(options, "updates"), name_of, devices};
+    bool ok = devices && repository_page_write(page, &request, error);
+    tacit_devices_free(devices);
     return ok;
 }
 

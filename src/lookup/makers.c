@@ -47,3 +47,29 @@ makers_relation compare_makers(slice left, slice right) {
     slice second = {room + first.size, name_fold(right, room + first.size)};
     return first.size <= second.size ? compare_keys(first, second) : compare_keys(second, first);
 }
+
+enum { LONGEST_WORD = 32 };
+
+static bool is_company_form(slice key) {
+    static const char forms[] =
+        "co coltd company corp corporation gmbh inc limited llc ltd oy plc pvt sa sas";
+    for (slice rest = SLICE(forms); rest.size;)
+        if (slice_equal(key, slice_take(&rest, ' ')))
+            return true;
+    return false;
+}
+
+slice brand_of_maker(slice maker) {
+    slice brand = {maker.data, 0};
+    for (slice rest = maker; rest.size;) {
+        slice word = slice_take(&rest, ' ');
+        char room[KEY_GROWTH * LONGEST_WORD];
+        slice key = {room, word.size <= LONGEST_WORD ? name_fold(word, room) : 0};
+        const known_brand *known = brand_leading(key);
+        if (known && strlen(known->key) == key.size)
+            return slice_of(known->name);
+        if (word.size && !(brand.size && is_company_form(key)))
+            brand = slice_between(maker.data, slice_end(word) - (slice_end(word)[-1] == ','));
+    }
+    return brand;
+}

@@ -43,7 +43,8 @@ bool repository_page_write(buffer *out, const census_request *request, tacit_err
     bool ok = census_read(&all, request, error);
     if (ok) {
         g_autofree char *name = g_filename_display_basename(repository_path(request->store));
-        page_frame frame = {"Devices on the network", name, all.count ? asset_table_js : NULL, 0};
+        page_frame frame = {
+            .title = "Devices on the network", .subject = name, .script = all.count ? asset_table_js : NULL};
         html_begin(out, &frame);
         add_introduction(out, &all);
         html_end_header(out);

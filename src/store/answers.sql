@@ -1,12 +1,13 @@
 -- The second half of the schema: conclusions, their history, and imported lists.
 
+-- It has each column that model/columns.c marks as learned.
 CREATE TABLE learned(
-  key TEXT PRIMARY KEY, model TEXT, brand TEXT, family TEXT, status TEXT NOT NULL, confidence REAL, jaccard REAL
+  key TEXT PRIMARY KEY, model TEXT, brand TEXT, family TEXT, status TEXT NOT NULL, confidence REAL, jaccard REAL,
+  type TEXT, os TEXT, radio TEXT, volte TEXT, reason TEXT, runner_up TEXT, brand_is_inferred INTEGER
 ) WITHOUT ROWID;
+-- A value is empty when the device has none, and NULL when the answer leaves it to the traffic.
 CREATE TABLE manual(
-  key TEXT PRIMARY KEY,
-  model TEXT, -- empty when the device has none, and NULL when the answer leaves it to the traffic
-  brand TEXT, time INTEGER NOT NULL
+  key TEXT PRIMARY KEY, model TEXT, brand TEXT, name TEXT, type TEXT, time INTEGER NOT NULL
 ) WITHOUT ROWID;
 
 -- History has a row whenever an update leaves a key with another model or status.
@@ -38,13 +39,18 @@ CREATE VIEW catalog AS
   WHERE cell.value <> '';
 
 CREATE VIEW answers AS
-  SELECT key AS tac, coalesce(manual.model, learned.model) AS model,
-    coalesce(manual.brand, iif(manual.model IS NULL OR manual.model = learned.model, learned.brand, NULL)) AS brand,
-    family, iif(manual.model IS NULL, coalesce(status, 'unknown'), 'manual') AS status,
+  SELECT key AS tac, nullif(coalesce(manual.model, learned.model), '') AS model,
+    nullif(coalesce(manual.brand, iif(manual.model IS NULL OR manual.model = learned.model, learned.brand, NULL)), '')
+      AS brand,
+    iif(manual.model = '', NULL, family) AS family, iif(manual.model IS NULL, coalesce(status, 'unknown'), 'manual') AS status,
     iif(manual.model IS NULL, confidence, 1.0) AS confidence,
     iif(manual.model IS NULL, jaccard, NULL) AS jaccard, handsets, records,
     strftime('%Y-%m-%dT%H:%M:%SZ', first_seen / 1000000, 'unixepoch') AS first_seen,
     strftime('%Y-%m-%dT%H:%M:%SZ', last_seen / 1000000, 'unixepoch') AS last_seen
   FROM devices LEFT JOIN learned USING (key) LEFT JOIN manual USING (key)
-  UNION ALL SELECT key, model, brand, NULL, 'manual', 1.0, NULL, 0, 0, NULL, NULL
+  UNION ALL SELECT key, nullif(model, ''), nullif(brand, ''), NULL, 'manual', 1.0, NULL, 0, 0, NULL, NULL
   FROM manual WHERE key NOT IN (SELECT key FROM devices);
+
+-- Every update fills this anew, with the columns that `lookup --add all` then has.
+CREATE TABLE resolved(tac TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE VIEW tacs AS SELECT * FROM resolved;

@@ -45,7 +45,8 @@ static bool read_catalog(void *context, sqlite3_stmt *row, tacit_error **error) 
 
 static bool read_row(void *context, sqlite3_stmt *row, tacit_error **error) {
     const reader *self = context;
-    catalog_row found = {sql_bytes(row, 0), sql_bytes(row, 1), sql_bytes(row, 2), sql_bytes(row, 3)};
+    catalog_row found = {sql_bytes(row, 0), catalog_value(sql_bytes(row, 1)),
+                         catalog_value(sql_bytes(row, 2)), sql_bytes(row, 3)};
     return self->visit_row(self->context, &found, error);
 }
 
@@ -55,11 +56,18 @@ bool catalogs_each(repository *self, catalog_visitor *visit, void *context, taci
                     NULL, read_catalog, &(reader){visit, NULL, context}, error);
 }
 
-bool catalogs_each_row(repository *self, const catalog *of, catalog_row_visitor *visit, void *context,
-                       tacit_error **error) {
+bool catalogs_each_row(repository *self, const catalog *of, bool with_tacs, catalog_row_visitor *visit,
+                       void *context, tacit_error **error) {
     return sql_each(self,
-                    "SELECT tac, model, brand, cells FROM catalog_rows WHERE catalog = ? ORDER BY rowid",
-                    VALUES(as_integer(of->id)), read_row, &(reader){NULL, visit, context}, error);
+                    "SELECT tac, model, brand, cells FROM catalog_rows WHERE catalog = ?"
+                    " AND (? OR tac = '') ORDER BY rowid",
+                    VALUES(as_integer(of->id), as_integer(with_tacs)), read_row,
+                    &(reader){NULL, visit, context}, error);
+}
+
+bool catalogs_each_tac(repository *self, catalog_row_visitor *visit, void *context, tacit_error **error) {
+    return sql_each(self, "SELECT tac, '', '', '' FROM catalog_rows WHERE tac <> ''", NULL, read_row,
+                    &(reader){NULL, visit, context}, error);
 }
 
 typedef struct copying {
@@ -83,7 +91,7 @@ static bool copy_catalog(void *context, const catalog *each, tacit_error **error
                        VALUES(as_text(each->name), as_text(each->headings), as_integer(each->imported)),
                        &is_known, error) &&
            (is_known || (catalogs_add(self->into, &self->copy, &replaced, error) &&
-                         catalogs_each_row(self->from, each, copy_row, self, error)));
+                         catalogs_each_row(self->from, each, true, copy_row, self, error)));
 }
 
 bool catalogs_merge(repository *self, repository *other, tacit_error **error) {

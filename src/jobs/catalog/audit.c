@@ -36,7 +36,7 @@ static const char *keep(audit *self, const char *text) {
     return text ? arena_copy(&self->text, slice_of(text)) : "";
 }
 
-static bool add_finding(void *context, const stored_answer *row, tacit_error **error) {
+static bool add_finding(void *context, const device_record *row, tacit_error **error) {
     audit *self = context;
     uint32_t id = RESERVE(self->findings, self->capacity, self->tacs.count + 1)
                       ? dictionary_add(&self->tacs, row->key)
@@ -62,7 +62,7 @@ static bool learn_row(void *context, const catalog_row *row, tacit_error **error
     audit *self = context;
     slice cells = row->cells;
     for (guint index = 0; index < self->naming->len; index++) {
-        slice cell = slice_take(&cells, '\t');
+        slice cell = catalog_value(slice_take(&cells, '\t'));
         if (g_array_index(self->naming, bool, index) &&
             !synonyms_add(&self->known, row->brand, row->model, cell))
             return fail_memory(error);
@@ -79,7 +79,7 @@ static bool learn_catalog(void *context, const catalog *each, tacit_error **erro
         bool names_phones = is_naming_column(name);
         g_array_append_val(self->naming, names_phones);
     }
-    return catalogs_each_row(self->store, each, learn_row, self, error);
+    return catalogs_each_row(self->store, each, true, learn_row, self, error);
 }
 
 /* The model's column comes first. A list that calls none a name has them in all its other columns. */

@@ -3,7 +3,8 @@
 #include "base/options.h"
 #include "ingest/log/privacy.h"
 #include "jobs/catalog/list.h"
-#include "lookup/attach.h"
+#include "lookup/devices.h"
+#include "lookup/listings.h"
 #include "store/catalogs.h"
 
 static const skip_reason no_model = {"the model is empty", true};
@@ -33,21 +34,21 @@ static char *catalog_name(const char *path) {
 }
 
 /* A name apart from the answers' columns and the list's earlier ones, which `taken` has. */
-static void add_heading(import *self, tacit_devices *taken, int column) {
+static void add_heading(import *self, GPtrArray *taken, int column) {
     g_autofree char *own = guarded_name(self->list.shape, column);
-    g_autofree char *folded = column_name_fold(own);
+    g_autofree char *folded = heading_fold(own);
     bool is_nameless =
         !folded[strspn(folded, "0123456789")] && g_ascii_strtoll(folded, NULL, 10) <= column + 1;
-    int clash = devices_column(taken, own);
+    int clash = headings_find(taken, own);
     g_autofree char *base =
         is_nameless ? g_strdup_printf("column_%d", column + 1)
-                    : g_strconcat(clash != NO_COLUMN && clash < ANSWER_CELLS ? "catalog_" : "", own, NULL);
+                    : g_strconcat(clash != NO_HEADING && clash < ANSWER_WIDTH ? "catalog_" : "", own, NULL);
     char *name = g_strdup(base);
-    for (int number = 2; devices_column(taken, name) != NO_COLUMN; number++) {
+    for (int number = 2; headings_find(taken, name) != NO_HEADING; number++) {
         g_free(name);
         name = g_strdup_printf("%s_%d", base, number);
     }
-    g_ptr_array_add(taken->names, name);
+    g_ptr_array_add(taken, name);
     buffer_add(&self->headings, self->headings.size ? SLICE("\t") : SLICE(""));
     guard_line((column_guard){0}, slice_of(name), &self->headings);
 }
@@ -77,7 +78,9 @@ static bool choose_columns(import *self, tacit_error **error) {
                     list->name);
     if (list->shape->width > MOST_CATALOG_COLUMNS)
         return fail(error, "%s: more than %d columns, which is the limit", list->name, MOST_CATALOG_COLUMNS);
-    tacit_devices *taken = devices_new();
+    g_autoptr(GPtrArray) taken = g_ptr_array_new_with_free_func(g_free);
+    for (int column = 0; column < ANSWER_WIDTH; column++)
+        g_ptr_array_add(taken, g_strdup(device_columns[column].name));
     for (int column = 0; column < (int)list->shape->width; column++) {
         if (column == (list->tac != NO_COLUMN ? list->tac : list->model) || column == unused ||
             is_blank(list, column))
@@ -92,7 +95,6 @@ static bool choose_columns(import *self, tacit_error **error) {
         say(self->options, TACIT_WARNING,
             "%s: left out %s, whose values look like IMEIs, phone numbers or addresses", list->name, label);
     }
-    tacit_devices_free(taken);
     return self->kept->len ||
            fail(error, "%s: it has no column to import beside the TAC or model", list->name);
 }
@@ -116,7 +118,7 @@ static bool import_row(import *self, const catalog *into, const slice *cells, ta
     for (guint index = 0; index < self->kept->len; index++) {
         kept_column kept = g_array_index(self->kept, kept_column, index);
         buffer_add(text, index ? SLICE("\t") : SLICE(""));
-        self->masked += guard_line(kept.guard, cells[kept.column], text);
+        self->masked += guard_line(kept.guard, device_list_cell(cells, kept.column), text);
     }
     ++*(has_tac ? &self->by_tac : &self->by_model);
     slice all = buffer_text(text);
@@ -140,7 +142,6 @@ static bool import_rows(import *self, const catalog *into, tacit_error **error) 
                  self->problem ? self->problem->text : "it is only a header"));
 }
 
-/* Also proves, before the commit, that the repository still loads. */
 static bool summarize(const import *self, bool replaced, char **summary, tacit_error **error) {
     tacit_devices *devices = devices_load(self->store, NULL, false, error);
     if (!devices)
@@ -151,19 +152,19 @@ static bool summarize(const import *self, bool replaced, char **summary, tacit_e
     int columns[MOST_CATALOG_COLUMNS];
     for (guint index = 0; index < self->kept->len; index++)
         columns[index] = devices_column(devices, names[index]);
-    for (size_t row = FIRST_DEVICE_ROW; row < devices->rows; row++) {
+    for (size_t row = FIRST_DEVICE_ROW; row < devices_rows(devices); row++) {
         bool has_value = false;
         for (guint index = 0; index < self->kept->len; index++)
             has_value =
-                has_value || (columns[index] != NO_COLUMN && *devices_row(devices, row)[columns[index]]);
+                has_value || (columns[index] != NO_COLUMN && *devices_cell(devices, row, columns[index]));
         described += has_value;
     }
     g_autofree char *key = layout_label(self->list.shape, self->by_tac ? self->list.tac : self->list.model);
-    *summary =
-        g_strdup_printf("%s %zu row%s by %s, from %s: %zu of the %zu TACs seen now have these columns",
-                        replaced ? "replaced its earlier import with" : "imported",
-                        self->by_tac + self->by_model, self->by_tac + self->by_model == 1 ? "" : "s",
-                        self->by_tac ? "TAC" : "model", key, described, devices->rows - FIRST_DEVICE_ROW);
+    *summary = g_strdup_printf("%s %zu row%s by %s, from %s: %zu of the %zu TACs seen now have these columns",
+                               replaced ? "replaced its earlier import with" : "imported",
+                               self->by_tac + self->by_model, self->by_tac + self->by_model == 1 ? "" : "s",
+                               self->by_tac ? "TAC" : "model", key, described,
+                               devices_rows(devices) - FIRST_DEVICE_ROW);
     tacit_devices_free(devices);
     return true;
 }
@@ -177,7 +178,8 @@ import self = {.options = options, .store = store, .kept = kept };
                         repository_begin(store, error);
     catalog added = {0, g_get_real_time(), slice_of(name), buffer_text(&self.headings)};
     ok = ok && catalogs_add(store, &added, &replaced, error) && import_rows(&self, &added, error) &&
-         summarize(&self, replaced, &summary, error) && repository_commit(store, error);
+         summarize(&self, replaced, &summary, error) && devices_publish(store, error) &&
+         repository_commit(store, error);
     if (ok && self.masked)
         say(options, TACIT_WARNING,
             "%s: masked what looks like an IMEI, phone number or address in %zu cell%s", self.list.name,
@@ -195,7 +197,7 @@ static bool remove_list(repository *store, const char *name, tacit_error **error
     return repository_begin(store, error) && catalogs_remove(store, slice_of(name), &removed, error) &&
            (removed ||
             fail(error, "there is no catalogue named %s; `tacit catalog --db FILE` lists them", name)) &&
-           repository_commit(store, error);
+           devices_publish(store, error) && repository_commit(store, error);
 }
 
 tacit_table *tacit_catalog(const char *list, const tacit_options *options, tacit_error **error) {

@@ -3,6 +3,7 @@
 
 #include "ingest/reader/table_reader.h"
 #include "model/imei.h"
+#include "store/catalogs.h"
 
 typedef struct device_list {
     table_reader *reader;
@@ -22,7 +23,7 @@ bool device_list_finish(device_list *self, const tacit_options *options, tacit_e
 void device_list_close(device_list *self);
 
 static inline slice device_list_cell(const slice *cells, int column) {
-    return column == NO_COLUMN ? SLICE("") : slice_trim(cells[column]);
+    return column == NO_COLUMN ? SLICE("") : catalog_value(slice_trim(cells[column]));
 }
 
 /* Whether a column of this name holds what a phone is called: its model, its marketing name, its aliases. */

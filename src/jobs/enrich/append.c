@@ -5,6 +5,13 @@ static bool has_column(const layout *shape, const char *name) {
     return layout_find(shape, folded) != NO_COLUMN;
 }
 
+char *name_apart_from(const layout *shape, const char *name) {
+    GString *apart = g_string_new(name);
+    while (has_column(shape, apart->str))
+        g_string_prepend(apart, "tacit_");
+    return g_string_free(apart, FALSE);
+}
+
 void appender_set_columns(appender *self, const layout *shape, const char *const *names) {
     self->shape = shape;
     self->style = cell_style_of(shape);
@@ -13,10 +20,8 @@ void appender_set_columns(appender *self, const layout *shape, const char *const
     for (char **name = self->names; *name; name++) {
         if (self->style.syntax == CELLS_W3C)
             g_strdelimit(*name, " ", '-');
-        while (has_column(shape, *name)) {
-            g_autofree char *taken = *name;
-            *name = g_strconcat("tacit_", taken, NULL);
-        }
+        g_autofree char *wanted = *name;
+        *name = name_apart_from(shape, wanted);
     }
 }
 

@@ -14,6 +14,9 @@ typedef struct appender {
     cell_list cells;
 } appender;
 
+/* A new column's name, with a prefix if the log has one like it. The caller frees it. */
+char *name_apart_from(const layout *shape, const char *name);
+
 void appender_set_columns(appender *self, const layout *shape, const char *const *names);
 /* Adds one new cell, with its delimiter or key, to a row's suffix. */
 void appender_write_cell(const appender *self, size_t column, slice text, buffer *suffix);

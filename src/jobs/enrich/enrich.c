@@ -1,8 +1,10 @@
 /* A log back with each row's model beside it. */
 #include "base/error.h"
 #include "base/options.h"
+#include "ingest/parquet/parquet.h"
 #include "ingest/reader/scan.h"
 #include "jobs/enrich/append.h"
+#include "jobs/print/print.h"
 #include "lookup/devices.h"
 
 #include <inttypes.h>
@@ -37,24 +39,14 @@ typedef struct enrichment {
     bool mid_line;
 } enrichment;
 
-static void add_column(enrichment *self, int column) {
-    g_array_append_val(self->columns, column);
-    g_ptr_array_add(self->names, self->devices->names->pdata[column]);
-    self->adds_tac = self->adds_tac || column == CELL_TAC;
-}
-
 static bool choose_columns(enrichment *self, const tacit_options *options, tacit_error **error) {
-    g_auto(GStrv) wanted = option_list(options, "add");
-    int column;
-    for (char **name = wanted; *name; name++) {
-        if (!devices_resolve(self->devices, "add", *name, &column, error))
-            return false;
-        if (!g_ptr_array_find(self->names, self->devices->names->pdata[column], NULL))
-            add_column(self, column);
+    if (!(self->columns = devices_choose(self->devices, FOR_ENRICH, options, error)))
+        return false;
+    for (guint index = 0; index < self->columns->len; index++) {
+        int column = g_array_index(self->columns, int, index);
+        g_ptr_array_add(self->names, (char *)devices_column_name(self->devices, column));
+        self->adds_tac = self->adds_tac || column == COLUMN_TAC;
     }
-    for (column = CELL_MODEL; !*wanted && column < (int)self->devices->names->len; column++)
-        if (column <= CELL_STATUS || column >= ANSWER_CELLS)
-            add_column(self, column);
     g_ptr_array_add(self->names, NULL);
     return true;
 }
@@ -83,14 +75,15 @@ static slice suffix_of(const enrichment *self, enrich_worker *own, size_t row, s
     suffix *known = &own->by_row[row];
     size_t start = own->suffixes.size;
     if (known->section != own->section) {
-        const char **cells = devices_row(self->devices, row);
         for (guint index = 0; index < self->columns->len; index++) {
             int column = g_array_index(self->columns, int, index);
-            g_autofree char *tac = column == CELL_TAC ? g_utf8_make_valid(key.data, (gssize)key.size) : NULL;
-            appender_write_cell(&own->copy, index, slice_of(tac ? tac : cells[column]), &own->suffixes);
+            g_autofree char *tac =
+                column == COLUMN_TAC ? g_utf8_make_valid(key.data, (gssize)key.size) : NULL;
+            const char *text = tac ? tac : devices_cell(self->devices, row, column);
+            appender_write_cell(&own->copy, index, slice_of(text), &own->suffixes);
         }
-        *known =
-            (suffix){start, (uint32_t)(own->suffixes.size - start), own->section, *cells[CELL_MODEL] != '\0'};
+        *known = (suffix){start, (uint32_t)(own->suffixes.size - start), own->section,
+                          *devices_cell(self->devices, row, COLUMN_MODEL) != '\0'};
         /* Many TACs share these rows, so their text serves only once. */
         if (self->adds_tac && (row == ROW_UNKNOWN || row == ROW_BOGUS)) {
             known->section = 0;
@@ -162,7 +155,7 @@ static bool rewrite(enrichment *self, inputs *all, tacit_error **error) {
     self->workers = g_new0(enrich_worker, threads);
     bool ok = true;
     for (unsigned worker = 0; ok && worker < threads; worker++)
-        ok = (self->workers[worker].by_row = calloc(self->devices->rows, sizeof(suffix))) ||
+        ok = (self->workers[worker].by_row = calloc(devices_rows(self->devices), sizeof(suffix))) ||
              fail_memory(error);
     scan_job job = {.context = self,
                     .wants_text = true,
@@ -188,16 +181,51 @@ static bool rewrite(enrichment *self, inputs *all, tacit_error **error) {
     return ok;
 }
 
+/* A pipe can be read only once, so there an option must say it. */
+static bool is_parquet(const inputs *all) {
+    const char *path = all->files.paths->len ? all->files.paths->pdata[0] : "-";
+    path = strcmp(path, "-") ? path : "/dev/stdin";
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return !g_ascii_strcasecmp(option_text(all->options, "format"), "parquet");
+    source *file = source_decompress(source_open_file(path, NULL), NULL);
+    slice start;
+    bool matches = file && source_peek(file, strlen("PAR1"), &start, NULL) && parquet_matches(start);
+    source_close(file);
+    return matches;
+}
+
+/* Reads the cells, and writes them in the form of the option `output`, or as Parquet. */
+static bool convert(const tacit_devices *devices, const inputs *all, tacit_writer *write, void *context,
+                    tacit_error **error) {
+    const tacit_options *options = all->options;
+    struct ArrowArrayStream table, enriched;
+    if (!tacit_arrow_read((const char *const *)all->files.paths->pdata, all->files.paths->len, options,
+                          &table, error) ||
+        !tacit_enrich_arrow(devices, &table, options, &enriched, error))
+        return false;
+    tacit_error *problem = NULL;
+    bool ok = option_given(options, "output") && !option_is(options, "output", "parquet")
+                  ? print_typed(typed_source_of_arrow(&enriched), options, write, context, &problem)
+                  : tacit_parquet_write(&enriched, write, context, &problem);
+    /* A stream carries no error codes, and the first error stays. */
+    if (!ok)
+        options_check_cancel(options, error);
+    error_move(error, problem);
+    return ok;
+}
+
 bool tacit_enrich(const tacit_devices *devices, const char *const *paths, size_t path_count,
                   const tacit_options *options, tacit_writer *write, void *context, tacit_error **error) {
-    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(int));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    enrichment self = {
-        .devices = devices, .columns = columns, .names = names, .write = write, .context = context};
+    enrichment self = {.devices = devices, .names = names, .write = write, .context = context};
     inputs all;
-    bool ok = inputs_open(&all, paths, path_count, options, error) &&
-              devices_check_key(devices, options, error) && choose_columns(&self, options, error) &&
-              rewrite(&self, &all, error);
+    bool ok = inputs_open(&all, paths, path_count, options, error);
+    if (ok && (option_given(options, "output") || is_parquet(&all)))
+        ok = convert(devices, &all, write, context, error);
+    else
+        ok = ok && devices_check_key(devices, options, error) && choose_columns(&self, options, error) &&
+             rewrite(&self, &all, error);
+    g_clear_pointer(&self.columns, g_array_unref);
     g_free(self.header);
     inputs_close(&all);
     return ok;

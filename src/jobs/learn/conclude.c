@@ -2,7 +2,10 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/timestamp.h"
 #include "ingest/source/source.h"
+#include "lookup/devices.h"
+#include "lookup/naming.h"
 #include "model/table.h"
 #include "recognize/keywords.h"
 
@@ -47,8 +50,6 @@ void answer_add_cells(tacit_table *table, slice key, const answer *found, uint64
     table_add_count(table, records);
 }
 
-enum { STATUS_COLUMN = 4, RECORDS_COLUMN = 8 };
-
 typedef struct busy_row {
     uint64_t records;
     size_t row;
@@ -62,6 +63,10 @@ static int busiest_first(const void *left_address, const void *right_address) {
     return (left->row > right->row) - (left->row < right->row);
 }
 
+static int64_t records_at(const tacit_table *table, size_t row) {
+    return tacit_table_value(table, row, COLUMN_RECORDS).integer;
+}
+
 static bool keep_busiest(tacit_table *table, double share) {
     size_t count = tacit_table_rows(table);
     g_autofree busy_row *order = g_try_new(busy_row, count + 1);
@@ -70,8 +75,7 @@ static bool keep_busiest(tacit_table *table, double share) {
         return false;
     uint64_t total = 0, covered = 0;
     for (size_t row = 0; row < count; row++) {
-        order[row] =
-            (busy_row){g_ascii_strtoull(tacit_table_cell(table, row, RECORDS_COLUMN), NULL, 10), row};
+        order[row] = (busy_row){(uint64_t)records_at(table, row), row};
         total += order[row].records;
     }
     qsort(order, count, sizeof *order, busiest_first);
@@ -92,21 +96,61 @@ tacit_table *answers_finish(tacit_table *table, const tacit_options *options, ta
     return table;
 }
 
-tacit_table *answers_table(const answers *found, const tacit_options *options, tacit_error **error) {
-    tacit_table *table = table_new(ANSWER_COLUMNS);
-    for (size_t index = 0; index < found->count; index++) {
-        const device *each = &found->devices[index];
-        answer_add_cells(table, each->key, &found->items[index], handset_set_estimate(&each->handsets),
-                         each->records);
+bool answers_check_columns(repository *store, const tacit_options *options, tacit_error **error) {
+    if (!option_given(options, "add"))
+        return true;
+    tacit_devices *none = devices_load(store, &(dictionary){0}, false, error);
+    g_autoptr(GArray) columns = none ? devices_choose(none, FOR_LEARN, options, error) : NULL;
+    tacit_devices_free(none);
+    return columns;
+}
+
+static void add_answer(tacit_table *table, const GArray *columns, const device *seen, const answer *found,
+                       buffer *name) {
+    char first[TIME_TEXT_SIZE], last[TIME_TEXT_SIZE];
+    device_record known = {.key = seen->key,
+                           .found = *found,
+                           .handsets = handset_set_estimate(&seen->handsets),
+                           .records = seen->records};
+    if (columns->len > ANSWER_WIDTH) {
+        name->size = 0;
+        known.name =
+            name_of_model(record_text(&known, COLUMN_BRAND), record_text(&known, COLUMN_MODEL), name).data;
+        known.first_seen = time_write(seen->first_seen, first);
+        known.last_seen = time_write(seen->last_seen, last);
     }
-    return answers_finish(table, options, error);
+    for (guint index = 0; index < columns->len; index++)
+        record_add_cell(&known, g_array_index(columns, int, index), table);
+}
+
+tacit_table *answers_table(const answers *found, const tacit_options *options, tacit_error **error) {
+    tacit_devices *none = devices_load(NULL, NULL, false, error);
+    g_autoptr(GArray) columns = devices_choose(none, FOR_LEARN, options, error);
+    tacit_table *table = columns ? devices_new_table(none, columns) : NULL;
+    tacit_devices_free(none);
+    buffer name = {0};
+    for (size_t index = 0; table && index < found->count; index++)
+        add_answer(table, columns, &found->devices[index], &found->items[index], &name);
+    buffer_free(&name);
+    return table ? answers_finish(table, options, error) : NULL;
+}
+
+tacit_table *answers_of_repository(repository *store, const tacit_options *options, tacit_error **error) {
+    tacit_devices *devices = devices_load(store, NULL, false, error);
+    g_autoptr(GArray) columns = devices ? devices_choose(devices, FOR_LEARN, options, error) : NULL;
+    tacit_table *table = columns ? devices_new_table(devices, columns) : NULL;
+    for (size_t row = FIRST_DEVICE_ROW; table && row < devices_rows(devices); row++)
+        devices_add_cells(devices, row, columns, table);
+    tacit_devices_free(devices);
+    return table ? answers_finish(table, options, error) : NULL;
 }
 
 char *answers_summary(const tacit_table *table, const tacit_options *options) {
     size_t named = 0, count = tacit_table_rows(table);
     for (size_t row = 0; row < count; row++) {
-        const char *status = tacit_table_cell(table, row, STATUS_COLUMN);
-        named += !strcmp(status, "model") || !strcmp(status, "manual");
+        const char *status = tacit_table_cell(table, row, COLUMN_STATUS);
+        named += *tacit_table_cell(table, row, COLUMN_MODEL) &&
+                 (!strcmp(status, "model") || !strcmp(status, "manual"));
     }
     return g_strdup_printf("%s%zu %s%s, %zu with a model",
                            option_number(options, "coverage") < 1 ? "the busiest " : "", count,

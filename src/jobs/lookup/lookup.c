@@ -1,58 +1,42 @@
-/* Answers for given IMEIs: from a snapshot in memory, or as a table. */
+/* The resolved records as a table: of given IMEIs, of every TAC, or of those that need a person. */
 #include "base/error.h"
 #include "base/options.h"
 #include "jobs/lookup/queries.h"
+#include "jobs/lookup/review.h"
 #include "lookup/devices.h"
 #include "model/table.h"
 
-tacit_devices *tacit_devices_open(const tacit_options *options, tacit_error **error) {
-    repository *store = repository_open(option_text(options, "db"), REPOSITORY_READ, options, error);
-    tacit_devices *devices =
-        store && repository_begin(store, error) ? devices_load(store, NULL, true, error) : NULL;
-    repository_close(store);
-    return devices;
-}
-
-const char *tacit_devices_column_name(const tacit_devices *devices, size_t column) {
-    return column < devices->names->len ? devices->names->pdata[column] : NULL;
-}
-
-const char *const *tacit_devices_find(const tacit_devices *devices, const char *text) {
-    imei id;
-    if (!text || (devices->keys_are_tacs && imei_parse(slice_of(text), TAC_LOST_ZERO, &id)))
-        return NULL;
-    size_t row =
-        devices_find_parsed(devices, devices->keys_are_tacs ? imei_tac(&id) : slice_trim(slice_of(text)));
-    return row < FIRST_DEVICE_ROW ? NULL : devices_row(devices, row);
-}
-
 static tacit_table *answer_queries(const tacit_devices *devices, const queries *asked,
                                    const tacit_options *options, tacit_error **error) {
-    tacit_table *table = table_new("");
-    for (guint column = 0; column < devices->names->len; column++)
-        table_add_column(table, devices->names->pdata[column], devices_is_number(column));
-    size_t count = asked ? asked->count : devices->rows - FIRST_DEVICE_ROW, named = 0;
+    g_autoptr(GArray) columns = devices_choose(devices, FOR_LOOKUP, options, error);
+    if (!columns)
+        return NULL;
+    tacit_table *table = devices_new_table(devices, columns);
+    size_t count = asked ? asked->count : devices_rows(devices) - FIRST_DEVICE_ROW, named = 0;
     for (size_t index = 0; index < count; index++) {
         size_t row = !asked ? FIRST_DEVICE_ROW + index
                      : asked->ids[index] == NO_ID
                          ? ROW_NO_DEVICE
                          : devices_find(devices, asked->keys.texts[asked->ids[index]]);
-        const char **cells = devices_row(devices, row);
-        named += *cells[CELL_MODEL] != '\0';
-        for (guint column = 0; column < devices->names->len; column++)
-            table_add_text(table, cells[column]);
+        named += *devices_cell(devices, row, COLUMN_MODEL) != '\0';
+        devices_add_cells(devices, row, columns, table);
     }
     if ((table = table_finish(table, error)))
         say(options, TACIT_SUMMARY, "%zu %s%s, %zu with a model", count,
-            asked                    ? "lookup"
-            : devices->keys_are_tacs ? "TAC"
-                                     : "key",
+            asked                        ? "lookup"
+            : devices_have_tacs(devices) ? "TAC"
+                                         : "key",
             plural(count), named);
     return table;
 }
 
 tacit_table *tacit_lookup(const char *const *imeis, size_t count, const tacit_options *options,
                           tacit_error **error) {
+    bool reviews = option_switch(options, "review");
+    if (reviews && count) {
+        fail_misuse(error, "--review lists the TACs that need a person, so it takes no IMEIs");
+        return NULL;
+    }
     repository *store = repository_open(option_text(options, "db"), REPOSITORY_READ, options, error);
     queries asked = {0};
     tacit_devices *devices = NULL;
@@ -61,7 +45,9 @@ tacit_table *tacit_lookup(const char *const *imeis, size_t count, const tacit_op
         queries_read(&asked, imeis, count, options, error) && repository_begin(store, error))
         devices = devices_load(store, count ? &asked.keys : NULL, false, error);
     repository_close(store);
-    tacit_table *table = devices ? answer_queries(devices, count ? &asked : NULL, options, error) : NULL;
+    tacit_table *table = !devices  ? NULL
+                         : reviews ? review_table(devices, options, error)
+                                   : answer_queries(devices, count ? &asked : NULL, options, error);
     tacit_devices_free(devices);
     queries_free(&asked);
     return table;

@@ -102,3 +102,10 @@ const char *amount_write(amount value, char text[AMOUNT_TEXT_SIZE]) {
         *--at = '-';
     return at;
 }
+
+tacit_value amount_value(amount value, char text[AMOUNT_TEXT_SIZE]) {
+    const amount unit = 1000000000, whole = value / unit;
+    bool is_integer = value % unit == 0 && whole >= INT64_MIN && whole <= INT64_MAX;
+    return (tacit_value){is_integer ? TACIT_INTEGER : TACIT_REAL, amount_write(value, text),
+                         is_integer ? (int64_t)whole : 0, (double)((long double)value / (long double)unit)};
+}

@@ -15,6 +15,8 @@ typedef struct folding {
     headcount *counts;
     dictionary parents; /* keys less their last value */
     headcount *parent_counts;
+    bool *is_below_top; /* for each original group; NULL without --top */
+    headcount *distinct[MOST_USAGE_COLUMNS];
 } folding;
 
 static slice first_values(slice key, size_t count) {
@@ -24,27 +26,57 @@ static slice first_values(slice key, size_t count) {
     return slice_between(key.data, rest.data);
 }
 
-static bool count_handsets(const folding *self, size_t size, headcount **counts) {
+static slice parent_of(const folding *self, uint32_t group) {
+    return first_values(self->groups->keys.texts[group], self->asked->by_count - 1);
+}
+
+static bool count_members(const folding *self, const members *set, size_t size, headcount **counts) {
     free(*counts);
     if ((*counts = calloc(size + 1, sizeof **counts)))
-        members_count(self->groups->handsets, self->into, *counts);
+        members_count(set, self->into, *counts);
     return *counts != NULL;
 }
 
 static bool count_parents(folding *self) {
     for (size_t group = 0; group < self->original; group++) {
-        slice parent = first_values(self->groups->keys.texts[group], self->asked->by_count - 1);
-        if ((self->into[group] = dictionary_add(&self->parents, parent)) == NO_ID)
+        if ((self->into[group] = dictionary_add(&self->parents, parent_of(self, (uint32_t)group))) == NO_ID)
             return false;
     }
-    return count_handsets(self, self->parents.count, &self->parent_counts);
+    return count_members(self, self->groups->handsets, self->parents.count, &self->parent_counts);
+}
+
+static int largest_of_each_parent_first(const void *left_address, const void *right_address, void *context) {
+    const folding *self = context;
+    uint32_t left = *(const uint32_t *)left_address, right = *(const uint32_t *)right_address;
+    int order = slice_compare(parent_of(self, left), parent_of(self, right));
+    amount lead = (amount)headcount_total(&self->counts[left]) - headcount_total(&self->counts[right]);
+    if (!lead)
+        lead = usage_figures(self->groups, self->asked, left)[0] -
+               usage_figures(self->groups, self->asked, right)[0];
+    return order  ? order
+           : lead ? (lead > 0 ? -1 : 1)
+                  : slice_compare(self->groups->keys.texts[left], self->groups->keys.texts[right]);
+}
+
+/* --top counts among the groups that share their earlier values. */
+static bool rank_groups(folding *self) {
+    g_autofree uint32_t *order = g_try_new(uint32_t, self->original + 1);
+    if (!order || !(self->is_below_top = calloc(self->original + 1, sizeof(bool))))
+        return false;
+    memcpy(order, self->into, self->original * sizeof *order);
+    qsort_r(order, self->original, sizeof *order, largest_of_each_parent_first, self);
+    for (size_t place = self->asked->top; place < self->original; place++)
+        self->is_below_top[order[place]] =
+            slice_equal(parent_of(self, order[place]), parent_of(self, order[place - self->asked->top]));
+    return true;
 }
 
 static bool fold_to(folding *self, size_t kept_values) {
     buffer key = {0};
     bool ok = true;
     for (size_t group = 0; ok && group < self->original; group++) {
-        if (headcount_total(&self->counts[self->into[group]]) >= self->asked->least_handsets)
+        bool is_cut = self->is_below_top && self->is_below_top[group] && self->into[group] == group;
+        if (!is_cut && headcount_total(&self->counts[self->into[group]]) >= self->asked->least_handsets)
             continue;
         key.size = 0;
         buffer_add(&key, first_values(self->groups->keys.texts[group], kept_values));
@@ -55,15 +87,19 @@ static bool fold_to(folding *self, size_t kept_values) {
     }
     buffer_free(&key);
     return ok && (self->groups->keys.count == self->original ||
-                  count_handsets(self, self->groups->keys.count, &self->counts));
+                  count_members(self, self->groups->handsets, self->groups->keys.count, &self->counts));
 }
 
 static bool fold(folding *self, size_t *folded) {
     for (size_t group = 0; group < self->original; group++)
         self->into[group] = (uint32_t)group;
-    bool ok = count_handsets(self, self->original, &self->counts);
+    bool ok = count_members(self, self->groups->handsets, self->original, &self->counts) &&
+              (!self->asked->top || rank_groups(self));
     for (size_t kept = self->asked->by_count; ok && kept--;)
         ok = fold_to(self, kept);
+    for (size_t index = 0; ok && index < self->asked->distinct_count; index++)
+        ok = count_members(self, self->groups->values[index], self->groups->keys.count,
+                           &self->distinct[index]);
     for (size_t group = 0; ok && group < self->original; group++) {
         amount *from = usage_figures(self->groups, self->asked, group),
                *to = usage_figures(self->groups, self->asked, self->into[group]);
@@ -85,7 +121,7 @@ static int compare_groups(const void *left_address, const void *right_address, v
     uint64_t left_count = headcount_total(&self->counts[left_id]),
              right_count = headcount_total(&self->counts[right_id]);
     for (size_t index = 0; index < self->asked->by_count; index++) {
-        bool is_tac = self->asked->by_columns[index] == CELL_TAC;
+        bool is_tac = self->asked->by_columns[index] == COLUMN_TAC;
         int order = (*left == *FOLDED) - (*right == *FOLDED);
         if (!order && index + 1 == self->asked->by_count && !is_tac)
             order = (left_count < right_count) - (left_count > right_count);
@@ -98,14 +134,14 @@ static int compare_groups(const void *left_address, const void *right_address, v
 }
 
 /* A log's column may be called records too. */
-static void add_column(tacit_table *table, const char *name, const char *ending, bool is_number) {
+static void add_column(tacit_table *table, const char *name, const char *ending, tacit_type type) {
     g_autoptr(GString) label = g_string_append(g_string_new(name), ending);
     for (size_t column = 0; column < tacit_table_columns(table); column++)
         if (!strcmp(tacit_table_column_name(table, column), label->str)) {
-            g_string_append(label, is_number ? "_sum" : "_2");
+            g_string_append(label, type != TACIT_TEXT ? "_sum" : "_2");
             column = (size_t)-1;
         }
-    table_add_column(table, label->str, is_number);
+    table_add_column(table, label->str, type);
 }
 
 static tacit_table *new_table(const usage_question *asked, char *const *labels) {
@@ -113,17 +149,19 @@ static tacit_table *new_table(const usage_question *asked, char *const *labels) 
     for (size_t index = 0; index < asked->by_count; index++) {
         bool is_taken = !strcmp(labels[index], "records") || !strcmp(labels[index], "handsets") ||
                         !strcmp(labels[index], "share");
-        add_column(table, labels[index], is_taken ? "_value" : "", false);
+        add_column(table, labels[index], is_taken ? "_value" : "", TACIT_TEXT);
     }
-    add_column(table, "records", "", true);
-    add_column(table, "handsets", "", true);
+    add_column(table, "records", "", TACIT_INTEGER);
+    add_column(table, "handsets", "", TACIT_INTEGER);
     if (asked->share_name) {
-        add_column(table, asked->share_name, "_handsets", true);
-        add_column(table, asked->share_name, "_unknown", true);
+        add_column(table, asked->share_name, "_handsets", TACIT_INTEGER);
+        add_column(table, asked->share_name, "_unknown", TACIT_INTEGER);
     }
-    add_column(table, "share", "", true);
+    add_column(table, "share", "", TACIT_REAL);
     for (size_t index = 0; index < asked->sum_count; index++)
-        add_column(table, labels[asked->by_count + index], "", true);
+        add_column(table, labels[asked->by_count + index], "", TACIT_INTEGER);
+    for (size_t index = 0; index < asked->distinct_count; index++)
+        add_column(table, labels[asked->by_count + asked->sum_count + index], "_distinct", TACIT_INTEGER);
     return table;
 }
 
@@ -143,7 +181,7 @@ static void add_row(const folding *self, uint32_t group, tacit_table *table) {
         table_add_count(table, part = count->by_trait[TRAIT_HELD]);
         table_add_count(table, count->by_trait[TRAIT_UNKNOWN]);
     } else {
-        uint32_t parent = dictionary_find(&self->parents, first_values(key, asked->by_count - 1));
+        uint32_t parent = dictionary_find(&self->parents, parent_of(self, group));
         whole = parent == NO_ID ? 0 : headcount_total(&self->parent_counts[parent]);
     }
     if (whole)
@@ -152,7 +190,9 @@ static void add_row(const folding *self, uint32_t group, tacit_table *table) {
         table_add_text(table, NULL);
     char text[AMOUNT_TEXT_SIZE];
     for (size_t index = 1; index <= asked->sum_count; index++)
-        table_add_text(table, amount_write(figures[index], text));
+        table_add_value(table, amount_value(figures[index], text));
+    for (size_t index = 0; index < asked->distinct_count; index++)
+        table_add_count(table, headcount_total(&self->distinct[index][group]));
 }
 
 tacit_table *usage_table(const usage_question *asked, usage_groups *groups, size_t *folded,
@@ -173,6 +213,9 @@ tacit_table *usage_table(const usage_question *asked, usage_groups *groups, size
             add_row(&self, self.into[index], table);
         table = table_finish(table, error);
     }
+    for (size_t index = 0; index < asked->distinct_count; index++)
+        free(self.distinct[index]);
+    free(self.is_below_top);
     free(self.into);
     free(self.counts);
     free(self.parent_counts);

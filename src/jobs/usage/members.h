@@ -7,7 +7,7 @@
 typedef enum { TRAIT_LACKED, TRAIT_HELD, TRAIT_UNKNOWN, TRAITS } trait;
 
 typedef struct member {
-    uint64_t handset; /* its 14 digits */
+    uint64_t handset; /* its 14 digits, or any other number below 2^63 that is to be counted */
     uint32_t group;
     uint32_t trait; /* the same wherever the handset is */
 } member;

@@ -13,10 +13,14 @@ tacit_table *tacit_usage(const tacit_devices *devices, const char *const *paths,
         usage_question_read(&asked, devices, options, error) && usage_count(&asked, &all, &groups, error)) {
         size_t count = groups.keys.count, folded = 0;
         g_autofree char *read = inputs_summary(&all);
+        g_autofree char *span =
+            g_strdup_printf(", %" PRIu64 " of them outside the span", groups.outside_span);
         if ((table = usage_table(&asked, &groups, &folded, error)))
             say(options, TACIT_SUMMARY,
-                "%s: %zu group%s, of which %zu had under --min-handsets %" PRIu64 " and went into (other)",
-                read, count, plural(count), folded, asked.least_handsets);
+                "%s%s: %zu group%s, of which %zu %shad under --min-handsets %" PRIu64
+                " and went into (other)",
+                read, asked.has_span ? span : "", count, plural(count), folded,
+                asked.top ? "were below --top or " : "", asked.least_handsets);
     }
     usage_groups_free(&groups);
     usage_question_free(&asked);

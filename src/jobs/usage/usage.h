@@ -10,10 +10,13 @@ enum { MOST_USAGE_COLUMNS = 16 };
 
 typedef struct usage_question {
     const tacit_devices *devices;
-    char **by, **sums;
-    size_t by_count, sum_count;
+    char **by, **sums, **distinct;
+    size_t by_count, sum_count, distinct_count;
     int by_columns[MOST_USAGE_COLUMNS]; /* among the devices', or NO_COLUMN for one of the log */
     uint64_t least_handsets;
+    size_t top;           /* 0 for every group */
+    int64_t since, until; /* the span of time, which is everything unless `has_span` */
+    bool has_span;
     char decimal_mark;      /* 0 to tell it from the log */
     const char *share_name; /* NULL without --share */
     uint8_t *traits;        /* by row of the devices; NULL without --share */
@@ -30,7 +33,9 @@ typedef struct usage_groups {
     amount *figures; /* for each group: its records, as a plain count, then its sums */
     size_t figure_capacity;
     members *handsets;
-    char *labels[2 * MOST_USAGE_COLUMNS]; /* the names of the `by` columns, then of the sums */
+    members *values[MOST_USAGE_COLUMNS];  /* of the `distinct` columns, by their hashes */
+    char *labels[3 * MOST_USAGE_COLUMNS]; /* the names of the `by` columns, the sums and the distinct ones */
+    uint64_t outside_span;
 } usage_groups;
 
 /* The group's id, new or old; NO_ID when out of memory. */
@@ -41,7 +46,8 @@ static inline amount *usage_figures(const usage_groups *self, const usage_questi
     return self->figures + group * (1 + asked->sum_count);
 }
 
-bool usage_count(const usage_question *asked, inputs *all, usage_groups *out, tacit_error **error);
+/* It settles, at the first log, which `by` names are that log's own columns. */
+bool usage_count(usage_question *asked, inputs *all, usage_groups *out, tacit_error **error);
 /* Folds the small groups together, and stores how many there were. */
 tacit_table *usage_table(const usage_question *asked, usage_groups *groups, size_t *folded,
                          tacit_error **error);

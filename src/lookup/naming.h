@@ -1,0 +1,13 @@
+/* The words that a device is shown in. */
+#pragma once
+
+#include "base/memory.h"
+
+#define DEVICE_TYPES "phone, feature-phone, tablet, watch, router or module"
+
+/* One of DEVICE_TYPES, for our own word or a list's, such as "WLAN Router". NULL for any other. */
+const char *device_type_named(slice word);
+
+/* What people call the model, without a catalogue: Apple's name, or else the brand and model. Empty without a
+ * model. It may lie in `scratch`, which starts empty, and is terminated if `model` is. */
+slice name_of_model(slice brand, slice model, buffer *scratch);
