@@ -13,6 +13,18 @@ typedef enum { EVIDENCE_AGENT, EVIDENCE_HINT, EVIDENCE_HOST, EVIDENCE_RADIO, EVI
 
 typedef enum { RADIO_UNKNOWN, RADIO_2G, RADIO_3G, RADIO_4G, RADIO_5G, RADIO_TYPES } radio_type;
 
+/* As evidence spells it; empty for RADIO_UNKNOWN. */
+static inline slice radio_text(radio_type type) {
+    return (slice){&"  2G3G4G5G"[2 * (size_t)type], type == RADIO_UNKNOWN ? 0 : 2};
+}
+
+static inline radio_type radio_of_text(slice text) {
+    radio_type type = RADIO_5G;
+    while (type != RADIO_UNKNOWN && !slice_equal(text, radio_text(type)))
+        type--;
+    return type;
+}
+
 /* One request or flow. It borrows its texts, which are empty where the row has none. */
 typedef struct record {
     slice key;   /* the TAC, which points into `id`, or the --key column */

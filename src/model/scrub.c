@@ -228,7 +228,7 @@ bool mask_ids(slice text, buffer *out) {
     return rest.begin != text.data;
 }
 
-slice mask_long_hex(slice text, buffer *scratch) {
+slice mask_request_ids(slice text, buffer *scratch) {
     span rest = {text.data, slice_end(text)};
     /* A long run covers one of these groups of eight bytes, which start seven apart. */
     for (size_t place = 0; place + 8 <= text.size; place += ID_DIGITS - 7) {
@@ -273,28 +273,28 @@ static size_t fold_versions(char *text, size_t size) {
     return (size_t)(out - text) + (size_t)(all.end - copied);
 }
 
-static bool is_printable_ascii(slice text) {
-    unsigned char largest = 0;
-    for (size_t index = 0; index < text.size; index++)
-        largest = MAX(largest, (unsigned char)(text.data[index] - ' '));
-    return largest <= '~' - ' ';
-}
-
 void scrub_agent(slice agent, buffer *out) {
     buffer shortened = {0};
-    agent = mask_long_hex(agent, &shortened);
-    g_autofree char *repaired = NULL;
-    if (!is_printable_ascii(agent)) {
-        repaired = g_utf8_make_valid(agent.data, (gssize)agent.size);
-        for (char *at = repaired; *at; at = g_utf8_next_char(at))
-            if (g_unichar_iscntrl(g_utf8_get_char(at)))
-                memset(at, ' ', (size_t)(g_utf8_next_char(at) - at));
-        agent = slice_of(repaired);
-    }
+    agent = mask_request_ids(agent, &shortened);
+    g_autofree char *repaired = is_plain_text(agent) ? NULL : plain_text_copy(agent);
+    agent = repaired ? slice_of(repaired) : agent;
     size_t start = out->size;
     mask_ids(slice_trim(agent), out);
     if (out->size > start)
         out->size = start + fold_versions(out->data + start, out->size - start);
     out->failed = out->failed || shortened.failed;
     buffer_free(&shortened);
+}
+
+void scrub_hint(slice hint, buffer *out) {
+    scrub_agent(hint, out);
+}
+
+void scrub_stored_agent(slice agent, buffer *out) {
+    const char *mark = agent.size ? memmem(agent.data, agent.size, MODEL_HINT_MARK, strlen(MODEL_HINT_MARK)) : NULL;
+    scrub_agent(mark ? slice_between(agent.data, mark) : agent, out);
+    if (!mark)
+        return;
+    buffer_add(out, SLICE(MODEL_HINT_MARK));
+    scrub_hint(slice_between(mark + strlen(MODEL_HINT_MARK), slice_end(agent)), out);
 }

@@ -6,7 +6,6 @@
 #include "base/parallel.h"
 #include "recognize/keywords.h"
 #include "recognize/method.h"
-#include "store/spill.h"
 
 #include <math.h>
 
@@ -23,6 +22,7 @@ typedef struct share {
 } share;
 
 typedef struct job {
+    const evidence *seen;
     const method_settings *settings;
     size_t kept;
     answers *out;
@@ -98,7 +98,7 @@ static void add_totals(job *self, unsigned threads) {
 
 static bool count_page(void *context, const evidence_page *page, tacit_error **error) {
     job *self = context;
-    if (!page->is_whole && !self->counts && !(self->counts = spill_new(error)))
+    if (!page->is_whole && !self->counts && !(self->counts = evidence_open_spill(self->seen, error)))
         return false;
     unsigned threads = page->is_whole ? self->settings->threads : 1;
     self->page = page;
@@ -190,7 +190,8 @@ static bool choose(job *self, size_t number) {
 }
 
 bool recognize_jaccard(evidence *seen, const method_settings *settings, answers *out, tacit_error **error) {
-    job self = {.settings = settings,
+    job self = {.seen = seen,
+.settings = settings,
                 .kept = settings->candidates ? settings->candidates : JACCARD_CANDIDATES,
                 .out = out,
                 .lists = calloc(out->count + 1, sizeof(jaccard_shortlist))};

@@ -1,6 +1,8 @@
 #include "recognize/text_hash.h"
 
 #include <sodium.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 #if HAVE_X86_KERNELS
 #include <immintrin.h>
 #endif
@@ -74,20 +76,20 @@ TARGET_AVX2 static inline uint64_t hash_avx2(const text_hasher *self, slice text
 }
 
 /* Short texts first, then middling, then long, so that the branches on size are foreseen. */
-TARGET_AVX2 static void hash_agents_avx2(const text_hasher *restrict self, const record *rows, size_t count,
+TARGET_AVX2 static void hash_many_avx2(const text_hasher *restrict self, const slice *texts, size_t count,
                                          uint64_t *restrict hashes) {
     for (size_t start = 0; start < count; start += 64) {
         uint64_t all = _bzhi_u64(UINT64_MAX, MIN(count - start, 64)), shorter = 0, longer = 0;
         for (size_t row = MIN(count, start + 64); row-- > start;) {
-            shorter = 2 * shorter + (rows[row].agent.size < HALF_BYTES);
-            longer = 2 * longer + (rows[row].agent.size > (size_t)4 * HALF_BYTES);
+            shorter = 2 * shorter + (texts[row].size < HALF_BYTES);
+            longer = 2 * longer + (texts[row].size > (size_t)4 * HALF_BYTES);
         }
         const uint64_t groups[] = {shorter, all & ~shorter & ~longer, longer};
 #pragma GCC unroll 3
         for (size_t group = 0; group < G_N_ELEMENTS(groups); group++)
             for (uint64_t left = groups[group]; left; left = _blsr_u64(left)) {
                 size_t row = start + _tzcnt_u64(left);
-                hashes[row] = hash_avx2(self, rows[row].agent);
+                hashes[row] = hash_avx2(self, texts[row]);
             }
     }
 }
@@ -113,10 +115,10 @@ TARGET_AVX512 static inline uint64_t hash_avx512(const text_hasher *self, slice 
     return (uint64_t)_mm_cvtsi128_si64(quarter) + text.size * 0x9E3779B97F4A7C15;
 }
 
-TARGET_AVX512 static void hash_agents_avx512(const text_hasher *restrict self, const record *rows,
+TARGET_AVX512 static void hash_many_avx512(const text_hasher *restrict self, const slice *texts,
                                              size_t count, uint64_t *restrict hashes) {
     for (size_t row = 0; row < count; row++)
-        hashes[row] = hash_avx512(self, rows[row].agent);
+        hashes[row] = hash_avx512(self, texts[row]);
 }
 #endif
 
@@ -130,17 +132,17 @@ uint64_t text_hash(const text_hasher *self, slice text) {
     return hash_portable(self, text);
 }
 
-void text_hash_agents(const text_hasher *self, const record *rows, size_t count, uint64_t *hashes) {
+void text_hash_many(const text_hasher *self, const slice *texts, size_t count, uint64_t *hashes) {
 #if HAVE_X86_KERNELS
     if (self->simd == SIMD_AVX512) {
-        hash_agents_avx512(self, rows, count, hashes);
+        hash_many_avx512(self, texts, count, hashes);
         return;
     }
     if (self->simd == SIMD_AVX2) {
-        hash_agents_avx2(self, rows, count, hashes);
+        hash_many_avx2(self, texts, count, hashes);
         return;
     }
 #endif
     for (size_t row = 0; row < count; row++)
-        hashes[row] = hash_portable(self, rows[row].agent);
+        hashes[row] = hash_portable(self, texts[row]);
 }

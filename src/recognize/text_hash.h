@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/cpu.h"
-#include "model/record.h"
+#include "base/slice.h"
+
+#include <stdint.h>
 
 typedef struct text_hasher {
     simd_level simd;
@@ -11,5 +13,4 @@ typedef struct text_hasher {
 
 void text_hasher_init(text_hasher *self, simd_level simd);
 uint64_t text_hash(const text_hasher *self, slice text);
-/* The text_hash of each record's agent. */
-void text_hash_agents(const text_hasher *self, const record *rows, size_t count, uint64_t *hashes);
+void text_hash_many(const text_hasher *self, const slice *texts, size_t count, uint64_t *hashes);

@@ -4,33 +4,16 @@
 
 #include <sqlite3.h>
 
-struct spill {
+typedef struct spill_file {
+    spill calls;
     sqlite3 *database;
     sqlite3_stmt *insert, *select;
-};
+} spill_file;
 
-static bool fail_spill(const spill *self, tacit_error **error) {
+static bool fail_spill(const spill_file *self, tacit_error **error) {
     return fail(error,
                 "cannot spill to a temporary file: %s; point TMPDIR at a disk with room, or raise --memory",
                 sqlite3_errmsg(self->database));
-}
-
-spill *spill_new(tacit_error **error) {
-    static const char setup[] =
-        "PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; PRAGMA page_size = 16384;"
-        "PRAGMA cache_size = -4096; CREATE TABLE spill(major, minor, count, value); BEGIN";
-    spill *self = g_new0(spill, 1);
-    if (sqlite3_open_v2("", &self->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) ||
-        sqlite3_exec(self->database, setup, NULL, NULL, NULL) ||
-        sqlite3_prepare_v2(self->database, "INSERT INTO spill VALUES (?, ?, ?, ?)", -1, &self->insert,
-                           NULL) ||
-        sqlite3_prepare_v2(self->database, "SELECT * FROM spill ORDER BY major, minor", -1, &self->select,
-                           NULL)) {
-        fail_spill(self, error);
-        spill_free(self);
-        return NULL;
-    }
-    return self;
 }
 
 static void bind_bytes(sqlite3_stmt *statement, int place, slice bytes) {
@@ -42,7 +25,8 @@ static slice column_bytes(sqlite3_stmt *statement, int column) {
     return data ? (slice){data, (size_t)sqlite3_column_bytes(statement, column)} : SLICE("");
 }
 
-bool spill_add(spill *self, const spill_row *row, tacit_error **error) {
+static bool add_row(spill *calls, const spill_row *row, tacit_error **error) {
+    spill_file *self = (spill_file *)calls;
     bind_bytes(self->insert, 1, row->major);
     bind_bytes(self->insert, 2, row->minor);
     sqlite3_bind_int64(self->insert, 3, (sqlite3_int64)row->count);
@@ -51,7 +35,8 @@ bool spill_add(spill *self, const spill_row *row, tacit_error **error) {
     return !sqlite3_reset(self->insert) || fail_spill(self, error);
 }
 
-bool spill_read(spill *self, spill_visitor *visit, void *context, tacit_error **error) {
+static bool read_rows(spill *calls, spill_visitor *visit, void *context, tacit_error **error) {
+    spill_file *self = (spill_file *)calls;
     sqlite3_stmt *select = self->select;
     bool ok = true;
     while (ok && sqlite3_step(select) == SQLITE_ROW) {
@@ -62,11 +47,29 @@ bool spill_read(spill *self, spill_visitor *visit, void *context, tacit_error **
     return sqlite3_reset(select) ? fail_spill(self, error) : ok;
 }
 
-void spill_free(spill *self) {
-    if (!self)
-        return;
+static void close_file(spill *calls) {
+    spill_file *self = (spill_file *)calls;
     sqlite3_finalize(self->insert);
     sqlite3_finalize(self->select);
     sqlite3_close(self->database);
     g_free(self);
+}
+
+spill *spill_to_file(tacit_error **error) {
+    static const char setup[] =
+        "PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; PRAGMA page_size = 16384;"
+        "PRAGMA cache_size = -4096; CREATE TABLE spill(major, minor, count, value); BEGIN";
+    spill_file *self = g_new0(spill_file, 1);
+    self->calls = (spill){add_row, read_rows, close_file};
+    if (sqlite3_open_v2("", &self->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) ||
+        sqlite3_exec(self->database, setup, NULL, NULL, NULL) ||
+        sqlite3_prepare_v2(self->database, "INSERT INTO spill VALUES (?, ?, ?, ?)", -1, &self->insert,
+                           NULL) ||
+        sqlite3_prepare_v2(self->database, "SELECT * FROM spill ORDER BY major, minor", -1, &self->select,
+                           NULL)) {
+        fail_spill(self, error);
+        close_file(&self->calls);
+        return NULL;
+    }
+    return &self->calls;
 }

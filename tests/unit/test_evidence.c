@@ -4,6 +4,7 @@
 #include "base/fingerprint.h"
 #include "recognize/tally.h"
 #include "recognize/text_hash.h"
+#include "store/spill.h"
 
 #include <inttypes.h>
 
@@ -23,8 +24,8 @@ static bool print_page(void *text, const evidence_page *page, tacit_error **erro
             g_string_append_printf(text, "%s %" PRIu64 " %u %" PRId64 " %" PRId64 " %s %" PRIu64,
                                    owner->key.data, owner->records, owner->handsets.size, owner->first_seen,
                                    owner->last_seen, page->agents[each->agent].data, each->records);
-            for (size_t code = 0; code < SKETCH_SIZE; code++)
-                g_string_append_printf(text, " %u", each->handsets.codes[code]);
+            for (unsigned code = 0; (code = handset_set_next(&each->shown_by, code)) != NO_HANDSET; code++)
+                g_string_append_printf(text, " %u", code);
         }
     return true;
 }
@@ -37,22 +38,21 @@ static char *print_and_free(evidence *seen) {
 }
 
 static void add_plainly(evidence *into, const record *row) {
-    sketch one;
-    sketch_clear(&one);
-    sketch_add(&one, row->handset);
+    handset_set one = {0};
+    handset_set_add(&one, handset_unsampled(row->handset));
     device owner = {.key = row->key, .first_seen = row->time, .last_seen = row->time};
     handset_set_add(&owner.handsets, row->handset);
-    assert_true(evidence_add(into, row->key, row->agent, 1, &one, NULL) &&
+    assert_true(evidence_add_sighting(into, row->key, EVIDENCE_AGENT, row->agent, 1, &one, NULL) &&
                 evidence_add_device(into, &owner, NULL));
     handset_set_free(&owner.handsets);
 }
 
 TEST(tallies_merge_to_what_plain_adding_gives) {
     g_autoptr(GRand) chance = g_rand_new_with_seed(3);
-    evidence *plain = evidence_new(0), *parts[PARTS], *merged = evidence_new(20000);
+    evidence *plain = evidence_new(0), *parts[PARTS], *merged = evidence_spilling(20000, spill_to_file);
     tally *tallies[PARTS];
     for (int part = 0; part < PARTS; part++) {
-        parts[part] = evidence_new(part % 2 ? 30000 : 0);
+        parts[part] = evidence_spilling(part % 2 ? 30000 : 0, spill_to_file);
         tallies[part] = tally_new((size_t)65536 << 2 * part, 3, part % 2 ? simd_supported() : SIMD_PORTABLE);
     }
     for (int count = 0; count < RECORDS; count++) {
@@ -67,12 +67,14 @@ TEST(tallies_merge_to_what_plain_adding_gives) {
                       .handset =
                           count % 11 ? code_of((unsigned)g_rand_int_range(chance, 0, 900)) : NO_HANDSET};
         add_plainly(plain, &row);
-        assert_true(tally_add(tallies[part], (unsigned)count % 3, &row, 1, NULL));
+        assert_true(tally_add(tallies[part], (unsigned)count % 3, &(record_batch){.items = {row}, .count = 1}, NULL));
+        if (tally_needs_room(tallies[part]))
+            assert_true(tally_make_room(tallies[part], parts[part], NULL, NULL));
         if (count % 4999 == 0)
-            assert_true(tally_flush(tallies[part], parts[part], NULL));
+            assert_true(tally_flush(tallies[part], parts[part], NULL, NULL));
     }
     for (int part = PARTS; part--;) {
-        assert_true(tally_flush(tallies[part], parts[part], NULL) &&
+        assert_true(tally_flush(tallies[part], parts[part], NULL, NULL) &&
                     evidence_merge(merged, parts[part], NULL));
         tally_free(tallies[part]);
         evidence_free(parts[part]);
@@ -91,7 +93,7 @@ TEST(every_byte_and_size_changes_the_hash) {
                 char text[300] = {0};
                 text[place] = 1;
                 uint64_t hash;
-                text_hash_agents(&hasher, &(record){.agent = {text, size}}, 1, &hash);
+                text_hash_many(&hasher, &(slice){text, size}, 1, &hash);
                 text[size] ^= 1;
                 assert_true(hash == text_hash(&hasher, (slice){text, size}));
                 assert_true(g_hash_table_add(seen, g_memdup2(&hash, sizeof hash)));
@@ -101,18 +103,18 @@ TEST(every_byte_and_size_changes_the_hash) {
 
 TEST(a_batch_of_mixed_sizes_hashes_as_its_texts_do) {
     char text[300];
-    record rows[150];
+    slice rows[150];
     uint64_t hashes[G_N_ELEMENTS(rows)];
     for (size_t place = 0; place < sizeof text; place++)
         text[place] = (char)(place * 7);
     for (size_t row = 0; row < G_N_ELEMENTS(rows); row++)
-        rows[row].agent = slice_from((slice){text, sizeof text}, sizeof text - row * 97 % sizeof text);
+        rows[row] = slice_from((slice){text, sizeof text}, sizeof text - row * 97 % sizeof text);
     for (simd_level level = SIMD_PORTABLE; level <= simd_supported(); level++) {
         text_hasher hasher;
         text_hasher_init(&hasher, level);
-        text_hash_agents(&hasher, rows, G_N_ELEMENTS(rows), hashes);
+        text_hash_many(&hasher, rows, G_N_ELEMENTS(rows), hashes);
         for (size_t row = 0; row < G_N_ELEMENTS(rows); row++)
-            assert_true(hashes[row] == text_hash(&hasher, rows[row].agent));
+            assert_true(hashes[row] == text_hash(&hasher, rows[row]));
     }
 }
 
@@ -137,7 +139,7 @@ TEST(handsets_are_estimated_closely_and_stored_whole) {
 TEST(a_code_does_not_give_away_the_serial) {
     unsigned sharing = 0;
     for (unsigned serial = 0; serial < 1000000; serial++)
-        sharing += code_of(serial) == code_of(123456);
+        sharing += handset_unsampled(code_of(serial)) == handset_unsampled(code_of(123456));
     assert_in_range(sharing, 15, 60);
 }
 

@@ -9,6 +9,10 @@ typedef struct gather gather;
 
 /* Keeps within the `memory` option, with the total spilling past its share. */
 gather *gather_new(const tacit_options *options);
+/* One of `shares` that keep within it together. */
+gather *gather_new_sharing(const tacit_options *options, unsigned shares);
+/* One that remembers hosts from each gather_finish to the next; see host_memory. */
+gather *gather_new_stream(const tacit_options *options);
 /* As tally_add. */
 bool gather_add(gather *self, unsigned worker, const record_batch *records, tacit_error **error);
 /* A scan_job's `take`, with the gather as its context. */
