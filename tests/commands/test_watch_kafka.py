@@ -7,6 +7,9 @@ from support import dalvik, imei, tacit
 from watching import HEADER, QUICK, Job, assert_holds, crash_repeatedly, kafka_tool, records, traffic
 
 SECRET = "hunter2-hunter2"
+# Requests and errors, as Kafka's protocol numbers them.
+FETCH, OFFSET_COMMIT, OFFSET_FETCH, FIND_COORDINATOR = 1, 8, 9, 10
+SERVER_ERROR, TIMED_OUT, TOPIC_DENIED, GROUP_DENIED, UNKNOWN_LEADER_EPOCH = -1, 7, 29, 30, 75
 
 
 @pytest.fixture
@@ -54,6 +57,30 @@ def test_the_broker_goes_and_comes_back(kafka, db):
         job.until(lambda: "the brokers are back" in job.err)
         kafka.ask("down")
         job.stop()
+
+
+def test_a_failed_fetch_is_tried_again(kafka, db):
+    kafka.send("xdr", traffic(100))
+    for error in (TIMED_OUT, UNKNOWN_LEADER_EPOCH, SERVER_ERROR):
+        kafka.ask("fail", FETCH, error, 2)
+    assert once(kafka, db, "--kafka", "fetch.error.backoff.ms=10").err.count("trying again") == 1
+    assert_holds(db, traffic(100))
+
+
+def test_a_topic_that_may_not_be_read_fails(kafka, db):
+    kafka.send("xdr", traffic(100))
+    kafka.ask("fail", FETCH, TOPIC_DENIED, 100)
+    assert "authorization failed" in once(kafka, db, status=1).err
+
+
+@pytest.mark.parametrize("requests", [[FIND_COORDINATOR], [OFFSET_FETCH, OFFSET_COMMIT]])
+@pytest.mark.parametrize("group", [[], ["--kafka", "group.id=ours"]])
+def test_leave_to_read_the_topic_is_enough(kafka, db, requests, group):
+    kafka.send("xdr", traffic(100))
+    for request in requests:
+        kafka.ask("fail", request, GROUP_DENIED, 1000)
+    assert once(kafka, db, *group).err.count("denies access to the group") == 1
+    assert_holds(db, traffic(100))
 
 
 def test_json_in_any_layout_and_batches_of_lines(kafka, db):

@@ -4,6 +4,7 @@
  *     create TOPIC PARTITIONS      the mock only
  *     send TOPIC FILE              each line, in which \n stands for a line break, as a message
  *     committed TOPIC              the sum of the offsets of the group "tacit"
+ *     fail REQUEST ERROR COUNT     the mock only: answers so many requests with an error, both by number
  *     down, up                     the mock only
  */
 #include <stdio.h>
@@ -62,9 +63,18 @@ static long committed(const char *address, const char *topic) {
     return sum;
 }
 
+static int number(const char *text) {
+    return (int)g_ascii_strtoll(text, NULL, 10);
+}
+
 static long obey(rd_kafka_mock_cluster_t *mock, const char *address, char **words) {
     if (!strcmp(words[0], "create"))
-        return rd_kafka_mock_topic_create(mock, words[1], (int)g_ascii_strtoll(words[2], NULL, 10), 1);
+        return rd_kafka_mock_topic_create(mock, words[1], number(words[2]), 1);
+    if (!strcmp(words[0], "fail")) {
+        for (int count = number(words[3]); count; count--)
+            rd_kafka_mock_push_request_errors(mock, (int16_t)number(words[1]), 1, number(words[2]));
+        return 0;
+    }
     if (!strcmp(words[0], "send"))
         return send_lines(address, words[1], words[2]);
     if (!strcmp(words[0], "committed"))
@@ -79,7 +89,7 @@ int main(int count, char **arguments) {
     const char *address = mock ? rd_kafka_mock_cluster_bootstraps(mock) : arguments[1];
     puts(address);
     for (char line[4096]; !fflush(stdout) && fgets(line, sizeof line, stdin);) {
-        g_auto(GStrv) words = g_strsplit(g_strchomp(line), " ", 3);
+        g_auto(GStrv) words = g_strsplit(g_strchomp(line), " ", 4);
         printf("%ld\n", obey(mock, address, words));
     }
     if (mock) {

@@ -14,6 +14,9 @@ enum { CHECK_MILLISECONDS = 1500 };
 static const gint64 FIRST_CONTACT = 10 * G_TIME_SPAN_SECOND, USUAL_CHECK = 5 * G_TIME_SPAN_SECOND,
                     TROUBLED_CHECK = G_TIME_SPAN_SECOND / 2;
 
+/* Failures that are closer than this are one spell, which is warned of once in so long, and ends --once. */
+static const gint64 FAILURE_GAP = 10 * G_TIME_SPAN_SECOND, LONG_FAILURE = G_TIME_SPAN_MINUTE;
+
 static const char *const defaults[][2] = {
     {"client.id", "tacit"},
     {"group.id", "tacit"},
@@ -139,6 +142,54 @@ bool kafka_client_open(kafka_client *self, const char *address, const tacit_opti
            fail(error, "%s: %s", self->name, rd_kafka_err2str(rd_kafka_last_error()));
 }
 
+/* After these, librdkafka has stopped, passes over messages, or would be refused for ever. */
+static bool is_lasting(rd_kafka_resp_err_t code) {
+    switch (code) {
+    case RD_KAFKA_RESP_ERR__FATAL:
+    case RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET:
+    case RD_KAFKA_RESP_ERR__BAD_MSG:
+    case RD_KAFKA_RESP_ERR__BAD_COMPRESSION:
+    case RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED:
+    case RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE:
+    case RD_KAFKA_RESP_ERR_UNSUPPORTED_COMPRESSION_TYPE:
+    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool kafka_client_bear(kafka_client *self, rd_kafka_resp_err_t code, const char *text, tacit_error **error) {
+    if (code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED) {
+        if (!self->is_barred_from_group)
+            say(self->options, TACIT_WARNING,
+                "%s: the broker denies access to the group, so its offsets are neither read nor committed",
+                self->name);
+        self->is_barred_from_group = true;
+        return true;
+    }
+    gint64 now = g_get_monotonic_time();
+    if (!self->failed_at || now - self->failed_at > FAILURE_GAP)
+        self->failing_since = now;
+    self->failed_at = now;
+    if (is_lasting(code) || (now - self->failing_since > LONG_FAILURE && option_switch(self->options, "once")))
+        return fail(error, "cannot read: %s", text);
+    if (!self->warned_at || now - self->warned_at > LONG_FAILURE) {
+        say(self->options, TACIT_WARNING, "%s: %s; trying again", self->name, text);
+        self->warned_at = now;
+    }
+    return true;
+}
+
+/* For when nothing is assigned yet, so that polling only delivers errors. */
+static bool hear_errors(kafka_client *self, tacit_error **error) {
+    rd_kafka_message_t *message = rd_kafka_consumer_poll(self->consumer, ASK_MILLISECONDS / 5);
+    bool ok = !message || kafka_client_bear(self, message->err, rd_kafka_message_errstr(message), error);
+    if (message)
+        rd_kafka_message_destroy(message);
+    return ok && options_check_cancel(self->options, error);
+}
+
 static rd_kafka_resp_err_t ask_for_partitions(const kafka_client *self, int milliseconds, int *count) {
     const struct rd_kafka_metadata *answer;
     rd_kafka_resp_err_t code = rd_kafka_metadata(self->consumer, 0, self->handle, &answer, milliseconds);
@@ -159,10 +210,8 @@ bool kafka_client_count_partitions(kafka_client *self, int *count, tacit_error *
             return fail(error, "there is no such topic; check its name, or create it");
         if (code == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)
             return fail(error, "%s", rd_kafka_err2str(code));
-        /* Nothing is assigned yet, so this only delivers the errors. */
-        rd_kafka_message_t *stray = rd_kafka_consumer_poll(self->consumer, ASK_MILLISECONDS / 5);
-        if (stray)
-            rd_kafka_message_destroy(stray);
+        if (!hear_errors(self, error))
+            return false;
         if (self->is_refused || g_get_monotonic_time() > until || options_stop_requested(self->options))
             return fail(error, "%s: %s",
                         self->is_refused ? "the connection was refused; check the TLS and SASL properties"
@@ -186,11 +235,23 @@ int kafka_client_check(kafka_client *self) {
     return count;
 }
 
+/* A broker that denies the group names no coordinator for it, and says why only in a poll. */
+static rd_kafka_resp_err_t ask_for_group_offsets(kafka_client *self, rd_kafka_topic_partition_list_t *list) {
+    gint64 until = g_get_monotonic_time() + ANSWER_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
+    for (int patience = ASK_MILLISECONDS; !self->is_barred_from_group; patience += ASK_MILLISECONDS) {
+        rd_kafka_resp_err_t code = rd_kafka_committed(self->consumer, list, patience);
+        if (code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED)
+            kafka_client_bear(self, code, "", NULL);
+        else if (!code || !hear_errors(self, NULL) || g_get_monotonic_time() > until)
+            return code;
+    }
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+}
+
 bool kafka_client_first_offsets(kafka_client *self, int count, GArray *offsets, tacit_error **error) {
     rd_kafka_topic_partition_list_t *list = rd_kafka_topic_partition_list_new(count);
     rd_kafka_topic_partition_list_add_range(list, self->topic, 0, count - 1);
-    rd_kafka_resp_err_t code =
-        self->has_own_group ? rd_kafka_committed(self->consumer, list, ANSWER_MILLISECONDS) : 0;
+    rd_kafka_resp_err_t code = self->has_own_group ? ask_for_group_offsets(self, list) : 0;
     for (int partition = 0; !code && partition < count; partition++) {
         int64_t offset = list->elems[partition].offset, oldest = 0, end = 0;
         if (offset < 0 && self->starts_at_end)

@@ -16,7 +16,9 @@ typedef struct kafka_client {
     char *trouble;   /* the last failure to reach a broker */
     bool is_refused; /* by authentication or TLS, which waiting won't mend */
     bool is_running, is_cut_off;
+    bool is_barred_from_group; /* so it has no offsets to give or take */
     gint64 checked_at;
+    gint64 failing_since, failed_at, warned_at; /* of fetches that librdkafka tries again */
 } kafka_client;
 
 /* Obeys the options kafka and kafka-config. Close it whether or not this succeeds. */
@@ -29,4 +31,6 @@ bool kafka_client_first_offsets(kafka_client *self, int count, GArray *offsets, 
 /* Call it often. Every few seconds it asks for the partitions and returns their number, and otherwise 0. It
  * warns when the brokers go out of reach, and when they are back. */
 int kafka_client_check(kafka_client *self);
+/* For an error that polling gave. Fails unless librdkafka tries again, and waiting may mend it. */
+bool kafka_client_bear(kafka_client *self, rd_kafka_resp_err_t code, const char *text, tacit_error **error);
 void kafka_client_close(kafka_client *self);

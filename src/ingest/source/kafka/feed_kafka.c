@@ -100,12 +100,8 @@ static void add_message(buffer *text, slice message) {
 
 static bool take(kafka_feed *self, const rd_kafka_message_t *message, tacit_error **error) {
     bool is_end = message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
-    if (message->err && !is_end) {
-        bool passes = message->err == RD_KAFKA_RESP_ERR__TRANSPORT ||
-                      message->err == RD_KAFKA_RESP_ERR__TIMED_OUT ||
-                      message->err == RD_KAFKA_RESP_ERR__MAX_POLL_EXCEEDED;
-        return passes || fail(error, "cannot read: %s", rd_kafka_message_errstr(message));
-    }
+    if (message->err && !is_end)
+        return kafka_client_bear(&self->client, message->err, rd_kafka_message_errstr(message), error);
     if (!move_to(self, message->partition, message->offset, error))
         return false;
     g_array_index(self->at_end, gboolean, message->partition) |= is_end;
@@ -156,6 +152,7 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
         error_prefix(error, self->client.name);
         return FEED_FAILED;
     }
+    base->is_cut_off = self->client.is_cut_off;
     if (!self->moved)
         return FEED_QUIET;
     self->moved = false;
@@ -174,7 +171,9 @@ static void on_commit(rd_kafka_t *consumer, rd_kafka_resp_err_t code,
     (void)consumer, (void)offsets;
     kafka_feed *self = context;
     self->unanswered--;
-    if (code && !self->warned_of_commit)
+    if (code == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED)
+        kafka_client_bear(&self->client, code, "", NULL);
+    else if (code && !self->warned_of_commit && !self->client.is_barred_from_group)
         say(self->client.options, TACIT_WARNING, "%s: cannot commit the group's offsets: %s",
             self->client.name, rd_kafka_err2str(code));
     self->warned_of_commit = code;
@@ -184,6 +183,8 @@ static bool commit(feed *base, const char *position, tacit_error **error) {
     kafka_feed *self = (kafka_feed *)base;
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(int64_t));
     uint64_t cluster;
+    if (self->client.is_barred_from_group)
+        return true;
     if (!kafka_position_read(position, &cluster, offsets, error))
         return false;
     rd_kafka_topic_partition_list_t *list = list_offsets(self, offsets, 0, 0);
