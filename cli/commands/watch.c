@@ -3,35 +3,36 @@
 
 static const tacit_option_info flags[] = {
     {"json", NULL, NULL, "Print the stages as JSON on a terminal too", 0},
-    {"events", NULL, NULL, "Print only a line of text for each new or disagreeing TAC, as for a journal", 0},
+    {"events", NULL, NULL, "Print only a line of text for each new, named or disagreeing TAC, for a journal", 0},
     {0}};
 
-static void add_new_device(json_object *each, GString *line) {
+static void add_answer(json_object *each, GString *line) {
     g_string_append_printf(
-        line, "new        %s  %s", stage_text(each, "tac", ""),
+        line, "%s  %s", stage_text(each, "tac", ""),
         stage_text(each, "model", stage_text(each, "family", stage_text(each, "status", ""))));
 }
 
 static void add_disagreement(json_object *each, GString *line) {
-    g_string_append_printf(line, "disagrees  %s  was %s, now %.0f%% %s", stage_text(each, "tac", ""),
+    g_string_append_printf(line, "%s  was %s, now %.0f%% %s", stage_text(each, "tac", ""),
                            stage_text(each, "model", ""), 100 * stage_number(each, "share"),
                            stage_text(each, "recent_model", "other models"));
 }
 
-static void add_events(GString *out, json_object *events, void (*describe)(json_object *, GString *)) {
+static void add_events(GString *out, json_object *events, const char *kind, void (*describe)(json_object *, GString *)) {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%F %T");
     for (size_t index = 0; events && index < json_object_array_length(events); index++) {
         g_autoptr(GString) line = g_string_new(NULL);
         describe(json_object_array_get_idx(events, index), line);
         g_autofree char *safe = without_controls(line->str);
-        g_string_append_printf(out, "%s  %s\n", time, safe);
+        g_string_append_printf(out, "%s  %-9s  %s\n", time, kind, safe);
     }
 }
 
 static void paint(json_object *stage, GString *events, GString *view) {
-    add_events(events, json_object_object_get(stage, "new"), add_new_device);
-    add_events(events, json_object_object_get(stage, "disagreeing"), add_disagreement);
+    add_events(events, json_object_object_get(stage, "new"), "new", add_answer);
+    add_events(events, json_object_object_get(stage, "named"), "named", add_answer);
+    add_events(events, json_object_object_get(stage, "disagreeing"), "disagrees", add_disagreement);
     g_string_append_printf(view, "TACs    %10.0f    %.0f rows skipped%s\n", stage_number(stage, "tacs"),
                            stage_number(stage, "skipped"),
                            stage_number(stage, "concluded") ? "" : "; the stored answers will follow");
@@ -70,7 +71,7 @@ const command watch_command = {
         "  tacit watch kafka://broker:9093/xdr --kafka-config client.conf --db models.db\n"
         "  tacit watch --interface eth1 --db models.db | jq -c '.disagreeing[]'\n",
     .options = "db " FEED_OPTIONS " interface filter listen token-file no-token latency window batch replay wait report " METHOD_OPTIONS
-               " " LOG_OPTIONS,
+               " " EVIDENCE_OPTIONS " " LOG_OPTIONS,
     .flags = flags,
     .run = run,
 };

@@ -4,6 +4,8 @@ import gzip
 import os
 import pty
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 from support import TACIT, dalvik, imei, log_text, tacit
@@ -85,6 +87,51 @@ def test_answers_catch_up_when_the_stream_pauses(db):
 
 
 OLD = handsets(dalvik("QX-200"), range(100))
+NAMELESS = handsets("okhttp/4.12.0", range(30))
+
+
+def names(stages, kind):
+    return [(each["tac"], each["model"]) for each in events(stages, kind)]
+
+
+@pytest.mark.parametrize("latency", ["10ms", "500ms"])
+def test_an_unknown_tac_is_reported_when_it_gets_its_name(db, latency):
+    with Job("watch", "-", "--db", db, "--latency", latency) as job:
+        job.process.stdin.write((HEADER + NAMELESS).encode())
+        job.until(lambda: job.stages)
+        job.process.stdin.write(OLD.encode())
+        job.until(lambda: events(job.stages, "named"))
+        job.process.stdin.write(OLD.encode())
+        job.until_stored(db, 230)
+        job.stop()
+        assert names(job.stages, "new") == [(TAC, None)]
+        assert names(job.stages, "named") == [(TAC, "QX-200")]
+
+
+def test_a_name_that_only_the_last_conclusion_finds_is_reported(db, tmp_path):
+    tacit("learn", "-", "--db", db, stdin=HEADER + traffic(3000) + NAMELESS)
+    (tmp_path / "log").write_text(OLD)
+    assert tacit("watch", tmp_path / "log", "--db", db, "--events").out[21:] == f"named      {TAC}  QX-200\n"
+
+
+def test_a_restored_zero_is_warned_of_as_learn_does(db):
+    text = HEADER + "".join(f"{int(imei('01234500', serial))}\t{dalvik('QX-200')}\n" for serial in range(20))
+    (warning,) = [line for line in tacit("learn", "-", stdin=text).err.splitlines() if "leading zero" in line]
+    assert warning in tacit("watch", "-", "--db", db, stdin=text).err
+    assert_holds(db, text)
+
+
+def test_a_stream_outlasts_another_writer(db):
+    tacit("learn", "-", "--db", db, stdin=HEADER + OLD)
+    with Job("watch", "-", "--db", db, *QUICK) as job, closing(sqlite3.connect(db, timeout=30)) as other:
+        job.process.stdin.write(traffic(10).encode())
+        job.until_stored(db, 110)
+        other.execute("BEGIN IMMEDIATE")
+        job.process.stdin.write(traffic(10, 2).encode())
+        assert "--wait" in tacit("watch", "-", "--db", db, "--wait", 0.2, stdin=OLD, status=1).err
+        other.rollback()
+        job.until_stored(db, 120)
+        job.stop()
 
 
 @pytest.mark.parametrize(

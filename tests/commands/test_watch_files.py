@@ -114,13 +114,63 @@ def test_a_damaged_archive_waits_for_its_replacement(spool, db):
     assert records(db) == 30010
 
 
-def test_a_file_that_is_no_log_stops_the_job_and_nothing_is_lost(spool, db):
-    (spool / "1.tsv").write_text(traffic(10))
-    (spool / "README").write_text("Logs arrive here.\nDo not delete.\n")
-    assert "README" in once(spool, db, status=1).err
-    (spool / "README").unlink()
+@pytest.mark.parametrize("columns", [[], ["--imei", "imei", "--agent", "user_agent"]])
+@pytest.mark.parametrize(
+    "stray",
+    [b"Logs arrive here.\nDo not delete.\n", b"9e107d9d372bb6826bd81d3542a419d6  1.tsv\n", b"9e107d9d", bytes(range(256))],
+)
+def test_a_file_that_is_no_log_is_named_and_the_job_goes_on(spool, db, stray, columns):
+    (spool / "1.tsv").write_text(HEADER + traffic(10))
+    (spool / "1.tsv.md5").write_bytes(stray)
+    (spool / "2.tsv").write_text(HEADER + traffic(10, 2))
+    assert once(spool, db, *columns).err.count("1.tsv.md5") == 1
+    assert records(db) == 20
+    assert "1.tsv.md5" in once(spool, db, "--strict", *columns, status=1).err
+
+
+def test_files_that_a_wrong_call_passed_over_are_read_by_the_next(spool, db):
+    (spool / "1.tsv").write_text(HEADER + traffic(10))
+    assert "none of its files" in once(spool, db, "--agent", "wrong", status=1).err
     once(spool, db)
-    assert records(db) == 10
+    (spool / "2.tsv").write_text(HEADER + traffic(10, 2))
+    assert "2.tsv" in once(spool, db, "--agent", "wrong").err
+    once(spool, db)
+    assert records(db) == 20
+
+
+LONG_HEADER = HEADER.replace("\n", "\t" + "remark_" * 700 + "\n")
+
+
+def under_long_header(count, seed):
+    return LONG_HEADER + traffic(count, seed).replace("\n", "\t-\n")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("how", ["other names", "one name", "one file"])
+def test_files_with_one_long_header_are_told_apart(spool, db, pack, how):
+    counts = [200, 300, 100, 100]
+    for seed, count in enumerate(counts):
+        for old in spool.iterdir() if how == "other names" else []:
+            old.unlink()
+        path = spool / (str(seed) if how == "other names" else "log")
+        path.write_bytes(pack(under_long_header(count, seed).encode()))
+        once(path if how == "one file" else spool, db, "--settle", 0)
+    assert_holds(db, "".join(traffic(count, seed) for seed, count in enumerate(counts)))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_file_that_is_uploaded_again_in_place(spool, db, pack):
+    data = pack((HEADER + traffic(3000)).encode())
+    (spool / "log").write_bytes(data)
+    with Job("watch", spool, "--db", db, "--latency", "50ms") as job:
+        job.until_stored(db, 3000)
+        (spool / "log").write_bytes(b"")
+        for piece in (data[:100], data[100:9000], data[9000:], pack(traffic(10, 2).encode())):
+            time.sleep(0.12)
+            append(spool / "log", piece)
+        job.until_stored(db, 3010)
+        job.stop()
+    assert_holds(db, traffic(3000) + traffic(10, 2))
 
 
 def test_the_repository_may_be_in_the_spool(spool):
@@ -190,6 +240,20 @@ def test_rotations_while_the_job_is_down(spool, db, rotate):
     for _ in range(2):
         once(log, db, "--follow", "--agent", "user_agent")
         assert_holds(db, text + traffic(5, 7))
+
+
+@pytest.mark.parametrize("rotate", ROTATIONS)
+def test_rotations_of_a_file_with_a_long_header(spool, db, rotate):
+    log = spool / "proxy.log"
+    counts = [200, 100, 300, 50]
+    for seed, count in enumerate(counts):
+        if seed:
+            rotate(log, f"proxy.log.{9 - seed}")
+        time.sleep(0.02)
+        log.write_text(under_long_header(count, seed))
+        if seed in (0, 3):
+            once(log, db, "--follow")
+    assert_holds(db, "".join(traffic(count, seed) for seed, count in enumerate(counts)))
 
 
 def test_a_writer_that_keeps_its_file_open(spool, db):

@@ -43,7 +43,7 @@ static bool adopt(stretch_reader *self, layout *shape, slice opening, const char
 
 static bool take_text(const stretch_reader *self, slice text, bool opens_section, uint64_t lines_before,
                       tacit_error **error) {
-    return self->take(self->context,
+    return !self->take || self->take(self->context,
                       &(row_block){.text = text, .part = self->part, .opens_section = opens_section},
                       lines_before, error);
 }
@@ -83,9 +83,12 @@ static bool open_layout(stretch_reader *self, const char *name, slice *text, uin
 static bool read_typed(stretch_reader *self, const stream_block *arrived, tacit_error **error) {
     if (!arrived->typed.count)
         return true;
-    return (self->part || adopt(self, layout_of_typed(&arrived->typed, 1, self->options, error), SLICE(""),
-                                arrived->lines.name, error)) &&
-           self->take(self->context,
+    if (!self->part && !adopt(self, layout_of_typed(&arrived->typed, 1, self->options, error), SLICE(""),
+                              arrived->lines.name, error))
+        return false;
+    if (!self->is_preview)
+        section_settle_columns(self->part);
+    return !self->take || self->take(self->context,
                       &(row_block){.text = SLICE(""), .typed = arrived->typed, .part = self->part},
                       arrived->lines.lines_before, error);
 }

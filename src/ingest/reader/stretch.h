@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ingest/reader/block.h"
+#include "ingest/source/feed.h"
 
 #include <tacit/stream.h>
 
@@ -11,7 +12,13 @@
 typedef struct stream_block {
     tacit_block lines;
     typed_rows typed;
+    feed_file file;
 } stream_block;
+
+static inline stream_block stream_block_from(const feed_block *got) {
+    return (stream_block){
+        {got->text.data, got->text.size, got->name, got->lines_before, got->head.data, got->head.size}, got->typed, got->file};
+}
 
 static inline const stream_block *stream_block_of(const tacit_block *lines) {
     return (const stream_block *)lines;
@@ -20,12 +27,13 @@ static inline const stream_block *stream_block_of(const tacit_block *lines) {
 /* The caller sets the fields above the gap and zeroes the rest. */
 typedef struct stretch_reader {
     section_binder *bind;
-    /* The arguments suit block_start_rows. */
+    /* The arguments suit block_start_rows. May be NULL. */
     bool (*take)(void *context, const row_block *some, uint64_t lines_before, tacit_error **error);
     void *context;
     const tacit_options *options;
     /* In place of layout_detect, for a task with formats of its own. May be NULL. */
     layout *(*detect)(slice sample, const tacit_options *options, tacit_error **error);
+    bool is_preview; /* another reader follows, and may need other columns of typed rows */
 
     section *part;
     buffer opening; /* the stretch so far, while it has shown no row */

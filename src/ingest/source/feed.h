@@ -20,6 +20,13 @@ enum { FEED_HEAD_BYTES = 64 << 10 };
 /* How the name of a topic's stretch starts. */
 #define FEED_TOPIC_NAME "topic "
 
+/* Which file or pipe a block is from. */
+typedef struct feed_file {
+    uint64_t id;        /* lasts through renames, for this run; 0 for a topic, an interface or a resumed capture */
+    bool can_reread;    /* the block's name is its path, and its rows depend on nothing else */
+    bool was_version_1; /* it is resumed from a position of that version */
+} feed_file;
+
 /* Borrowed until the feed's next `next`. */
 typedef struct feed_block {
     slice text;            /* whole lines; only the last of a stretch may lack its ending */
@@ -33,7 +40,12 @@ typedef struct feed_block {
     const char *position;
     uint64_t backlog; /* what the source holds beyond this block: bytes, or a topic's messages */
     typed_rows typed; /* in place of `text`; `head` is then empty where it would be given */
+    feed_file file;
 } feed_block;
+
+/* Whether the job can read the file that this block starts or resumes. It sets `is_sure` unless that takes
+ * more rows. Called from the capture thread. */
+typedef bool feed_screen(void *context, const feed_block *block, bool *is_sure, tacit_error **error);
 
 typedef struct feed_kind {
     /* Gives the lines that are there, about `most_bytes` at most, without waiting for more. When there are
@@ -66,6 +78,9 @@ typedef struct feed_request {
     bool resumable; /* positions will be saved */
     bool takes_typed;
     capture *packets; /* NULL when captures are no input for the job */
+    bool knows_repeats; /* the job counts a file that comes again only once */
+    feed_screen *screen; /* a spool passes over the files that fail it; may be NULL */
+    void *context;
 } feed_request;
 
 /* Picks the kind that the source and the options name. */
@@ -101,5 +116,7 @@ static inline void feed_close(feed *self) {
         self->kind->close(self);
 }
 
+/* After a Parquet file's first block, the job says which columns to decode. True, after a nap, until it has. */
+bool feed_awaits_columns(const typed_source *rows);
 /* Line endings in the text. */
 uint64_t count_line_ends(slice text);

@@ -14,7 +14,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#define POSITION_PREFIX "file/1 "
+/* A position is "file/2 BYTES START TAIL" or "rows/1 ROWS START", with hashes. "file/1" had no tail. */
+#define POSITION_PREFIX "file/2 "
+#define OLD_POSITION_PREFIX "file/1 "
 #define TYPED_POSITION_PREFIX "rows/1 "
 
 enum { IDENTITY_BYTES = 4096, IDENTITY_ROWS = 1024, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 20 };
@@ -29,8 +31,9 @@ typedef struct file_feed {
     typed_source *typed; /* in place of the reader's input */
     uint64_t rows;       /* that it has given */
     bool decoded, began, resumes_by_rows;
-    uint64_t resume_offset, resume_identity;
-    char position[64];
+    uint64_t resume_offset, resume_identity, resume_tail;
+    feed_file file;
+    char position[80];
 } file_feed;
 
 typedef struct patient_source {
@@ -118,7 +121,33 @@ static bool decode(file_feed *self, tacit_error **error) {
                            (content_request){self->name, self->request.packets}, error);
     self->reader.input = opened.text;
     self->typed = opened.typed;
+    self->file.can_reread = self->file.can_reread && !capture_owns(self->typed);
     return ok && (!self->typed || self->request.takes_typed || fail(error, "this job reads only text"));
+}
+
+static void open_bytes(file_feed *self) {
+    static const source_kind patient = {read_patiently, NULL};
+    patient_source *input = source_new(&patient, sizeof *input, NULL);
+    input->owner = self;
+    if (self->base.size && !lseek(self->descriptor, 0, SEEK_CUR))
+        input->base.descriptor = self->descriptor;
+    self->reader = (line_reader){.input = &input->base, .fills = self->base.recorded};
+}
+
+/* A file that starts as the saved one did may still be another, with the same long header. */
+static bool skip_lines(file_feed *self, tacit_error **error) {
+    line_reader *reader = &self->reader;
+    if (!line_reader_skip(reader, self->resume_offset, error))
+        return false;
+    if (reader->offset < self->resume_offset && !(self->resume_tail && self->request.knows_repeats))
+        return fail_shorter(error);
+    if (!self->resume_tail || (reader->offset == self->resume_offset && line_reader_tail(reader, 0) == self->resume_tail))
+        return true;
+    line_reader_free(reader);
+    if (lseek(self->descriptor, 0, SEEK_SET))
+        return fail(error, "cannot read: %s", g_strerror(errno));
+    open_bytes(self);
+    return decode(self, error) && line_reader_keep_head(reader, error);
 }
 
 /* Telling the encoding takes the first bytes, so it waits until the capture thread asks. */
@@ -134,10 +163,7 @@ static bool start_reading(file_feed *self, tacit_error **error) {
                                                 skip_typed(self, error));
     if (!line_reader_keep_head(reader, error))
         return false;
-    if (identity(self, self->resume_offset) != self->resume_identity)
-        return true;
-    return line_reader_skip(reader, self->resume_offset, error) &&
-           (reader->offset == self->resume_offset || fail_shorter(error));
+    return identity(self, self->resume_offset) != self->resume_identity || skip_lines(self, error);
 }
 
 static uint64_t unread_bytes(const file_feed *self) {
@@ -151,18 +177,23 @@ static uint64_t unread_bytes(const file_feed *self) {
 const char *feed_file_position(feed *base, size_t unread) {
     file_feed *self = (file_feed *)base;
     uint64_t offset = base->recorded ? (self->typed ? self->rows : self->reader.offset) - unread : 0;
-    snprintf(self->position, sizeof self->position, "%s%" PRIu64 " %" PRIx64,
-             self->typed && offset ? TYPED_POSITION_PREFIX : POSITION_PREFIX, offset,
-             (self->typed && offset ? rows_identity : identity)(self, offset));
+    if (self->typed && offset)
+        snprintf(self->position, sizeof self->position, TYPED_POSITION_PREFIX "%" PRIu64 " %" PRIx64, offset,
+                 rows_identity(self, offset));
+    else
+        snprintf(self->position, sizeof self->position, POSITION_PREFIX "%" PRIu64 " %" PRIx64 " %" PRIx64,
+                 offset, identity(self, offset), offset ? line_reader_tail(&self->reader, unread) : 0);
     return self->position;
 }
 
 bool feed_position_counts(const char *position) {
-    return !g_str_has_prefix(position, POSITION_PREFIX "0 ");
+    return !g_str_has_prefix(position, POSITION_PREFIX "0 ") && !g_str_has_prefix(position, OLD_POSITION_PREFIX "0 ");
 }
 
 static feed_status next_typed(file_feed *self, size_t most_bytes, feed_block *block, tacit_error **error) {
     typed_rows some;
+    if (self->began && feed_awaits_columns(self->typed))
+        return FEED_QUIET;
     if (!typed_source_next(self->typed, most_bytes, &some, error)) {
         error_prefix(error, self->name);
         return FEED_FAILED;
@@ -170,7 +201,7 @@ static feed_status next_typed(file_feed *self, size_t most_bytes, feed_block *bl
     if (!some.count)
         return some.batch ? FEED_QUIET : FEED_ENDED;
     *block = (feed_block){SLICE(""),      self->name,         self->rows, {self->began ? NULL : "", 0},
-                          self->position, unread_bytes(self), some};
+                          self->position, unread_bytes(self), some, self->file};
     self->began = true;
     self->rows += some.count;
     feed_file_position(&self->base, 0);
@@ -195,7 +226,7 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
         return FEED_ENDED;
     if (!reader->ended && (line_reader_has_rest(reader) || base->recorded || unread_bytes(self)))
         line_reader_hold_open_quote(reader, &text);
-    *block = (feed_block){text, self->name, lines_before, {0}, self->position, unread_bytes(self), {0}};
+    *block = (feed_block){text, self->name, lines_before, {0}, self->position, unread_bytes(self), {0}, self->file};
     if (!self->began)
         block->head = lines_before ? line_reader_head(reader) : text;
     self->began = true;
@@ -225,10 +256,12 @@ static file_feed *new_feed(const char *name, int descriptor, const feed_request 
         capture_set_cursor(request->packets, &self->cursor);
     const char *position = request->position;
     self->resumes_by_rows = position && g_str_has_prefix(position, TYPED_POSITION_PREFIX);
-    if (self->resumes_by_rows || (position && g_str_has_prefix(position, POSITION_PREFIX))) {
+    self->file.was_version_1 = position && g_str_has_prefix(position, OLD_POSITION_PREFIX);
+    if (self->resumes_by_rows || self->file.was_version_1 || (position && g_str_has_prefix(position, POSITION_PREFIX))) {
         char *rest;
         self->resume_offset = g_ascii_strtoull(strchr(position, ' '), &rest, 10);
-        self->resume_identity = g_ascii_strtoull(rest, NULL, 16);
+        self->resume_identity = g_ascii_strtoull(rest, &rest, 16);
+        self->resume_tail = g_ascii_strtoull(rest, NULL, 16);
     }
     return self;
 }
@@ -252,7 +285,6 @@ feed *feed_open_interface(const feed_request *request, tacit_error **error) {
 }
 
 feed *feed_open_file(const feed_request *request, tacit_error **error) {
-    static const source_kind patient = {read_patiently, NULL};
     const char *path = request->source;
     /* O_NONBLOCK, since opening a named pipe would wait for its writer. */
     int descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
@@ -262,15 +294,14 @@ feed *feed_open_file(const feed_request *request, tacit_error **error) {
         return NULL;
     }
     file_feed *self = new_feed(source_name(path), descriptor, request);
-    patient_source *input = source_new(&patient, sizeof *input, NULL);
-    input->owner = self;
-    self->reader.input = &input->base;
-
     struct stat status;
-    self->reader.fills = self->base.recorded = !fstat(descriptor, &status) && S_ISREG(status.st_mode);
+    self->base.recorded = !fstat(descriptor, &status) && S_ISREG(status.st_mode);
     if (self->base.recorded)
         self->base.size = (uint64_t)status.st_size;
     else
         (void)fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+    self->file.id = 1;
+    self->file.can_reread = self->base.recorded && strcmp(path, "-") != 0;
+    open_bytes(self);
     return &self->base;
 }

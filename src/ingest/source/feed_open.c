@@ -41,6 +41,13 @@ feed *feed_open(const feed_request *request, tacit_error **error) {
     return feed_open_file(request, error);
 }
 
+bool feed_awaits_columns(const typed_source *rows) {
+    bool waits = rows && rows->given.count && typed_source_awaits_choice(rows);
+    if (waits)
+        g_usleep(G_TIME_SPAN_MILLISECOND);
+    return waits;
+}
+
 char *feed_identity(const char *name, const tacit_options *options) {
     if (option_given(options, "job"))
         return g_strdup(option_text(options, "job"));

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "ingest/source/feed.h"
 
+#include <xxhash.h>
+
 enum { SKIP_BYTES = 1 << 20, LONGEST_KEPT_LINE = 2 << 20 };
 
 uint64_t count_line_ends(slice text) {
@@ -58,9 +60,33 @@ static bool read_more(line_reader *self, size_t size, tacit_error **error) {
     return true;
 }
 
+/* Copies what precedes `end` in the text. `out` may be `behind`. */
+static size_t copy_tail(const line_reader *self, size_t end, char out[TAIL_BYTES]) {
+    size_t fresh = MIN(end, TAIL_BYTES), older = MIN(self->behind_size, TAIL_BYTES - fresh);
+    memmove(out, self->behind + self->behind_size - older, older);
+    memcpy(out + older, buffer_text(&self->text).data + end - fresh, fresh);
+    return older + fresh;
+}
+
 static void drop_text(line_reader *self, size_t size) {
-    if (size)
-        memmove(self->text.data, self->text.data + size, self->text.size -= size);
+    if (!size)
+        return;
+    self->behind_size = copy_tail(self, size, self->behind);
+    memmove(self->text.data, self->text.data + size, self->text.size -= size);
+}
+
+/* Only a reader that saw the start knows whether lines end in a lone CR. */
+uint64_t tail_hash(char *tail, size_t size) {
+    for (size_t index = 0; index < size; index++)
+        tail[index] = tail[index] == '\r' ? '\n' : tail[index];
+    return XXH3_64bits(tail, size);
+}
+
+uint64_t line_reader_tail(const line_reader *self, size_t unread) {
+    if (self->gap_end && self->offset - unread < self->gap_end + TAIL_BYTES)
+        return 0;
+    char tail[TAIL_BYTES];
+    return tail_hash(tail, copy_tail(self, self->given - unread, tail));
 }
 
 bool line_reader_keep_head(line_reader *self, tacit_error **error) {
@@ -80,7 +106,7 @@ slice line_reader_head(const line_reader *self) {
 
 bool line_reader_skip(line_reader *self, uint64_t offset, tacit_error **error) {
     while (self->offset < offset && (self->text.size || !self->ended)) {
-        if (!self->text.size && !read_more(self, SKIP_BYTES, error))
+        if (!self->text.size && !read_more(self, MIN(SKIP_BYTES, offset - self->offset), error))
             return false;
         slice skipped = {self->text.data, MIN(self->text.size, offset - self->offset)};
         self->offset += skipped.size;
@@ -107,6 +133,7 @@ bool line_reader_next(line_reader *self, size_t most_bytes, slice *lines, tacit_
         self->given = self->grows ? through_last_line(buffer_text(&self->text)) : self->text.size;
     *lines = (slice){buffer_text(&self->text).data, self->given};
     self->offset += self->given ? dropped + self->given : 0;
+    self->gap_end = dropped ? self->offset : self->gap_end;
     self->lines += count_line_ends(*lines);
     return true;
 }

@@ -9,8 +9,7 @@ static void start_object(buffer *out, slice key) {
     json_add_string(out, key);
 }
 
-void stage_events_add_new_device(stage_events *self, const stored_answer *added) {
-    buffer *out = &self->new_devices;
+static void add_answer(buffer *out, const stored_answer *added) {
     start_object(out, added->key);
     json_add_text_member(out, ",\"model\":", added->found.model);
     json_add_text_member(out, ",\"brand\":", added->found.brand);
@@ -20,7 +19,15 @@ void stage_events_add_new_device(stage_events *self, const stored_answer *added)
     json_add_number(out, added->found.confidence, 3);
     buffer_printf(out, ",\"handsets\":%" PRIu64 ",\"records\":%" PRIu64 "}", added->handsets,
                   added->records);
+}
+
+void stage_events_add_new_device(stage_events *self, const stored_answer *added) {
+    add_answer(&self->new_devices, added);
     self->all_new++;
+}
+
+void stage_events_add_named(stage_events *self, const stored_answer *named) {
+    add_answer(&self->named, named);
 }
 
 void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival, double share,
@@ -40,12 +47,15 @@ void stage_events_publish(stage_events *self, buffer *out) {
     buffer_add(out, buffer_text(&self->new_devices));
     buffer_add(out, SLICE("],\"disagreeing\":["));
     buffer_add(out, buffer_text(&self->disagreeing));
+    buffer_add(out, SLICE("],\"named\":["));
+    buffer_add(out, buffer_text(&self->named));
     buffer_add_char(out, ']');
-    out->failed = out->failed || self->new_devices.failed || self->disagreeing.failed;
-    self->new_devices.size = self->disagreeing.size = 0;
+    out->failed = out->failed || self->new_devices.failed || self->named.failed || self->disagreeing.failed;
+    self->new_devices.size = self->named.size = self->disagreeing.size = 0;
 }
 
 void stage_events_free(stage_events *self) {
     buffer_free(&self->new_devices);
+    buffer_free(&self->named);
     buffer_free(&self->disagreeing);
 }

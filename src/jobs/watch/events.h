@@ -4,15 +4,16 @@
 #include "recognize/recent/detector.h"
 #include "store/conclusions.h"
 
-/* The members of two arrays. Starts as {0}. */
+/* The members of three arrays. Starts as {0}. */
 typedef struct stage_events {
-    buffer new_devices, disagreeing;
+    buffer new_devices, named, disagreeing;
     uint64_t all_new, all_disagreeing; /* in the whole run */
 } stage_events;
 
 void stage_events_add_new_device(stage_events *self, const stored_answer *added);
+void stage_events_add_named(stage_events *self, const stored_answer *named);
 void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival, double share,
                       uint64_t handsets);
-/* Appends "new":[...],"disagreeing":[...] and starts the next stage. */
+/* Appends "new":[...],"disagreeing":[...],"named":[...] and starts the next stage. */
 void stage_events_publish(stage_events *self, buffer *out);
 void stage_events_free(stage_events *self);

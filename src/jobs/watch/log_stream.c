@@ -6,8 +6,8 @@
 /* A stream with steady bad rows is warned of less and less often. */
 static const gint64 FIRST_WARNING_PAUSE = 10 * G_TIME_SPAN_SECOND, LONGEST_WARNING_PAUSE = G_TIME_SPAN_HOUR;
 
-static bool bind_section(void *context, section *part, slice opening, tacit_error **error) {
-    log_stream *self = context;
+static bool bind_columns(void *context, section *part, slice opening, tacit_error **error) {
+    const log_stream *self = context;
     log_plan plan = {
         .options = self->options, .sessions = self->sessions, .needs_agent = true, .wants_time = true};
     log_section *bound = part->binding = g_new0(log_section, 1);
@@ -15,11 +15,25 @@ static bool bind_section(void *context, section *part, slice opening, tacit_erro
     bool ok = sample_read(&first_rows, part->shape, opening, error) &&
               log_bind(&bound->columns, part->shape, &first_rows, &plan, NULL, 0, error);
     sample_free(&first_rows);
-    if (ok) {
-        g_free(self->reading);
-        self->reading = log_describe(&bound->columns, part->shape);
-        self->place = place_in(part->shape);
-    }
+    return ok;
+}
+
+static bool bind_section(void *context, section *part, slice opening, tacit_error **error) {
+    log_stream *self = context;
+    if (!bind_columns(self, part, opening, error))
+        return false;
+    g_free(self->reading);
+    self->reading = log_describe(&((log_section *)part->binding)->columns, part->shape);
+    self->place = place_in(part->shape);
+    return true;
+}
+
+bool log_stream_screen(const log_stream *self, const feed_block *block, bool *is_sure, tacit_error **error) {
+    stretch_reader trial = {.bind = bind_columns, .context = (void *)self, .options = self->options};
+    stream_block first = stream_block_from(block);
+    bool ok = stretch_read(&trial, &first, error);
+    *is_sure = trial.part != NULL;
+    stretch_reader_free(&trial);
     return ok;
 }
 

@@ -23,6 +23,8 @@ typedef struct log_stream {
 
 /* Obeys what every log reader does. Close it whether or not this succeeds. */
 bool log_stream_open(log_stream *self, const tacit_options *options, tacit_error **error);
+/* A feed_screen: whether the block's columns can be found. It changes nothing, so any thread may ask. */
+bool log_stream_screen(const log_stream *self, const feed_block *block, bool *is_sure, tacit_error **error);
 bool log_stream_read(log_stream *self, const tacit_block *lines, tacit_error **error);
 /* Reports what was skipped and not yet reported. The feed must have stopped reading. */
 bool log_stream_finish(log_stream *self, tacit_error **error);

@@ -26,7 +26,10 @@ static bool watch(const char *source_name, const tacit_options *options, tacit_w
                       .options = options,
                       .store = &store,
                       .takes_typed = true,
-                      .summarises = true,
+                      .knows_repeats = true,
+ .screen = watcher_screen,
+ .has_news = watcher_has_news,
+ .summarises = true,
  .skipped = &self->logs.total.skipped,
                       .write = write,
                       .context = context};

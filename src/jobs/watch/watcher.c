@@ -33,12 +33,29 @@ static void note_new_device(void *context, const device *added, const answer *fo
         stage_events_add_new_device(&self->report,
                           &(stored_answer){.key = added->key, .found = *found, .handsets = handset_set_estimate(&added->handsets), .records = added->records});
     else
-        g_ptr_array_add(self->unnamed, g_strndup(added->key.data, added->key.size));
+        g_ptr_array_add(self->new_keys, g_strndup(added->key.data, added->key.size));
 }
 
-static bool note_named(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
+static void note_named(void *context, slice key) {
+    g_ptr_array_add(((watcher *)context)->named_keys, g_strndup(key.data, key.size));
+}
+
+static bool report_new(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
     stage_events_add_new_device(context, row);
     return true;
+}
+
+static bool report_named(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
+    stage_events_add_named(context, row);
+    return true;
+}
+
+static bool report_keys(watcher *self, GPtrArray *keys, stored_answer_visitor *report, tacit_error **error) {
+    bool ok = true;
+    for (guint index = 0; ok && index < keys->len; index++)
+        ok = conclusions_read(store_of(self), slice_of(keys->pdata[index]), report, &self->report, error);
+    g_ptr_array_set_size(keys, 0);
+    return ok;
 }
 
 static void note_disagreement(void *context, slice key, const char *model, const char *rival, double share,
@@ -55,20 +72,22 @@ static bool expect(void *context, const stored_answer *row, tacit_error **error)
 static bool read_answers(watcher *self, tacit_error **error) {
     self->concluded_records = 0;
     self->concluded_rows = self->logs.total.rows;
-    return learned_names_read(store_of(self), expect, self, error);
+    return learned_names_read(store_of(self), expect, self, error) &&
+ report_keys(self, self->new_keys, report_new, error) && report_keys(self, self->named_keys, report_named, error);
 }
 
 bool watcher_open(watcher *self, const char *source_name, const tacit_options *options, tacit_error **error) {
     *self = (watcher){.options = options,
                       .job = feed_identity(source_name, options),
-                      .unnamed = g_ptr_array_new_with_free_func(g_free)};
+                      .new_keys = g_ptr_array_new_with_free_func(g_free),
+ .named_keys = g_ptr_array_new_with_free_func(g_free)};
     if (!log_stream_open(&self->logs, options, error))
         return false;
     gint64 began = g_get_monotonic_time();
     if (!(self->changes = update_open(options, "watch", error)))
         return false;
     self->detector =
-        detector_new(update_method(self->changes), (detector_hooks){recall, note_new_device, note_disagreement, self});
+        detector_new(update_method(self->changes), (detector_hooks){recall, note_new_device, note_named, note_disagreement, self});
     self->is_behind = repository_exists(store_of(self));
     if (!self->is_behind)
         return true;
@@ -82,7 +101,8 @@ void watcher_close(watcher *self) {
     update_close(self->changes);
     log_stream_close(&self->logs);
     stage_events_free(&self->report);
-    g_ptr_array_unref(self->unnamed);
+    g_ptr_array_unref(self->new_keys);
+    g_ptr_array_unref(self->named_keys);
     g_free(self->job);
     g_free(self->position);
 }
@@ -134,6 +154,24 @@ static bool can_afford_conclusion(const watcher *self) {
     return has_paused(self, is_quick ? QUICK_PAUSE : SLOW_PAUSE);
 }
 
+/* Unless told how long to wait, a stream outlasts any other writer. */
+static bool begin(watcher *self, tacit_error **error) {
+    for (bool has_warned = false;; has_warned = true) {
+        tacit_error *problem = NULL;
+        if (update_begin(self->changes, &problem))
+            return true;
+        if (tacit_error_get_code(problem) != TACIT_ERROR_BUSY || option_given(self->options, "wait") ||
+            options_stop_requested(self->options)) {
+            error_move(error, problem);
+            return false;
+        }
+        if (!has_warned)
+            say(self->options, TACIT_WARNING, "%s: another process is writing to it; still waiting",
+                repository_path(store_of(self)));
+        tacit_error_free(problem);
+    }
+}
+
 static bool conclude(watcher *self, tacit_error **error) {
     gint64 began = g_get_monotonic_time();
     if (!update_conclude(self->changes, error) || !read_answers(self, error))
@@ -154,15 +192,11 @@ static bool pass(void *state, bool *converged, tacit_error **error) {
     self->is_behind = true;
     bool concludes = can_afford_conclusion(self);
     evidence *stage = gather_finish(self->logs.counts, error);
-    bool ok = stage && update_begin(self->changes, error) &&
+    bool ok = stage && begin(self, error) &&
               detector_review(self->detector, stage, self->stored_rows, !concludes, error) &&
               update_add_stream(self->changes, self->job, stage, error) &&
               (!concludes || conclude(self, error));
     evidence_free(stage);
-    for (guint index = 0; ok && index < self->unnamed->len; index++)
-        ok = conclusions_read(store_of(self), slice_of(self->unnamed->pdata[index]), note_named,
-                              &self->report, error);
-    g_ptr_array_set_size(self->unnamed, 0);
     return ok;
 }
 
@@ -208,7 +242,7 @@ static bool restore(void *state, const char *data, size_t size, tacit_error **er
 static bool finish(void *state, tacit_error **error) {
     watcher *self = state;
     return check_use(self, error) &&
-           (!self->is_behind || (conclude(self, error) && update_commit(self->changes, error)));
+           (!self->is_behind || (begin(self, error) && conclude(self, error) && update_commit(self->changes, error)));
 }
 
 const tacit_task watch_task = {.version = TACIT_TASK_VERSION,
@@ -238,7 +272,7 @@ static bool save_checkpoint(void *context, slice state, const char *position, ta
     self->has_published = false;
     if (futility(self))
         return true;
-    if (!update_begin(self->changes, error) ||
+    if (!begin(self, error) ||
         (is_idle && self->is_behind && has_paused(self, QUICK_PAUSE) && !conclude(self, error)) ||
         !checkpoint_write(store_of(self), self->job, self->position, position, state,
                           feed_position_counts(position), error) ||
@@ -247,6 +281,14 @@ static bool save_checkpoint(void *context, slice state, const char *position, ta
     g_free(self->position);
     self->position = g_strdup(position);
     return true;
+}
+
+bool watcher_screen(void *context, const feed_block *block, bool *is_sure, tacit_error **error) {
+    return log_stream_screen(&((watcher *)context)->logs, block, is_sure, error);
+}
+
+bool watcher_has_news(void *state) {
+    return ((watcher *)state)->report.named.size;
 }
 
 static bool is_behind(void *context) {

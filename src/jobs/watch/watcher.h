@@ -16,7 +16,7 @@ typedef struct watcher {
     log_stream logs;
     change_detector *detector;
     stage_events report;
-    GPtrArray *unnamed; /* this stage's new keys, which its conclusion will name */
+    GPtrArray *new_keys, *named_keys; /* to report, with what the conclusion says of them */
 
     uint64_t stored_rows, evicted; /* of this run */
     bool is_resumed, unhurried, has_published;
@@ -32,4 +32,7 @@ bool watcher_open(watcher *self, const char *source_name, const tacit_options *o
 /* The task and its store, both with a watcher as their state. */
 extern const tacit_task watch_task;
 stream_store watcher_store(watcher *self);
+/* The job's `screen` and `has_news`. */
+feed_screen watcher_screen;
+bool watcher_has_news(void *state);
 void watcher_close(watcher *self);

@@ -10,10 +10,13 @@
 
 enum { AGENTS_A_STAGE = 48, FEWEST_HANDSETS_TO_NAME = 3 };
 
+typedef enum { NOT_TOLD, TOLD_NO_NAME, TOLD_FAMILY, TOLD_MODEL } name_detail;
+
 typedef struct device_state {
     char *model, *family; /* the standing answer; `model` is the family when only that is known */
     char *reported;       /* the rival of the last report, "" for many; or NULL */
     bool is_known, is_new;
+    name_detail told; /* the most that the repository had at the start, or that was reported since */
     recent_traffic recent;
     uint64_t records;       /* in this run */
     uint64_t cleared_until; /* the sightings up to this row were named, and left no doubt */
@@ -61,12 +64,19 @@ static const char *name_of(const answer *found) {
                                             : NULL;
 }
 
+static name_detail detail_of(const answer *found) {
+    return found->status == STATUS_MODEL ? TOLD_MODEL : found->status == STATUS_FAMILY ? TOLD_FAMILY : TOLD_NO_NAME;
+}
+
 bool detector_expect(change_detector *self, slice key, const answer *standing) {
     device_state *each = find_device(self, key);
     if (!each)
         return false;
     self->known += !each->is_known;
     each->is_known = true;
+    if (each->told && detail_of(standing) > each->told)
+        self->hooks.on_named(self->hooks.context, key);
+    each->told = MAX(each->told, detail_of(standing));
     const char *name = name_of(standing);
     /* Rivals make a model doubtful before they are enough to report. */
     if (!name || !g_strcmp0(name, each->model) || (each->model && standing->status == STATUS_FAMILY))
@@ -225,7 +235,10 @@ static bool report_devices(change_detector *self, evidence *stage, const answers
     for (size_t index = 0; devices && index < count; index++) {
         bool was_named = queued < found->count && slice_equal(found->devices[queued].key, devices[index].key);
         const answer *named = was_named ? &found->items[queued++] : NULL;
-        if (self->devices[dictionary_find(&self->keys, devices[index].key)].is_new)
+        device_state *each = &self->devices[dictionary_find(&self->keys, devices[index].key)];
+        if (each->is_new && named)
+            each->told = detail_of(named);
+        if (each->is_new)
             self->hooks.on_new(self->hooks.context, &devices[index], named);
         else if (named && !test_for_change(self, &devices[index], named, error))
             return false;

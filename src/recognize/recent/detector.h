@@ -1,5 +1,4 @@
-/* Looks through each stage's evidence for devices that are new, or whose traffic has turned to another name.
- */
+/* Looks for devices that are new, have got their name, or whose traffic has turned to another name. */
 #pragma once
 
 #include "recognize/method.h"
@@ -13,6 +12,8 @@ typedef struct detector_hooks {
                    tacit_error **error);
     /* `found` is NULL unless the review was asked to name new devices. */
     void (*on_new)(void *context, const device *added, const answer *found);
+    /* A device that had no name, or only a family, has more in its standing answer. */
+    void (*on_named)(void *context, slice key);
     /* `rival` is NULL when no one name has taken the model's place. */
     void (*on_disagreement)(void *context, slice key, const char *model, const char *rival, double share,
                             uint64_t handsets);

@@ -254,6 +254,10 @@ static feed_status read_next(engine *self, double until, tacit_error **error) {
     return FEED_ENDED;
 }
 
+static bool has_news(const engine *self) {
+    return self->job.has_news && self->job.has_news(self->job.state);
+}
+
 /* Reads until a stage is due or the input ends. */
 static bool await_stage(engine *self, tacit_error **error) {
     double began = engine_clock(self), patience = policy_patience(&self->settings);
@@ -269,6 +273,8 @@ static bool await_stage(engine *self, tacit_error **error) {
             until = self->saved_at + IDLE_SAVE;
             if (now >= until && !write_checkpoint(self, error))
                 return false;
+            if (has_news(self))
+                break;
         }
         feed_status status = read_next(self, until, error);
         if (status == FEED_FAILED)
@@ -510,7 +516,7 @@ static bool check_task(const tacit_task *task, tacit_error **error) {
 static bool open_source(engine *self, tacit_error **error) {
     const stream_job *job = &self->job;
     feed_request request = {job->source,        self->position,   job->options,
-                            job->store != NULL, job->takes_typed, job->packets};
+                            job->store != NULL, job->takes_typed, job->packets, job->knows_repeats, job->screen, job->state};
     if (job->given)
         return (self->source = feed_open_typed(g_steal_pointer(&self->job.given), &request));
     if (!self->replays)
@@ -556,12 +562,13 @@ static bool start(engine *self, tacit_error **error) {
 
 static bool mine(engine *self, tacit_error **error) {
     while (!self->ended || self->progress.waiting)
-        if (!await_stage(self, error) || (self->progress.waiting && !run_stage(self, error)))
+        if (!await_stage(self, error) || ((self->progress.waiting || has_news(self)) && !run_stage(self, error)))
             return false;
     const tacit_task *task = self->job.task;
     return options_check_cancel(self->job.options, error) &&
            (!self->unsaved || write_checkpoint(self, error)) &&
-           (!task->finish || task->finish(self->job.state, error));
+           (!task->finish || task->finish(self->job.state, error)) &&
+ (!has_news(self) || run_stage(self, error));
 }
 
 bool stream_job_run(const stream_job *job, tacit_error **error) {

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/skips.h"
+#include "ingest/source/feed.h"
 
 #include <tacit/stream.h>
 
@@ -30,11 +31,16 @@ typedef struct stream_job {
     bool takes_typed;           /* its task reads a stream_block's typed rows */
     struct capture *packets;    /* for packet captures, or NULL */
     struct typed_source *given; /* in place of `source`, or NULL; the job takes it over */
+    /* As in a feed_request, with the task's state as the context. */
+    bool knows_repeats;
+    feed_screen *screen;
     /* The task sums its points up as they come. So a stage costs the same whatever the window, which only
      * memory limits; a recording comes in growing batches; and a resumed window starts empty. */
     bool summarises;
     /* Asks for a stage before the policy does, with the task's state. May be NULL. */
     bool (*wants_stage)(void *state);
+    /* Asks for a stage without points, to report what a save or the task's finish has found. May be NULL. */
+    bool (*has_news)(void *state);
     const skips
         *skipped; /* the task's count of the rows that it left out, for the option `listen`; or NULL */
     tacit_writer *write;

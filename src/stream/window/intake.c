@@ -109,8 +109,7 @@ static bool enqueue_pieces(intake *self, arrival whole, tacit_error **error) {
 static bool enqueue_block(intake *self, const feed_block *got, tacit_error **error) {
     double now = intake_clock(self);
     arrival whole = {
-        .block = {{got->text.data, got->text.size, got->name, got->lines_before, got->head.data, got->head.size},
-                  got->typed},
+        .block = stream_block_from(got),
         .position = got->position,
         .backlog = got->backlog,
         .first = now,

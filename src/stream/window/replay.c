@@ -95,7 +95,7 @@ static bool note_rows(void *context, const row_block *some, uint64_t lines_befor
 replay *replay_new(const tacit_options *options) {
     replay *self = g_new0(replay, 1);
     self->stretch =
-        (stretch_reader){.bind = find_times, .take = note_rows, .context = self, .options = options};
+        (stretch_reader){.bind = find_times, .take = note_rows, .context = self, .options = options, .is_preview = true};
     self->batch = rows_new();
     self->speed = option_given(options, "replay") ? option_number(options, "replay") : 1;
     self->grain = GRAIN * option_number(options, "latency");

@@ -1,4 +1,5 @@
-/* A position is a line "files/1 IGNORED_UNTIL", then a line of hexadecimal numbers for each bookmark. */
+/* A position is a line "files/2 IGNORED_UNTIL", then a line of hexadecimal numbers for each bookmark. "files/1"
+ * had no tails. */
 #include "ingest/source/files/bookmarks.h"
 
 #include "base/error.h"
@@ -7,7 +8,8 @@
 #include <xxhash.h>
 
 #define KIND "files/"
-#define PREFIX KIND "1 "
+#define PREFIX KIND "2 "
+#define OLD_PREFIX KIND "1 "
 
 typedef struct change {
     uint64_t id;
@@ -23,8 +25,8 @@ static change *change_of(const bookmark *mark) {
     change *made = g_new(change, 1);
     made->id = mark->id;
     made->line = g_strdup_printf(
-        "%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", mark->origin,
-        mark->stem, mark->fingerprint, mark->fingerprint_size, mark->offset, mark->count, mark->stamp);
+        "%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", mark->origin,
+        mark->stem, mark->fingerprint, mark->fingerprint_size, mark->offset, mark->count, mark->stamp, mark->tail);
     return made;
 }
 
@@ -34,13 +36,15 @@ static bool take_number(slice *line, uint64_t *number) {
     return g_ascii_string_to_unsigned(text, 16, 0, UINT64_MAX, number, NULL);
 }
 
-static bool read_bookmark(bookmarks *self, slice line) {
+static bool read_bookmark(bookmarks *self, slice line, bool has_tail) {
     bookmark *mark = bookmarks_add(self);
     uint64_t *const fields[] = {&mark->origin, &mark->stem,  &mark->fingerprint, &mark->fingerprint_size,
                                 &mark->offset, &mark->count, &mark->stamp};
     for (size_t index = 0; index < G_N_ELEMENTS(fields); index++)
         if (!take_number(&line, fields[index]))
             return false;
+    if (has_tail && !take_number(&line, &mark->tail))
+        return false;
     g_hash_table_add(self->saved, change_of(mark));
     return !line.size && mark->offset < INT64_MAX / 2;
 }
@@ -55,11 +59,11 @@ bool bookmarks_load(bookmarks *self, const char *position, bool journals, tacit_
         return true;
     slice rest = slice_of(position), first = slice_take(&rest, '\n');
     uint64_t ignored_until = 0;
-    bool ok = slice_starts(first, SLICE(PREFIX));
+    bool has_tails = slice_starts(first, SLICE(PREFIX)), ok = has_tails || slice_starts(first, SLICE(OLD_PREFIX));
     if (ok)
         first = slice_from(first, strlen(PREFIX));
     for (ok = ok && take_number(&first, &ignored_until); ok && rest.size;)
-        ok = read_bookmark(self, slice_take(&rest, '\n'));
+        ok = read_bookmark(self, slice_take(&rest, '\n'), has_tails);
     self->ignored_until = (int64_t)ignored_until;
     return ok || fail(error, "the saved position is damaged, or comes from a newer tacit");
 }
@@ -88,38 +92,72 @@ void bookmark_take_fingerprint(bookmark *self, slice start) {
     self->fingerprint = XXH3_64bits(start.data, start.size);
 }
 
-/* Two files that start alike, as files with one long header do, are one only if something else says so. */
-static int likeness(const bookmark *mark, const listed_file *file, uint64_t origin) {
-    if (mark->origin == origin)
-        return 3;
-    if (mark->origin && mark->stem == file->stem)
-        return 2;
-    return file->is_rotated || (mark->origin && !mark->is_present);
+typedef enum { UNRELATED, GONE_OR_ROTATED, SAME_STEM, SAME_FILE } relation;
+
+/* A file goes on from a bookmark only if it may have come from the bookmark's own. */
+static relation relation_of(const bookmark *mark, const bookmark_query *query) {
+    if (mark->origin == query->origin)
+        return SAME_FILE;
+    if (mark->origin && mark->stem == query->file->stem)
+        return SAME_STEM;
+    if (query->file->is_rotated)
+        return GONE_OR_ROTATED;
+    /* Without a tail, a start that is all header tells nothing. */
+    bool can_tell = mark->tail || memchr(query->start.data, '\n', query->start.size);
+    return mark->origin && !mark->is_present && can_tell ? GONE_OR_ROTATED : UNRELATED;
 }
 
-bookmark *bookmarks_find(bookmarks *self, const listed_file *file, uint64_t origin, slice start,
-                         uint64_t size) {
-    bookmark *best = NULL;
-    int closest = 1;
+static void detach(bookmarks *self, bookmark *mark) {
+    mark->origin = mark->stamp = 0;
+    mark->is_present = false;
+    bookmarks_note(self, mark);
+}
+
+static int by_offset(const void *left, const void *right) {
+    uint64_t first = (*(bookmark *const *)left)->offset, second = (*(bookmark *const *)right)->offset;
+    return (first > second) - (first < second);
+}
+
+static GPtrArray *starting_alike(bookmarks *self, const bookmark_query *query, bookmark **own) {
+    GPtrArray *alike = g_ptr_array_new();
     for (guint index = 0; index < self->all->len; index++) {
         bookmark *mark = self->all->pdata[index];
-        int like = likeness(mark, file, origin);
-        if (!like)
-            continue;
-        /* A rotation's copy may still be on its way. */
-        bool fits = bookmark_fits(mark, start) && (size >= mark->offset || (file->is_rotated && like < 3));
-        if (!fits && mark->origin == origin) {
-            mark->origin = mark->stamp = 0;
-            mark->is_present = false;
-            bookmarks_note(self, mark);
-        }
-        if (fits && (like > closest || !best ||
-                     (like == closest && mark->fingerprint_size >= best->fingerprint_size))) {
-            best = mark;
-            closest = like;
-        }
+        relation kin = relation_of(mark, query);
+        if (kin == SAME_FILE)
+            *own = mark;
+        if (kin != UNRELATED && bookmark_fits(mark, query->start))
+            g_ptr_array_add(alike, mark);
     }
-    return best;
+    g_ptr_array_sort(alike, by_offset);
+    return alike;
+}
+
+bool bookmarks_find(bookmarks *self, const bookmark_query *query, bookmark **found, bool *must_wait,
+                    tacit_error **error) {
+    bookmark *own = NULL, *best = NULL, *longer = NULL;
+    g_autoptr(GPtrArray) alike = starting_alike(self, query, &own);
+    *must_wait = own && query->may_be_refilled && query->start.size < own->fingerprint_size;
+    for (guint index = 0; index < alike->len; index++) {
+        bookmark *mark = alike->pdata[index];
+        relation kin = relation_of(mark, query);
+        content_match match;
+        if (!query->compare(query->context, mark, &match, error))
+            return false;
+        if (match == CONTENT_SAME && (!best || kin >= relation_of(best, query)))
+            best = mark;
+        if (match != CONTENT_SHORTER)
+            continue;
+        *must_wait = *must_wait || (query->may_be_refilled && kin >= SAME_STEM);
+        /* A rotation's copy may still be on its way, and lacks what was written while it was made. */
+        if (query->file->is_rotated && (kin == SAME_STEM || (kin != SAME_FILE && !mark->has_rotated)))
+            longer = mark;
+    }
+    if (best && query->file->is_rotated)
+        best->has_rotated = true;
+    *found = best ? best : longer;
+    if (own && own != *found && !*must_wait)
+        detach(self, own);
+    return true;
 }
 
 static void add_change(bookmarks *self, change *added) {

@@ -14,12 +14,15 @@ typedef struct bookmark {
     uint64_t id;
     uint64_t origin, stem;                  /* of the file that holds the content; 0 after it was emptied */
     uint64_t fingerprint, fingerprint_size; /* of its first bytes, decompressed */
-    uint64_t offset;                        /* bytes of text or, once a capture has ended, of packets */
-    uint64_t count;                         /* lines, or packets */
+    uint64_t offset;                        /* bytes of text, of Parquet or, once a capture has ended, of packets */
+    uint64_t count;                         /* lines, rows or packets */
     uint64_t stamp;                         /* of the file as it was when read to its end, or 0 */
+    uint64_t tail; /* a hash of the bytes just before `offset`; 0 for a capture, and in version 1 */
 
     bool is_present; /* the last listing had the file at `origin` */
     bool is_decoded; /* a capture that this run has been through, so that it knows the sessions */
+    bool is_screened; /* the job has said that it can read the content */
+    bool has_rotated; /* a rotated file is known to hold the content */
     gint64 last_listed;
 } bookmark;
 
@@ -41,9 +44,22 @@ typedef struct bookmarks {
 bool bookmarks_load(bookmarks *self, const char *position, bool journals, tacit_error **error);
 void bookmarks_free(bookmarks *self);
 
-/* The bookmark of the content that starts with `start` and has at most `size` bytes, or NULL. */
-bookmark *bookmarks_find(bookmarks *self, const listed_file *file, uint64_t origin, slice start,
-                         uint64_t size);
+typedef enum { CONTENT_OTHER, CONTENT_SAME, CONTENT_SHORTER } content_match;
+
+/* A file whose bookmark is sought. */
+typedef struct bookmark_query {
+    const listed_file *file;
+    uint64_t origin;
+    slice start;
+    bool may_be_refilled; /* it may be in the middle of being written again */
+    /* Compares the file with a bookmark's tail. The bookmarks come in the order of their offsets. */
+    bool (*compare)(void *context, const bookmark *mark, content_match *match, tacit_error **error);
+    void *context;
+} bookmark_query;
+
+/* Stores the bookmark of the file's content, or NULL. With `must_wait`, it is too early to tell. */
+bool bookmarks_find(bookmarks *self, const bookmark_query *query, bookmark **found, bool *must_wait,
+                    tacit_error **error);
 bookmark *bookmarks_add(bookmarks *self);
 bool bookmark_fits(const bookmark *self, slice start);
 void bookmark_take_fingerprint(bookmark *self, slice start);

@@ -23,7 +23,9 @@ typedef struct files_feed {
     file_version *version; /* being read, or NULL */
     file_reader reading;
     uint64_t last_id; /* of the bookmark whose text came last */
-    bool gave_text;
+    bool gave_text, gave_rows; /* at all, and of the file that is being read */
+    feed_file file;
+    uint64_t refusals; /* by the job's screen */
     char position[24];
 } files_feed;
 
@@ -64,22 +66,33 @@ static bool give_up(files_feed *self, tacit_error *problem, tacit_error **error)
     bool is_gone = !g_file_test(version->file.path, G_FILE_TEST_EXISTS), settled = is_settled(self, version);
     bool is_reportable = settled && !is_gone && !self->base.cancelled;
     bool stops = self->base.cancelled || (is_reportable && option_switch(self->request.options, "strict"));
+    g_autofree char *place = g_strconcat(self->reading.name, ": ", NULL);
+    if (!g_str_has_prefix(tacit_error_message(problem), place))
+        error_prefix(&problem, self->reading.name);
     if (stops)
-        fail(error, "%s: %s", self->reading.name, tacit_error_message(problem));
+        error_move(error, g_steal_pointer(&problem));
     else if (is_reportable)
-        say(self->request.options, TACIT_WARNING, "%s: %s; left until it changes", self->reading.name,
-            tacit_error_message(problem));
+        say(self->request.options, TACIT_WARNING, "%s; left until it changes", tacit_error_message(problem));
     tacit_error_free(problem);
     end_file(self, settled ? FILE_DONE : FILE_UNSETTLED);
     return !stops;
 }
 
-/* NULL, with `state` set, for a file that is not to be read now. */
-static bookmark *choose_bookmark(files_feed *self, file_state *state) {
+/* NULL, with `state` set or an error, for a file that is not to be read now. */
+static bookmark *choose_bookmark(files_feed *self, file_state *state, tacit_error **error) {
     file_version *version = self->version;
-    const file_reader *reading = &self->reading;
-    bookmark *mark =
-        bookmarks_find(&self->marks, &version->file, version->origin, reading->start, reading->most_size);
+    file_reader *reading = &self->reading;
+    bookmark_query query = {.file = &version->file,
+                            .origin = version->origin,
+                            .start = reading->start,
+                            .may_be_refilled = !self->follows && !reading->is_complete,
+                            .compare = file_reader_compare,
+                            .context = reading};
+    bookmark *mark;
+    bool must_wait;
+    *state = FILE_UNSETTLED;
+    if (!bookmarks_find(&self->marks, &query, &mark, &must_wait, error) || must_wait)
+        return NULL;
     bool is_old = version->file.is_rotated && version->file.modified <= self->marks.ignored_until;
     bool is_copy = !mark || mark->origin != version->origin;
     *state = FILE_DONE;
@@ -88,7 +101,7 @@ static bookmark *choose_bookmark(files_feed *self, file_state *state) {
     *state = FILE_DUE;
     if (!mark && version->file.is_rotated && file_version_age(version) < COPY_SECONDS)
         return NULL;
-    if (mark && is_copy && !self->follows && mark->stem != version->file.stem)
+    if (mark && is_copy && !self->follows && mark->stem != version->file.stem && mark->offset && !mark->tail)
         say(self->request.options, TACIT_WARNING,
             "%s: it starts as a file that has gone did, so it is read on from where that one ended",
             reading->name);
@@ -101,9 +114,11 @@ static bookmark *choose_bookmark(files_feed *self, file_state *state) {
 static bool begin_file(files_feed *self, file_version *version, tacit_error **error) {
     bool is_live = self->follows && !version->file.is_rotated;
     self->version = version;
+    self->gave_rows = false;
     self->reading = (file_reader){
         .name = g_str_has_prefix(version->file.path, "/proc/self/") ? self->name : version->file.path,
         .is_complete = !is_live && is_settled(self, version),
+        .takes_typed = self->request.takes_typed,
         .decoder = self->request.packets,
         .cancelled = &self->base.cancelled,
         .await_packets = await_packets,
@@ -113,12 +128,18 @@ static bool begin_file(files_feed *self, file_version *version, tacit_error **er
         return give_up(self, problem, error);
     /* A rename since the listing: the next one tells what is where. */
     file_state state = FILE_DUE;
-    bookmark *mark = file_reader_origin(&self->reading) == version->origin ? choose_bookmark(self, &state) : NULL;
+    bookmark *mark = file_reader_origin(&self->reading) == version->origin ? choose_bookmark(self, &state, &problem) : NULL;
+    if (problem)
+        return give_up(self, problem, error);
     if (!mark) {
         self->changes.any_unsettled = self->changes.any_unsettled || state == FILE_DUE;
         end_file(self, state);
         return true;
     }
+    bool is_capture = self->reading.is_capture;
+    self->file = (feed_file){.id = is_capture && mark->count ? 0 : mark->id + 1,
+                             .can_reread = !is_capture && self->reading.name != self->name,
+                             .was_version_1 = mark->offset && !mark->tail};
     return file_reader_seek(&self->reading, mark, &problem) || give_up(self, problem, error);
 }
 
@@ -129,19 +150,34 @@ static feed_status give(files_feed *self, feed_block *block) {
     return FEED_LINES;
 }
 
+/* The bookmark of a file that the job cannot read stays where it was, so that another run may yet. */
+static bool screen(files_feed *self, feed_block *block, bookmark before, tacit_error **error) {
+    bookmark *mark = self->reading.mark;
+    block->name = self->reading.name;
+    if (self->follows || !self->request.screen || mark->is_screened || !(block->text.size || block->typed.count) ||
+        self->request.screen(self->request.context, block, &mark->is_screened, error))
+        return true;
+    *mark = before;
+    self->refusals++;
+    return false;
+}
+
 static feed_status read_file(files_feed *self, size_t most_bytes, feed_block *block, tacit_error **error) {
     file_reader *reading = &self->reading;
     const file_version *version = self->version;
     bookmark *mark = reading->mark;
     tacit_error *problem = NULL;
-    if (!file_reader_next(reading, most_bytes, block, &problem))
+    if (self->gave_rows && feed_awaits_columns(reading->typed))
+        return FEED_QUIET;
+    bookmark before = *mark;
+    if (!file_reader_next(reading, most_bytes, block, &problem) || !screen(self, block, before, &problem))
         return give_up(self, problem, error) ? FEED_QUIET : FEED_FAILED;
     if (block->text.size || block->typed.count) {
-        if (block->lines_before && self->gave_text && self->last_id == mark->id)
+        if (reading->typed ? self->gave_rows : block->lines_before && self->gave_text && self->last_id == mark->id)
             block->head = (slice){0};
-        self->gave_text = true;
+        self->gave_text = self->gave_rows = true;
+        block->file = self->file;
         self->last_id = mark->id;
-        block->name = reading->name;
         block->backlog = version->file.size - MIN(version->file.size, reading->stored_bytes);
         mark->stamp = 0;
     } else {
@@ -155,6 +191,14 @@ static feed_status read_file(files_feed *self, size_t most_bytes, feed_block *bl
     }
     bookmarks_note(&self->marks, mark);
     return give(self, block);
+}
+
+/* When every file is refused, the fault is more likely in the call. */
+static bool check_any_read(const files_feed *self, tacit_error **error) {
+    for (guint index = 0; self->refusals && index < self->marks.all->len; index++)
+        if (((const bookmark *)self->marks.all->pdata[index])->count)
+            return true;
+    return !self->refusals || fail(error, "%s: none of its files could be read as a log", self->name);
 }
 
 static feed_status next_lines(feed *base, size_t most_bytes, double timeout, feed_block *block,
@@ -172,7 +216,7 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
     if (self->version)
         return read_file(self, most_bytes, block, error);
     if (self->once && !self->changes.any_unsettled)
-        return FEED_ENDED;
+        return check_any_read(self, error) ? FEED_ENDED : FEED_FAILED;
     gint64 pause = self->changes.next_at - g_get_monotonic_time();
     if (pause > 0) {
         g_usleep((gulong)MIN((double)pause, timeout * G_USEC_PER_SEC));
@@ -202,8 +246,7 @@ feed *feed_open_files(const feed_request *request, tacit_error **error) {
     files_feed *self = g_new0(files_feed, 1);
     self->base.kind = &kind;
     self->name = g_strdup(request->source);
-    self->request =
-        (feed_request){.options = options, .takes_typed = request->takes_typed, .packets = request->packets};
+    self->request = *request;
     self->follows = !g_file_test(self->name, G_FILE_TEST_IS_DIR);
     self->once = option_switch(options, "once");
     self->changes = (file_changes){.files = listing_new(self->name, options),

@@ -1,6 +1,7 @@
 #include "ingest/source/files/file_reader.h"
 
 #include "base/error.h"
+#include "ingest/parquet/parquet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,6 +78,7 @@ bool file_reader_open(file_reader *self, const char *path, tacit_error **error) 
     if (fstat(self->descriptor, &status))
         return fail(error, "cannot read: %s", g_strerror(errno));
     self->is_capture = self->decoder && capture_matches(self->start);
+    self->is_parquet = parquet_matches(self->start);
     bool is_utf16 =
         slice_starts(self->start, SLICE("\xFF\xFE")) || slice_starts(self->start, SLICE("\xFE\xFF"));
     uint64_t size = (uint64_t)status.st_size;
@@ -87,6 +89,53 @@ bool file_reader_open(file_reader *self, const char *path, tacit_error **error) 
 
 uint64_t file_reader_origin(const file_reader *self) {
     return file_origin(self->descriptor, "");
+}
+
+static bool is_plain(const file_reader *self) {
+    return self->most_size != UINT64_MAX;
+}
+
+/* 0 if the file ends before the offset. */
+static uint64_t plain_tail(const file_reader *self, uint64_t offset) {
+    char tail[TAIL_BYTES];
+    size_t size = MIN(offset, TAIL_BYTES);
+    ssize_t got = TEMP_FAILURE_RETRY(pread(self->descriptor, tail, size, (off_t)(self->hole + offset - size)));
+    return got == (ssize_t)size ? tail_hash(tail, size) : 0;
+}
+
+bool file_reader_compare(void *context, const bookmark *mark, content_match *match, tacit_error **error) {
+    file_reader *self = context;
+    line_reader *probe = &self->probe;
+    uint64_t size = self->most_size, tail = 0;
+    if (mark->tail && is_plain(self)) {
+        tail = plain_tail(self, mark->offset);
+    } else if (mark->tail) {
+        if ((!probe->input && !(probe->input = source_as_utf8(open_content(self, false, error), error))) ||
+            !line_reader_skip(probe, mark->offset, error))
+            return false;
+        size = probe->offset;
+        tail = line_reader_tail(probe, 0);
+    }
+    *match = size < mark->offset ? CONTENT_SHORTER : tail == mark->tail ? CONTENT_SAME : CONTENT_OTHER;
+    return true;
+}
+
+static bool seek_rows(file_reader *self, tacit_error **error) {
+    source *bytes = self->takes_typed ? open_content(self, false, error) : NULL;
+    if (!bytes)
+        return fail(error, "this job reads only text");
+    if (is_plain(self))
+        bytes->descriptor = self->descriptor;
+    if (!(self->typed = parquet_open(bytes, self->name, error)))
+        return false;
+    for (typed_rows some; self->rows < self->mark->count && !self->typed->ended;) {
+        if (*self->cancelled || !typed_source_next(self->typed, SIZE_MAX, &some, error))
+            return fail(error, "cancelled");
+        size_t passed = MIN(some.count, self->mark->count - self->rows);
+        typed_source_unread(self->typed, some.count - passed);
+        self->rows += passed;
+    }
+    return true;
 }
 
 static bool has_more_packets(file_reader *self, bool *has_more, tacit_error **error) {
@@ -116,40 +165,45 @@ bool file_reader_seek(file_reader *self, bookmark *mark, tacit_error **error) {
     self->mark = mark;
     if (self->is_capture)
         return seek_packets(self, error);
+    if (self->is_parquet)
+        return seek_rows(self, error);
     line_reader *reader = &self->reader;
-    bool is_plain = self->most_size != UINT64_MAX;
     *reader = (line_reader){.input = source_as_utf8(open_content(self, false, error), error),
-                            .fills = is_plain,
+                            .fills = is_plain(self),
                             .grows = !self->is_complete && !self->is_compressed};
     if (!reader->input || (mark->offset && !line_reader_keep_head(reader, error)))
         return false;
-    if (!is_plain || !mark->offset)
+    if (!is_plain(self) || mark->offset <= TAIL_BYTES)
         return line_reader_skip(reader, mark->offset, error);
     source_close(reader->input);
-    reader->input = open_view(self, mark->offset, false);
+    reader->offset = mark->offset - TAIL_BYTES;
+    reader->input = open_view(self, reader->offset, false);
     reader->text.size = 0;
     reader->ended = false;
-    reader->offset = mark->offset;
+    bool ok = line_reader_skip(reader, mark->offset, error);
     reader->lines = mark->count;
-    return true;
+    return ok;
 }
 
 /* A file may be emptied and written again while it is read; what was just read is then another file's. */
-static bool check_start(file_reader *self, bool *is_same, tacit_error **error) {
+static bool check_same(file_reader *self, bool *is_same, tacit_error **error) {
     *is_same = true;
     if (self->is_compressed)
         return true;
     if (!read_start(self, error))
         return false;
-    if ((*is_same = bookmark_fits(self->mark, self->start)))
+    const bookmark *mark = self->mark;
+    *is_same = bookmark_fits(mark, self->start) &&
+               (!mark->tail || !is_plain(self) || plain_tail(self, mark->offset) == mark->tail);
+    if (*is_same)
         bookmark_take_fingerprint(self->mark, self->start);
     return true;
 }
 
-/* A whole batch, since the cursor moves by batches. */
-static bool next_typed(file_reader *self, feed_block *block, tacit_error **error) {
+/* Of a capture, a whole batch, since the cursor moves by batches. */
+static bool next_typed(file_reader *self, size_t most_bytes, feed_block *block, tacit_error **error) {
     do {
-        if (!typed_source_next(self->typed, SIZE_MAX, &block->typed, error))
+        if (!typed_source_next(self->typed, self->is_capture ? SIZE_MAX : most_bytes, &block->typed, error))
             return false;
     } while (block->typed.batch && !block->typed.count);
     block->lines_before = self->rows;
@@ -162,17 +216,25 @@ bool file_reader_next(file_reader *self, size_t most_bytes, feed_block *block, t
     bookmark *mark = self->mark;
     bool is_same;
     block->lines_before = reader->lines;
-    if (!(self->typed ? next_typed(self, block, error)
+    if (!(self->typed ? next_typed(self, most_bytes, block, error)
                       : line_reader_next(reader, most_bytes, &block->text, error)) ||
-        !check_start(self, &is_same, error))
+        !check_same(self, &is_same, error))
         return false;
     if (*self->cancelled)
         return fail(error, "cancelled");
-    if (!self->is_capture && !reader->ended)
+    if (!self->typed && !reader->ended)
         line_reader_hold_open_quote(reader, &block->text);
-    block->head = block->lines_before ? line_reader_head(reader) : block->text;
+    if (!self->typed)
+        block->head = block->lines_before ? line_reader_head(reader) : block->text;
+    else
+        block->head = SLICE("");
     if (!is_same) {
         block->text.size = block->typed.count = 0;
+    } else if (self->is_parquet) {
+        mark->count = self->rows;
+        mark->offset = is_plain(self) ? self->most_size : 0;
+        mark->tail = mark->offset ? plain_tail(self, mark->offset) : 0;
+        self->stored_bytes = typed_source_progress(self->typed);
     } else if (self->typed) {
         mark->count = self->cursor.packet;
         mark->is_decoded = self->typed->ended;
@@ -180,6 +242,7 @@ bool file_reader_next(file_reader *self, size_t most_bytes, feed_block *block, t
     } else if (block->text.size) {
         mark->count = reader->lines;
         mark->offset = reader->offset;
+        mark->tail = line_reader_tail(reader, 0);
     }
     return true;
 }
@@ -187,6 +250,7 @@ bool file_reader_next(file_reader *self, size_t most_bytes, feed_block *block, t
 void file_reader_close(file_reader *self) {
     typed_source_close(self->typed);
     line_reader_free(&self->reader);
+    line_reader_free(&self->probe);
     if (self->descriptor >= 0)
         close(self->descriptor);
 }

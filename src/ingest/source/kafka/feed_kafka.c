@@ -159,7 +159,7 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
     g_free(self->position);
     self->position = kafka_position_write(self->cluster, self->offsets);
     slice text = buffer_text(&self->text);
-    *block = (feed_block){text, self->client.name, self->lines, {0}, self->position, backlog(self), {0}};
+    *block = (feed_block){text, self->client.name, self->lines, {0}, self->position, backlog(self), {0}, {0}};
     if (!self->lines && text.size)
         block->head = text;
     self->lines += count_line_ends(text);
