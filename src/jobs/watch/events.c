@@ -9,7 +9,7 @@ static void start_object(buffer *out, slice key) {
     json_add_string(out, key);
 }
 
-static void add_answer(buffer *out, const stored_answer *added) {
+static void add_answer(buffer *out, const device_record *added) {
     start_object(out, added->key);
     json_add_text_member(out, ",\"model\":", added->found.model);
     json_add_text_member(out, ",\"brand\":", added->found.brand);
@@ -21,12 +21,12 @@ static void add_answer(buffer *out, const stored_answer *added) {
                   added->records);
 }
 
-void stage_events_add_new_device(stage_events *self, const stored_answer *added) {
+void stage_events_add_new_device(stage_events *self, const device_record *added) {
     add_answer(&self->new_devices, added);
     self->all_new++;
 }
 
-void stage_events_add_named(stage_events *self, const stored_answer *named) {
+void stage_events_add_named(stage_events *self, const device_record *named) {
     add_answer(&self->named, named);
 }
 

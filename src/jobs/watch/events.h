@@ -10,8 +10,8 @@ typedef struct stage_events {
     uint64_t all_new, all_disagreeing; /* in the whole run */
 } stage_events;
 
-void stage_events_add_new_device(stage_events *self, const stored_answer *added);
-void stage_events_add_named(stage_events *self, const stored_answer *named);
+void stage_events_add_new_device(stage_events *self, const device_record *added);
+void stage_events_add_named(stage_events *self, const device_record *named);
 void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival, double share,
                       uint64_t handsets);
 /* Appends "new":[...],"disagreeing":[...],"named":[...] and starts the next stage. */

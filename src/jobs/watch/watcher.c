@@ -31,7 +31,7 @@ static void note_new_device(void *context, const device *added, const answer *fo
     watcher *self = context;
     if (found)
         stage_events_add_new_device(&self->report,
-                          &(stored_answer){.key = added->key, .found = *found, .handsets = handset_set_estimate(&added->handsets), .records = added->records});
+                          &(device_record){.key = added->key, .found = *found, .handsets = handset_set_estimate(&added->handsets), .records = added->records});
     else
         g_ptr_array_add(self->new_keys, g_strndup(added->key.data, added->key.size));
 }
@@ -40,17 +40,17 @@ static void note_named(void *context, slice key) {
     g_ptr_array_add(((watcher *)context)->named_keys, g_strndup(key.data, key.size));
 }
 
-static bool report_new(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
+static bool report_new(void *context, const device_record *row, tacit_error **error G_GNUC_UNUSED) {
     stage_events_add_new_device(context, row);
     return true;
 }
 
-static bool report_named(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
+static bool report_named(void *context, const device_record *row, tacit_error **error G_GNUC_UNUSED) {
     stage_events_add_named(context, row);
     return true;
 }
 
-static bool report_keys(watcher *self, GPtrArray *keys, stored_answer_visitor *report, tacit_error **error) {
+static bool report_keys(watcher *self, GPtrArray *keys, record_visitor *report, tacit_error **error) {
     bool ok = true;
     for (guint index = 0; ok && index < keys->len; index++)
         ok = conclusions_read(store_of(self), slice_of(keys->pdata[index]), report, &self->report, error);
@@ -63,7 +63,7 @@ static void note_disagreement(void *context, slice key, const char *model, const
     stage_events_add_disagreement(&((watcher *)context)->report, key, model, rival, share, handsets);
 }
 
-static bool expect(void *context, const stored_answer *row, tacit_error **error) {
+static bool expect(void *context, const device_record *row, tacit_error **error) {
     watcher *self = context;
     self->concluded_records += row->records;
     return detector_expect(self->detector, row->key, &row->found) || fail_memory(error);
