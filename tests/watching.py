@@ -1,7 +1,10 @@
 """What the tests of streams that go on share."""
 
+import http.client
 import json
 import random
+import re
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -90,6 +93,43 @@ class Job:
         self.process.send_signal(how)
         assert self.process.wait(60) == 0, self.err
         assert "Sanitizer" not in self.err
+
+
+class Listener(Job):
+    """A job that answers HTTP on a free port of loopback."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments, "--listen", "127.0.0.1:0")
+
+    def __enter__(self):
+        try:
+            self.until(lambda: re.search(r"listening on .*\n", self.err))
+        except AssertionError:
+            self.__exit__()
+            raise
+        self.address = ("127.0.0.1", int(re.search(r"http://127.0.0.1:(\d+)", self.err)[1]))
+        return self
+
+    def ask(self, path, body=None, method=None, **headers):
+        """The response, with its `text`."""
+        with closing(http.client.HTTPConnection(*self.address, timeout=60)) as connection:
+            connection.request(method or ("GET" if body is None else "POST"), path, body, headers)
+            response = connection.getresponse()
+            response.text = response.read().decode()
+            return response
+
+    def json(self, path, body=None):
+        return json.loads(self.ask(path, body).text)
+
+    @property
+    def metrics(self):
+        lines = (line.rsplit(" ", 1) for line in self.ask("/metrics").text.splitlines() if line[0] != "#")
+        return {name: float(value) for name, value in lines}
+
+    def check_metrics(self):
+        if not shutil.which("promtool"):
+            pytest.skip("promtool is absent")
+        subprocess.run(["promtool", "check", "metrics"], input=self.ask("/metrics").text, text=True, check=True)
 
 
 class Kafka:

@@ -15,7 +15,11 @@
 
 /* The connections leave room for the repository's files under the usual limit of 1024 descriptors. */
 enum { MOST_CONNECTIONS = 900, MOST_THREADS = 16, HEAD_BYTES = 32 << 10, IDLE_SECONDS = 10 };
-static const gint64 LONGEST_EXCHANGE = 30 * G_TIME_SPAN_SECOND;
+/* In a crowd, slow and idle clients make way sooner. */
+enum { CROWD = 800 };
+static const gint64 LONGEST_EXCHANGE = 30 * G_TIME_SPAN_SECOND, LONGEST_IN_CROWD = G_TIME_SPAN_SECOND;
+/* Of all requests and replies on their way. Past it, only requests without a body are taken. */
+static const size_t MOST_HELD_BYTES = 256 << 20;
 /* A request may be on its way for this long after a connection opens or gets a reply. */
 static const gint64 IN_TRANSIT = 100 * G_TIME_SPAN_MILLISECOND;
 
@@ -29,7 +33,8 @@ typedef struct client {
     const http_route *route; /* NULL until its head is read */
     size_t path_size;
     buffer body;
-    bool is_too_large;
+    size_t held_bytes;
+    bool is_too_large, lacks_room;
 } client;
 
 struct http_server {
@@ -39,6 +44,7 @@ struct http_server {
     struct MHD_Daemon *daemon;
     int socket;
     _Atomic uint64_t counts[HTTP_STATUSES];
+    atomic_size_t held_bytes;
     atomic_bool is_stopping;
 
     pthread_t timekeeper;
@@ -52,11 +58,16 @@ void http_refuse(http_reply *reply, unsigned status, const char *message) {
     reply->body.size = 0;
     reply->body.failed = false;
     json_add_text_member(&reply->body, "{\"error\":", message);
-    buffer_add(&reply->body, SLICE("}\n"));
+    buffer_printf(&reply->body, ",\"code\":%u}\n", status);
 }
 
 static client *client_of(struct MHD_Connection *connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static void hold(http_server *self, client *asking, size_t bytes) {
+    asking->held_bytes += bytes;
+    self->held_bytes += bytes;
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **own,
@@ -85,12 +96,14 @@ static void *on_request_line(void *context G_GNUC_UNUSED, const char *target G_G
     return asking;
 }
 
-static void on_request_end(void *context G_GNUC_UNUSED, struct MHD_Connection *connection,
+static void on_request_end(void *context, struct MHD_Connection *connection,
                            void **own G_GNUC_UNUSED, enum MHD_RequestTerminationCode cause G_GNUC_UNUSED) {
     client *asking = client_of(connection);
     buffer_free(&asking->body);
     asking->route = NULL;
-    asking->is_too_large = false;
+    ((http_server *)context)->held_bytes -= asking->held_bytes;
+    asking->held_bytes = 0;
+    asking->is_too_large = asking->lacks_room = false;
     asking->since = g_get_monotonic_time();
     asking->is_asking = false;
 }
@@ -182,16 +195,22 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
             return MHD_YES;
     } else if (*upload_size) {
         asking->is_too_large = asking->is_too_large || asking->body.size + *upload_size > HTTP_LARGEST_BODY;
-        if (!asking->is_too_large)
+        asking->lacks_room = asking->lacks_room || self->held_bytes > MOST_HELD_BYTES;
+        if (!asking->is_too_large && !asking->lacks_room) {
             buffer_add(&asking->body, (slice){upload, *upload_size});
+            hold(self, asking, *upload_size);
+        }
         *upload_size = 0;
         return asking->body.failed ? MHD_NO : MHD_YES;
     }
     if (asking->is_too_large)
         return refuse(self, connection, HTTP_TOO_LARGE, "a body may take 1 MiB at most", NULL, NULL);
+    if (asking->lacks_room || (asking->body.size && self->held_bytes > MOST_HELD_BYTES))
+        return refuse(self, connection, HTTP_UNAVAILABLE, "too many batches are under way", "Retry-After", "1");
     http_reply reply = {.status = HTTP_OK};
-    http_request request = {slice_from(path, strcspn(route->path, "*")), buffer_text(&asking->body)};
+    http_request request = {self, slice_from(path, strcspn(route->path, "*")), buffer_text(&asking->body)};
     route->answer(self->context, &request, &reply);
+    hold(self, asking, reply.body.size);
     return send_reply(self, connection, &reply, NULL, NULL);
 }
 
@@ -207,7 +226,7 @@ static void *keep_time(void *context) {
         for (const GList *link = self->clients.head; link; link = link->next) {
             const client *each = link->data;
             gint64 age = g_get_monotonic_time() - each->since;
-            if (age > LONGEST_EXCHANGE)
+            if (age > (self->clients.length > CROWD ? LONGEST_IN_CROWD : LONGEST_EXCHANGE))
                 shutdown(each->socket, SHUT_RDWR);
             else
                 is_busy = is_busy || each->is_asking || age < IN_TRANSIT;

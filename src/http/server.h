@@ -16,7 +16,10 @@ enum {
     HTTP_STATUSES = 600
 };
 
+typedef struct http_server http_server;
+
 typedef struct http_request {
+    const http_server *server;
     slice rest; /* of the path, decoded, after a route that ends in * */
     slice body;
 } http_request;
@@ -38,8 +41,6 @@ typedef struct http_route {
     void (*answer)(void *context, const http_request *request, http_reply *reply);
     bool is_open; /* it needs no token */
 } http_route;
-
-typedef struct http_server http_server;
 
 /* Obeys the options of http_access_read, and says where it listens. `routes` ends with {0}. */
 http_server *http_start(const http_route *routes, void *context, unsigned threads, const tacit_options *options,

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support import dalvik, imei, tacit
-from watching import HEADER, QUICK, Job, assert_holds, crash_repeatedly, kafka_tool, records, traffic
+from watching import HEADER, QUICK, Listener, assert_holds, crash_repeatedly, kafka_tool, records, traffic
 
 SECRET = "hunter2-hunter2"
 # Requests and errors, as Kafka's protocol numbers them.
@@ -47,10 +47,11 @@ def test_kill_9_loses_and_repeats_nothing(kafka, db):
 
 def test_the_broker_goes_and_comes_back(kafka, db):
     kafka.send("xdr", traffic(100))
-    with Job("watch", kafka.source("xdr"), "--db", db, *QUICK) as job:
+    with Listener("watch", kafka.source("xdr"), "--db", db, *QUICK) as job:
         job.until_stored(db, 100)
         kafka.ask("down")
         job.until(lambda: "no broker can be reached" in job.err)
+        job.until(lambda: job.json("/healthz")["status"] == "disconnected")
         kafka.ask("up")
         kafka.send("xdr", traffic(100, 2))
         job.until_stored(db, 200)

@@ -70,7 +70,7 @@ static bool give_up(files_feed *self, tacit_error *problem, tacit_error **error)
     if (!g_str_has_prefix(tacit_error_message(problem), place))
         error_prefix(&problem, self->reading.name);
     if (stops)
-        error_move(error, g_steal_pointer(&problem));
+        fail(error, "%s", tacit_error_message(problem));
     else if (is_reportable)
         say(self->request.options, TACIT_WARNING, "%s; left until it changes", tacit_error_message(problem));
     tacit_error_free(problem);
