@@ -39,6 +39,10 @@ static const option_spec *find_spec(const char *name) {
     return NULL;
 }
 
+static bool takes_auto(const option_spec *spec) {
+    return spec->info.argument && g_str_has_suffix(spec->info.argument, "|auto");
+}
+
 /* NaN when the text is not a number of the option's type. */
 static double parse_number(const option_spec *spec, const char *text) {
     char *rest;
@@ -64,7 +68,8 @@ static bool check_choice(const option_spec *spec, const char *value, tacit_error
 
 static bool check_number(const option_spec *spec, const char *value, tacit_error **error) {
     double number = parse_number(spec, value);
-    if (number >= spec->least && number <= spec->most)
+    if ((number >= spec->least && number <= spec->most) ||
+        (takes_auto(spec) && !g_ascii_strcasecmp(value, "auto")))
         return true;
     const char *name = spec->info.name;
     if (spec->type == OPTION_SIZE) {
@@ -78,9 +83,9 @@ static bool check_number(const option_spec *spec, const char *value, tacit_error
     if (spec->least > 0 && spec->most == 1)
         return fail_misuse(error, "--%s takes a share above 0 and up to 1, such as 0.9, not '%s'", name,
                            value);
-    return fail_misuse(error, "--%s takes a %s from %.15g to %.15g, not '%s'", name,
+    return fail_misuse(error, "--%s takes a %s from %.15g to %.15g%s, not '%s'", name,
                        spec->type == OPTION_INTEGER ? "whole number" : "number", spec->least, spec->most,
-                       value);
+                       takes_auto(spec) ? " or auto" : "", value);
 }
 
 tacit_options *tacit_options_new(void) {
@@ -185,7 +190,7 @@ bool option_switch(const tacit_options *options, const char *name) {
 double option_number(const tacit_options *options, const char *name) {
     const char *text = option_text(options, name);
     const option_spec *spec = find_spec(name);
-    return text && spec ? parse_number(spec, text) : 0;
+    return text && spec && g_ascii_strcasecmp(text, "auto") ? parse_number(spec, text) : 0;
 }
 
 unsigned options_threads(const tacit_options *options) {
