@@ -36,7 +36,7 @@ def load(db, tac, model):
 
 
 def test_a_lookup_gives_the_whole_record(server, db):
-    (expected,) = tacit("lookup", KNOWN[:8], "--db", db, "--add", "all", "--output", "json").objects
+    (expected,) = json.loads(tacit("lookup", KNOWN[:8], "--db", db, "--add", "all", "--output", "json").out)
     assert expected["model"] == "QX-300"
     for spelling in (KNOWN, KNOWN[:8], KNOWN[:14] + "07", f"imei-{KNOWN}", f"{KNOWN[:8]}%20{KNOWN[8:]}?x=1"):
         assert server.json(f"/v1/devices/{spelling}") == expected

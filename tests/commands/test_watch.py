@@ -199,6 +199,18 @@ def test_no_alarm(db, history, recent):
     assert dissent(db, history, recent) == []
 
 
+def test_a_change_that_only_client_hints_show(db):
+    def rows(model, serials):
+        reduced = "Mozilla/5.0 (Linux; Android 10; K) Chrome/141.0.0.0 Mobile Safari/537.36"
+        header = ("imei", "user_agent", "sec-ch-ua-model")
+        return log_text(((imei(TAC, serial), reduced, model) for serial in serials), header)
+
+    tacit("learn", "-", "--db", db, stdin=rows("QX-200", range(100)))
+    assert not events(tacit("watch", "-", "--db", db, stdin=rows("QX-200", range(70, 130))).objects, "disagreeing")
+    (event,) = events(tacit("watch", "-", "--db", db, stdin=rows("Zeta 9", range(500, 520))).objects, "disagreeing")
+    assert (event["model"], event["recent_model"]) == ("QX-200", "Zeta 9")
+
+
 def test_a_trickle_adds_up_unless_the_window_is_too_short(db, tmp_path):
     tacit("learn", "-", "--db", db, stdin=OLD)
     log = tmp_path / "log.tsv"

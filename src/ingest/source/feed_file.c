@@ -59,6 +59,10 @@ static ssize_t read_patiently(source *base, char *into, size_t capacity, tacit_e
     return -1;
 }
 
+static bool is_silent(source *base, int milliseconds) {
+    return poll(&(struct pollfd){((patient_source *)base)->owner->descriptor, POLLIN, 0}, 1, milliseconds) <= 0;
+}
+
 static uint64_t identity(const file_feed *self, uint64_t offset) {
     slice head = buffer_text(&self->reader.head);
     return XXH3_64bits(head.data, MIN(MIN(offset, IDENTITY_BYTES), head.size));
@@ -129,6 +133,7 @@ static void open_bytes(file_feed *self) {
     static const source_kind patient = {read_patiently, NULL};
     patient_source *input = source_new(&patient, sizeof *input, NULL);
     input->owner = self;
+    input->base.is_silent = self->base.recorded ? NULL : is_silent;
     if (self->base.size && !lseek(self->descriptor, 0, SEEK_CUR))
         input->base.descriptor = self->descriptor;
     self->reader = (line_reader){.input = &input->base, .fills = self->base.recorded};

@@ -53,7 +53,7 @@ bool log_stream_open(log_stream *self, const tacit_options *options, tacit_error
         .options = options,
         .packets = capture_new(options),
         .stretch = {.bind = bind_section, .take = take_block, .context = self, .options = options},
-        .counts = gather_new(options),
+        .counts = gather_new_stream(options),
         .warned_at = g_get_monotonic_time(),
         .warning_pause = FIRST_WARNING_PAUSE};
     return sessions_load(options, &self->sessions, error);

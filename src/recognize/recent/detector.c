@@ -10,6 +10,9 @@
 
 enum { AGENTS_A_STAGE = 48, FEWEST_HANDSETS_TO_NAME = 3 };
 
+/* The kinds of evidence that can show a model. */
+static const evidence_kind naming_kinds[] = {EVIDENCE_AGENT, EVIDENCE_HINT};
+
 typedef enum { NOT_TOLD, TOLD_NO_NAME, TOLD_FAMILY, TOLD_MODEL } name_detail;
 
 typedef struct device_state {
@@ -122,10 +125,13 @@ static bool queue_for_naming(change_detector *self, slice key, const device_stat
     bool ok = true;
     for (guint index = 0; ok && index < doubtful->len; index++) {
         const recent_sighting *each = doubtful->pdata[index];
-        ok = evidence_add(self->to_name, key, (slice){each->agent, each->size}, each->records,
-                          &each->handsets, error);
+        handset_set shown_by = {0};
         for (size_t code = 0, codes = sketch_size(&each->handsets); ok && code < codes; code++)
-            ok = handset_set_add(&shown.handsets, each->handsets.codes[code]) || fail_memory(error);
+            ok = (handset_set_add(&shown_by, each->handsets.codes[code]) &&
+                  handset_set_add(&shown.handsets, each->handsets.codes[code])) || fail_memory(error);
+        ok = ok && evidence_add_sighting(self->to_name, key, each->kind, (slice){each->agent, each->size},
+                                         each->records, &shown_by, error);
+        handset_set_free(&shown_by);
     }
     ok = ok && evidence_add_device(self->to_name, &shown, error);
     handset_set_free(&shown.handsets);
@@ -145,14 +151,17 @@ static bool review_device(change_detector *self, const evidence_page *page, size
     bool needs_name = each->is_new && self->names_new,
          ok = !needs_name || evidence_add_device(self->to_name, seen, error);
     self->bytes -= each->recent.bytes;
-    for (size_t row = page->starts[index]; ok && row < page->starts[index + 1]; row++) {
-        const sighting *one = page->sightings[row];
-        slice agent = page->agents[one->agent];
-        if (needs_name)
-            ok = evidence_add(self->to_name, seen->key, agent, one->records, &one->handsets, error);
-        else if (each->model)
-            ok = recent_traffic_add(&each->recent, self->until, agent, one, is_doubtful(each, agent)) ||
-                 fail_memory(error);
+    for (const evidence_kind *kind = naming_kinds; kind < naming_kinds + G_N_ELEMENTS(naming_kinds); kind++) {
+        sighting_list shown = page_sightings(page, index, *kind);
+        for (size_t row = 0; ok && row < shown.count; row++) {
+            const sighting *one = shown.items[row];
+            slice text = shown.texts[one->text];
+            if (needs_name)
+                ok = evidence_add_sighting(self->to_name, seen->key, *kind, text, one->records, &one->shown_by, error);
+            else if (each->model && text.size)
+                ok = recent_traffic_add(&each->recent, self->until, *kind, text, one, is_doubtful(each, text)) ||
+                     fail_memory(error);
+        }
     }
     recent_traffic_trim(&each->recent, self->evicted);
     self->bytes += each->recent.bytes;
@@ -250,7 +259,7 @@ bool detector_review(change_detector *self, evidence *stage, uint64_t until, boo
                      tacit_error **error) {
     self->until = until;
     self->names_new = names_new;
-    self->to_name = evidence_new(self->method->memory / 8);
+    self->to_name = evidence_like(stage, self->method->memory / 8);
     answers found = {0};
     bool ok = evidence_read(stage, AGENTS_A_STAGE, self->method->threads, review_page, self, error) &&
               (!evidence_bytes(self->to_name) || recognize(self->to_name, self->method, &found, error)) &&

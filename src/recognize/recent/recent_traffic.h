@@ -6,11 +6,12 @@
 /* Without serial numbers, so many records count as one handset. */
 enum { RECORDS_A_HANDSET = 20 };
 
-/* One agent on the device in one stage. */
+/* One agent, or one client hint, on the device in one stage. */
 typedef struct recent_sighting {
     uint64_t until; /* the rows in the stream up to the end of that stage */
     uint64_t records;
     sketch handsets;
+    evidence_kind kind;
     bool is_doubtful; /* it doesn't show the model */
     size_t size;
     char agent[];
@@ -23,7 +24,7 @@ typedef struct recent_traffic {
 } recent_traffic;
 
 /* False when out of memory. */
-bool recent_traffic_add(recent_traffic *self, uint64_t until, slice agent, const sighting *seen,
+bool recent_traffic_add(recent_traffic *self, uint64_t until, evidence_kind kind, slice agent, const sighting *seen,
                         bool is_doubtful);
 /* Drops the stages that ended with row `evicted` or before, and those that newer ones make needless. */
 void recent_traffic_trim(recent_traffic *self, uint64_t evicted);

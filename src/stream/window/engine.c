@@ -469,6 +469,7 @@ static bool announce(engine *self, const stage *current, window_progress counts,
 static bool run_stage(engine *self, tacit_error **error) {
     const stream_job *job = &self->job;
     window_progress *progress = &self->progress;
+    self->settings.least = MAX(job->task->least_points, 1);
     stage current = {.oldest = oldest_arrival(self), .began = engine_clock(self), .rate = arrival_rate(self)};
     if (!slide(self, &current, error))
         return false;

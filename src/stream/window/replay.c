@@ -92,10 +92,18 @@ static bool note_rows(void *context, const row_block *some, uint64_t lines_befor
     return !self->batch->failed || fail_memory(error);
 }
 
+/* A task's own formats, such as lines of text, have no columns. */
+static layout *detect_table(slice opening, const tacit_options *options, tacit_error **error) {
+    layout *shape = layout_detect(opening, options, error);
+    if (!shape)
+        error_prefix(error, "--replay needs a table with a column of times");
+    return shape;
+}
+
 replay *replay_new(const tacit_options *options) {
     replay *self = g_new0(replay, 1);
     self->stretch =
-        (stretch_reader){.bind = find_times, .take = note_rows, .context = self, .options = options, .is_preview = true};
+        (stretch_reader){.bind = find_times, .take = note_rows, .context = self, .options = options, .detect = detect_table, .is_preview = true};
     self->batch = rows_new();
     self->speed = option_given(options, "replay") ? option_number(options, "replay") : 1;
     self->grain = GRAIN * option_number(options, "latency");

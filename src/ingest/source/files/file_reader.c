@@ -35,12 +35,19 @@ static ssize_t read_view(source *base, char *into, size_t capacity, tacit_error 
     return size;
 }
 
+static bool is_at_end(source *base, int milliseconds G_GNUC_UNUSED) {
+    const view *self = (view *)base;
+    char byte;
+    return pread(self->owner->descriptor, &byte, 1, (off_t)self->offset) <= 0;
+}
+
 static source *open_view(file_reader *owner, uint64_t offset, bool waits) {
     static const source_kind kind = {read_view, NULL};
     view *self = source_new(&kind, sizeof *self, NULL);
     self->owner = owner;
     self->offset = owner->hole + offset;
     self->waits = waits;
+    self->base.is_silent = waits ? is_at_end : NULL;
     return &self->base;
 }
 
