@@ -1,13 +1,10 @@
-/* Zeek, W3C and combined logs, each as itself whatever the input looks like. */
-#include "ingest/text/weblog/weblog.h"
-
+/* Each text format as itself, whatever the input looks like. */
 #include "ingest/sample.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const table_format *const formats[] = {&zeek_format, &w3c_format, &combined_format};
     slice text = {(const char *)data, size};
-    for (size_t index = 0; index < G_N_ELEMENTS(formats); index++) {
-        const table_format *format = formats[index];
+    for (size_t index = 0; text_formats[index]; index++) {
+        const table_format *format = text_formats[index];
         format->matches(text);
         if (format->next_header && format->next_header(text) > size)
             abort();

@@ -1,5 +1,5 @@
-/* A spelt time is a date, a time of day, and a tail that may hold AM or PM, a zone, or the date's year. Only the
- * date has many forms. strptime reads those, and the result is remembered, since a log repeats it. */
+/* A spelt time is a date, a time of day, and a tail that may hold AM or PM, a zone, or the date's year. Only
+ * the date has many forms. strptime reads those, and the result is remembered, since a log repeats it. */
 #include "base/timestamp.h"
 
 #include <locale.h>
@@ -94,8 +94,9 @@ static int64_t match_date(const char *text, const char *pattern) {
     const char *rest = english ? strptime_l(text, pattern, &fields, english) : NULL;
     if (english)
         freelocale(english);
-    bool is_date = rest && !*rest && fields.tm_year >= 70 &&
-                   g_date_valid_dmy((GDateDay)fields.tm_mday, fields.tm_mon + 1, (GDateYear)(fields.tm_year + 1900));
+    bool is_date =
+        rest && !*rest && fields.tm_year >= 70 &&
+        g_date_valid_dmy((GDateDay)fields.tm_mday, fields.tm_mon + 1, (GDateYear)(fields.tm_year + 1900));
     return is_date ? (int64_t)timegm(&fields) * MICROSECONDS : NO_TIME;
 }
 
@@ -114,6 +115,10 @@ static int64_t parse_date(slice text) {
     size_t digits = count_digits(slice_of(plain));
     if (digits > 4)
         return digits == 8 ? match_date(plain, "%Y%m%d") : NO_TIME;
+    /* strptime would cut a number in two for want of a third part. */
+    if (strchr(plain, ' ') == strrchr(plain, ' ') && digits == 4 &&
+        !g_ascii_isalpha(plain[strlen(plain) - 1]))
+        return match_week_or_ordinal(text);
     for (size_t index = 0; index < G_N_ELEMENTS(patterns); index++) {
         int64_t day = match_date(plain, patterns[index]);
         if (day != NO_TIME)
@@ -126,7 +131,8 @@ static int64_t parse_date(slice text) {
         return g_ascii_isalpha(text.data[0]) ? match_date(plain, "%d %b %y") : match_week_or_ordinal(text);
     if (day_first == NO_TIME)
         return month_first;
-    return month_first == NO_TIME || month_first == day_first || text.data[digits] == '.' ? day_first : NO_TIME;
+    return month_first == NO_TIME || month_first == day_first || text.data[digits] == '.' ? day_first
+                                                                                          : NO_TIME;
 }
 
 /* `year` is empty unless it stood after the time of day. */
@@ -227,12 +233,15 @@ static int64_t read_spelt(time_reader *self, slice date, slice clock) {
         fraction = digits > 6 || take_mark(&clock, ".,:") ? take_fraction(&clock) : 0;
     }
     time_tail tail = {0};
-    if (!read_tail(clock, &tail) || hour > (tail.half ? 12 : 23 + !(minute || second)) || minute > 59 || second > 60)
+    if (!read_tail(clock, &tail) || hour > (tail.half ? 12 : 23 + !(minute || second)) || minute > 59 ||
+        second > 60)
         return NO_TIME;
     hour = tail.half ? hour % 12 + (tail.half == 'P' ? 12 : 0) : hour;
     int64_t day = read_date(self, date, tail.year);
-    return day == NO_TIME ? NO_TIME
-                          : day + (hour * HOUR + (minute - tail.minutes_east) * MINUTE + second) * MICROSECONDS + fraction;
+    return day == NO_TIME
+               ? NO_TIME
+               : day + (hour * HOUR + (minute - tail.minutes_east) * MINUTE + second) * MICROSECONDS +
+                     fraction;
 }
 
 /* The time of day is the first number that follows three parts of a date, or two if it has a colon. */
@@ -263,8 +272,9 @@ static int64_t read_compact(time_reader *self, slice text, size_t digits) {
     int64_t counted = read_epoch(text, digits);
     if (counted != NO_TIME && counted < g_get_real_time() + G_TIME_SPAN_DAY)
         return counted;
-    return text.size == 10 ? read_spelt(self, date, (slice){(char[]){clock.data[0], clock.data[1], '0', '0'}, 4})
-                           : read_spelt(self, date, clock);
+    return text.size == 10
+               ? read_spelt(self, date, (slice){(char[]){clock.data[0], clock.data[1], '0', '0'}, 4})
+               : read_spelt(self, date, clock);
 }
 
 /* 1.769903998E9, as Java prints a float. With few digits, a spreadsheet has rounded it. */
@@ -285,8 +295,8 @@ int64_t time_read_any(time_reader *self, slice text) {
         text = (slice){text.data + 1, text.size - 2};
     /* The usual row has the last one's date, and a mark after it. */
     size_t size = self->date_size;
-    if (size && size < text.size && self->day_start != NO_TIME && !g_ascii_isdigit(self->date[size - 1]) && g_ascii_isdigit(text.data[size]) &&
-        !memcmp(text.data, self->date, size))
+    if (size && size < text.size && self->day_start != NO_TIME && !g_ascii_isdigit(self->date[size - 1]) &&
+        g_ascii_isdigit(text.data[size]) && !memcmp(text.data, self->date, size))
         return read_spelt(self, (slice){text.data, size}, slice_from(text, size));
     size_t digits = count_digits(text);
     int64_t time = read_compact(self, text, digits);

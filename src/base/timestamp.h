@@ -24,7 +24,8 @@ int64_t time_read_any(time_reader *self, slice text);
 
 /* The same, and quick for the commonest spelling: ten digits of seconds. */
 static inline int64_t time_read(time_reader *self, slice text) {
-    if (text.size != 10 || text.data[0] == '2' || !are_eight_digits(text.data) || !are_eight_digits(text.data + 2))
+    if (text.size != 10 || text.data[0] == '2' || !are_eight_digits(text.data) ||
+        !are_eight_digits(text.data + 2))
         return time_read_any(self, text);
     int64_t last_two = (text.data[8] - '0') * 10 + text.data[9] - '0';
     return ((int64_t)eight_digits_value(text.data) * 100 + last_two) * G_USEC_PER_SEC;
@@ -40,8 +41,8 @@ typedef struct time_span {
  * something else, or comes from a clock that was never set. */
 time_span plausible_times(void);
 
-static inline bool span_holds(time_span span, int64_t time) {
-    return time >= span.first && time < span.end;
+static inline bool span_holds(time_span self, int64_t time) {
+    return time >= self.first && time < self.end;
 }
 
 enum { TIME_TEXT_SIZE = 32 };

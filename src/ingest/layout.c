@@ -2,22 +2,18 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "ingest/text/weblog/weblog.h"
 #include "model/scrub.h"
 
 enum { LISTED_COLUMNS = 24, LONGEST_LABEL = 40 };
 
-/* In the order of detection. The words are what --format takes. */
-static const struct {
-    const table_format *format;
-    const char *words;
-} formats[] = {
-    {&zeek_format, "zeek"},
-    {&w3c_format, "w3c iis"},
-    {&json_lines_format, "jsonl json ndjson eve suricata"},
-    {&combined_format, "combined apache nginx squid"},
-    {&delimited_format, "tsv csv delimited"},
-};
+/* A new format's NAME_format is registered here. The first that matches wins, and the last matches anything.
+ */
+#define TEXT_FORMATS(EACH) EACH(zeek) EACH(w3c) EACH(json_lines) EACH(squid) EACH(combined) EACH(delimited)
+
+#define DECLARE(name) extern const table_format name##_format;
+#define ADDRESS(name) &name##_format,
+TEXT_FORMATS(DECLARE)
+const table_format *const text_formats[] = {TEXT_FORMATS(ADDRESS) NULL};
 
 char *column_name_fold(const char *name) {
     char *folded = g_utf8_strdown(name, -1), *end = folded;
@@ -37,8 +33,14 @@ static bool has_word(const char *words, const char *word) {
     return false;
 }
 
-static size_t byte_order_mark_size(slice text) {
-    return slice_starts(text, SLICE("\xEF\xBB\xBF")) ? 3 : 0;
+static bool is_told_by_content(const tacit_options *options) {
+    return has_word("auto pcap pcapng capture parquet", option_text(options, "format"));
+}
+
+bool format_is_allowed(const table_format *format, const tacit_options *options) {
+    const char *wanted = option_text(options, "format");
+    return is_told_by_content(options) || has_word(format->name, wanted) ||
+           (format->other_names && has_word(format->other_names, wanted));
 }
 
 static bool is_binary(slice text) {
@@ -64,8 +66,7 @@ static const char *other_kind(slice text) {
 }
 
 layout *layout_detect(slice sample, const tacit_options *options, tacit_error **error) {
-    const char *wanted = option_text(options, "format");
-    bool by_content = !g_ascii_strcasecmp(wanted, "auto") || has_word("pcap pcapng capture parquet", wanted);
+    bool by_content = is_told_by_content(options);
     slice text = slice_from(sample, byte_order_mark_size(sample));
     if (by_content && other_kind(text)) {
         fail(error, "this is %s", other_kind(text));
@@ -75,10 +76,17 @@ layout *layout_detect(slice sample, const tacit_options *options, tacit_error **
         fail(error, "this is binary data, or UTF-16 without a byte-order mark; save it as UTF-8 text");
         return NULL;
     }
-    for (size_t index = 0; index < G_N_ELEMENTS(formats); index++)
-        if (by_content ? formats[index].format->matches(text) : has_word(formats[index].words, wanted))
-            return layout_describe(formats[index].format, sample, options, error);
-    fail_misuse(error, "--format takes auto, tsv, csv, jsonl, zeek, w3c or combined here, not '%s'", wanted);
+    /* The first that matches, or else the last that is allowed. */
+    const table_format *chosen = NULL;
+    g_autoptr(GString) names = g_string_new("auto");
+    for (const table_format *const *format = text_formats; *format; format++) {
+        g_string_append_printf(names, ", %s", *format == &delimited_format ? "tsv or csv" : (*format)->name);
+        if (format_is_allowed(*format, options) && (chosen = *format)->matches(text))
+            break;
+    }
+    if (chosen)
+        return layout_describe(chosen, sample, options, error);
+    fail_misuse(error, "--format takes %s here, not '%s'", names->str, option_text(options, "format"));
     return NULL;
 }
 
@@ -92,13 +100,25 @@ layout *layout_new(const table_format *format, const tacit_options *options) {
     return self;
 }
 
-layout *layout_describe(const table_format *format, slice sample, const tacit_options *options,
-                        tacit_error **error) {
+static layout *describe(const table_format *format, const layout *earlier, slice sample,
+                        const tacit_options *options, tacit_error **error) {
     layout *self = layout_new(format, options);
     size_t mark = byte_order_mark_size(sample);
+    self->earlier = earlier;
     bool described = format->describe(self, slice_from(sample, mark), options, error);
+    self->earlier = NULL;
     self->body += mark;
     return layout_finish(self, (slice){sample.data, self->body}, described, error);
+}
+
+layout *layout_describe(const table_format *format, slice sample, const tacit_options *options,
+                        tacit_error **error) {
+    return describe(format, NULL, sample, options, error);
+}
+
+layout *layout_describe_below(const layout *earlier, slice sample, const tacit_options *options,
+                              tacit_error **error) {
+    return describe(earlier->format, earlier, sample, options, error);
 }
 
 layout *layout_finish(layout *self, slice preamble, bool described, tacit_error **error) {
@@ -134,6 +154,7 @@ void layout_free(layout *self) {
     g_free((void *)self->header.data);
     g_free((void *)self->preamble.data);
     g_free(self->selected);
+    g_free(self->details);
     for (typed_rows *each = self->first_rows; each && each->batch; each++)
         typed_rows_release(each);
     g_free(self->first_rows);

@@ -16,8 +16,19 @@ enum { NO_COLUMN = -1, LONGEST_LINE = 1 << 20, MOST_COLUMNS = 1 << 16 };
 typedef struct layout layout;
 typedef struct rows rows;
 
+/* How a cell is quoted and escaped. */
+typedef enum {
+    CELLS_DELIMITED,
+    CELLS_BACKSLASHED,
+    CELLS_JSON,
+    CELLS_ZEEK,
+    CELLS_W3C,
+    CELLS_COMBINED
+} cell_syntax;
+
 typedef struct table_format {
-    const char *name;
+    const char *name, *other_names; /* what --format takes; spaces separate the others */
+    cell_syntax syntax;
     /* Whether text that starts like this is in the format. */
     bool (*matches)(slice sample);
     /* Names the columns and sets the other fields that the format needs. */
@@ -42,12 +53,15 @@ struct layout {
 
     char delimiter;
     char decimal_mark;      /* ',' where numbers in the sample are written 1,5 */
+    bool backslashes;       /* a backslash escapes a delimiter or a quote, as in Hive and MySQL */
     bool multiline;         /* a quoted cell may span lines */
     bool ragged;            /* many rows in the sample lack their last cells */
     bool ends_in_delimiter; /* rows do, unlike the header */
     size_t least_width;     /* a row with fewer cells is bad; the missing cells of others are empty */
     int elastic;            /* the column that takes a row's surplus, unquoted delimiters, or NO_COLUMN */
     simd_level simd;
+    void *details;         /* what else the format needs; freed with g_free */
+    const layout *earlier; /* while a later header is described, the layout above it; or NULL */
 
     int *selected; /* the columns that rows hold, in the order wanted; NO_COLUMN gives empty cells */
     size_t selected_count;
@@ -61,9 +75,12 @@ struct layout {
 /* `sample` is whole lines from the start of the input; one will do. Obeys the options format, delimiter and
  * header. All columns are selected. */
 layout *layout_detect(slice sample, const tacit_options *options, tacit_error **error);
-/* The same for a known format, as at a later header. */
+/* The same for a known format. */
 layout *layout_describe(const table_format *format, slice sample, const tacit_options *options,
                         tacit_error **error);
+/* The same below an earlier layout, from which the format may take what the header leaves out. */
+layout *layout_describe_below(const layout *earlier, slice sample, const tacit_options *options,
+                              tacit_error **error);
 /* For typed rows, whose first ones are given. */
 layout *layout_of_typed(const typed_rows *first_rows, size_t count, const tacit_options *options,
                         tacit_error **error);
@@ -71,6 +88,15 @@ void layout_select(layout *self, const int *columns, size_t count);
 void layout_free(layout *self);
 
 extern const table_format delimited_format, json_lines_format, typed_format;
+/* In the order of detection, ended by NULL. */
+extern const table_format *const text_formats[];
+
+/* Whether --format allows it. */
+bool format_is_allowed(const table_format *format, const tacit_options *options);
+
+static inline size_t byte_order_mark_size(slice text) {
+    return slice_starts(text, SLICE("\xEF\xBB\xBF")) ? 3 : 0;
+}
 
 /* The type of a column of typed_format; VALUE_TEXT in any other. */
 value_kind layout_column_kind(const layout *self, int column);

@@ -2,7 +2,7 @@
 #include "unit/check.h"
 
 #include "base/options.h"
-#include "ingest/text/delimited/marks.h"
+#include "ingest/text/marks.h"
 
 #include <csv.h>
 
@@ -16,16 +16,18 @@ static void add_random(GString *text, GRand *chance, const char *alphabet, int m
 TEST(kernels_find_the_same_marks) {
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
     g_autofree marks *portable = g_new(marks, 1), *vector = g_new(marks, 1);
-    static const char *const alphabets[] = {",\n", "ab,\n\"", "abcdefghijklmnopqrstuvwxyz\xAC\x8A,,\n", ","};
+    static const char *const alphabets[] = {",\n", "ab,\n\"", "abcdefghijklmnopqrstuvwxyz\xAC\x8A,,\n\\",
+                                            ","};
     for (int round = 0; round < 400; round++) {
         g_autoptr(GString) text = g_string_new(NULL);
         add_random(text, chance, alphabets[round % 4], round < 300 ? 300 : 20000);
         slice all = {text->str, text->len};
-        marks_find(portable, all, ',', BATCH_ROWS, SIMD_PORTABLE);
+        mark_rule rule = (mark_rule)(round % 3);
+        marks_find(portable, all, rule, ',', BATCH_ROWS, SIMD_PORTABLE);
         for (size_t line = 0; line < portable->line_count; line++)
             assert_int_equal(text->str[portable->places[portable->line_ends[line + 1]]], '\n');
         for (simd_level level = SIMD_AVX2; level <= simd_supported(); level++) {
-            marks_find(vector, all, ',', BATCH_ROWS, level);
+            marks_find(vector, all, rule, ',', BATCH_ROWS, level);
             assert_int_equal(vector->line_count, portable->line_count);
             assert_int_equal(vector->has_quote, portable->has_quote);
             assert_memory_equal(vector->line_ends, portable->line_ends,
@@ -42,7 +44,7 @@ static GString *random_table(GRand *chance, char delimiter) {
     for (int row = 0; row < 700; row++)
         for (int column = 0; column < COLUMNS; column++) {
             g_autoptr(GString) cell = g_string_new(column ? "" : "7");
-            bool quoted = !g_rand_int_range(chance, 0, 12);
+            bool quoted = !g_rand_int_range(chance, 0, row < 350 ? 12 : 2);
             /* With tabs or pipes, a line of the right width is a row, so that a stray quote swallows nothing.
              */
             add_random(cell, chance, !quoted ? "abc/." : delimiter == '|' ? "ab ,;|\"" : "ab ,;|\"\n", 40);

@@ -16,8 +16,8 @@ struct session_table {
     bool out_of_memory, has_handset;
 };
 
-static const skip_reason bad_address = {"the client is not an IP address", false};
-static const skip_reason no_session = {"no session held the address at that time", true};
+const skip_reason client_is_no_address = {"the client is not an IP address", false};
+const skip_reason no_session = {"no session held the address at that time", true};
 static const skip_reason ambiguous = {"the address is ambiguous, as several handsets held it at that time",
                                       true};
 static const skip_reason nameless = {"the address's session has no IMEI", true};
@@ -93,16 +93,14 @@ static const entry *last_started(const session_table *self, client_address addre
     return first->held.address == address && first->held.start <= time ? first : NULL;
 }
 
-const skip_reason *session_table_find(const session_table *self, slice address, int64_t time, imei *out) {
+const skip_reason *session_table_find(const session_table *self, slice address, time_span when, imei *out) {
     ip_address client;
     if (!address_parse(address, &client))
-        return &bad_address;
-    /* A time without a fraction may stand for any moment of its second. */
-    int64_t latest = time % G_USEC_PER_SEC ? time : time + G_USEC_PER_SEC - 1;
-    const entry *found = last_started(self, client_of(client), latest);
-    if (!found || found->held.end <= time)
+        return &client_is_no_address;
+    const entry *found = last_started(self, client_of(client), when.end - 1);
+    if (!found || found->held.end <= when.first)
         return &no_session;
-    if (found->rival_end > time)
+    if (found->rival_end > when.first)
         return &ambiguous;
     *out = found->held.handset;
     return out->size ? NULL : &nameless;

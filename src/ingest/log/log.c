@@ -13,8 +13,10 @@ static const skip_reason other_event = {"an event other than an HTTP request", t
 static const skip_reason other_event_than_hosts = {"an event other than a request for a host", true};
 static const skip_reason unread_radio = {"the radio type is not known; for a number, see --radio-numbering",
                                          true};
-static const skip_reason no_time = {"the time is missing, or neither year-first nor seconds since 1970",
-                                    false};
+static const skip_reason no_time = {"the time is missing, ambiguous or not one that can be read", false};
+static const skip_reason unread_time = {
+    "the time is ambiguous or not one that can be read; write it year first", true};
+static const skip_reason implausible_time = {"the time is before 2000 or over ten years ahead", true};
 
 static bool resolve(const layout *shape, const tacit_options *options, const char *flag, int *column,
                     tacit_error **error) {
@@ -22,36 +24,68 @@ static bool resolve(const layout *shape, const tacit_options *options, const cha
     return !given || layout_resolve(shape, flag, given, column, error);
 }
 
-static bool fail_without_imei(const layout *shape, const sample *first_rows, tacit_error **error) {
-    int doubtful = find_doubtful_imei_column(shape, first_rows);
+/* The formats of servers and sensors name their own columns, so no flag finds one that is not there. */
+static bool has_fixed_names(const layout *shape) {
+    return shape->format->syntax == CELLS_COMBINED;
+}
+
+static bool fail_without_imei(const layout *shape, const sample *first_rows, const log_plan *plan,
+                              tacit_error **error) {
+    bool has_addresses = find_address_column(shape) != NO_COLUMN ||
+                         find_forwarded_column(shape) != NO_COLUMN || option_given(plan->options, "address");
+    int doubtful = find_doubtful_imei_column(shape, first_rows, has_addresses);
     if (doubtful != NO_COLUMN) {
         g_autofree char *label = layout_label(shape, doubtful);
         return fail(
             error,
             "found no column of IMEIs or TACs for certain: %s has numbers of that length, but they may be "
-            "IMSIs or other ids. If it is the one, say --imei %d",
-            label, doubtful + 1);
+            "IMSIs or other ids. If it is the one, say --imei %d%s",
+            label, doubtful + 1, has_addresses ? "; or else join its addresses to --sessions" : "");
     }
     if (shape->width == 1 && shape->delimiter)
         return fail(
             error, "found no column of IMEIs or TACs, and no separator; if this is a log, name its separator "
                    "with --delimiter");
+    if (plan->sessions)
+        return fail(
+            error,
+            "found neither IMEIs nor a client address to join to --sessions; name its column with --address");
+    if (has_addresses)
+        return fail(
+            error,
+            "this log has addresses but no IMEI; join it to sessions with --sessions FILE, or group it by a "
+            "column with --key COLUMN");
     return fail(error,
                 "found no column of IMEIs or TACs among its %zu; name one with --imei, or another device key "
                 "with --key",
                 shape->width);
 }
 
+static bool bind_addresses(log_columns *self, const layout *shape, const log_plan *plan,
+                           tacit_error **error) {
+    int *address = &self->columns[ROLE_ADDRESS], *forwarded = &self->columns[ROLE_FORWARDED];
+    if (!resolve(shape, plan->options, "address", address, error))
+        return false;
+    if (*address == NO_COLUMN) {
+        *forwarded = find_forwarded_column(shape);
+        *address = find_address_column(shape);
+    }
+    if (*address == NO_COLUMN) {
+        *address = *forwarded;
+        *forwarded = NO_COLUMN;
+    }
+    self->sessions = *address == NO_COLUMN ? NULL : plan->sessions;
+    return true;
+}
+
 static bool bind_identity(log_columns *self, const layout *shape, const sample *first_rows,
                           const log_plan *plan, tacit_error **error) {
     int *columns = self->columns;
     bool keyed = columns[ROLE_KEY] != NO_COLUMN;
-    int address = find_address_column(shape);
-    if (plan->sessions && columns[ROLE_IMEI] == NO_COLUMN && address != NO_COLUMN) {
-        self->sessions = plan->sessions;
-        columns[ROLE_ADDRESS] = address;
+    if (plan->sessions && columns[ROLE_IMEI] == NO_COLUMN && !bind_addresses(self, shape, plan, error))
+        return false;
+    if (self->sessions)
         return true;
-    }
     /* With a key, an IMEI only tells handsets apart, so doubt about it is no error. */
     if (columns[ROLE_IMEI] == NO_COLUMN &&
         !find_imei_column(shape, first_rows, &columns[ROLE_IMEI], keyed ? NULL : error)) {
@@ -60,17 +94,7 @@ static bool bind_identity(log_columns *self, const layout *shape, const sample *
     }
     if (columns[ROLE_IMEI] != NO_COLUMN)
         self->lost = find_lost_zeros(first_rows, columns[ROLE_IMEI]);
-    if (columns[ROLE_IMEI] != NO_COLUMN || keyed)
-        return true;
-    if (plan->sessions)
-        return fail(error, "found neither IMEIs nor a client address to join to --sessions; name that column "
-                           "client or src_ip");
-    if (address != NO_COLUMN)
-        return fail(
-            error,
-            "this log has addresses but no IMEI; join it to sessions with --sessions FILE, group it by a "
-            "column with --key COLUMN, or name an IMEI column with --imei");
-    return fail_without_imei(shape, first_rows, error);
+    return columns[ROLE_IMEI] != NO_COLUMN || keyed || fail_without_imei(shape, first_rows, plan, error);
 }
 
 static bool bind_agent(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
@@ -95,8 +119,14 @@ static bool bind_agent(log_columns *self, const layout *shape, const sample *fir
     int device = MAX(self->columns[ROLE_IMEI], self->columns[ROLE_KEY]);
     if (*agent == NO_COLUMN && !shape->named && shape->width == 2 && device != NO_COLUMN)
         *agent = 1 - device;
-    return *agent != NO_COLUMN || self->columns[ROLE_HINT] != NO_COLUMN ||
-           fail(error, "found no column of User-Agents among its %zu; name one with --agent", shape->width);
+    if (*agent != NO_COLUMN || self->columns[ROLE_HINT] != NO_COLUMN)
+        return true;
+    if (has_fixed_names(shape))
+        return fail(error, "this log has no User-Agents; have the server write the combined format");
+    if (layout_find(shape, "server_name query sni tls.sni dns.rrname") != NO_COLUMN)
+        return fail(error,
+                    "this log has no User-Agents, but it has host names; name their column with --hosts");
+    return fail(error, "found no column of User-Agents among its %zu; name one with --agent", shape->width);
 }
 
 static bool bind_flows(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
@@ -114,20 +144,30 @@ static bool bind_flows(log_columns *self, const layout *shape, const sample *fir
 static bool bind_time(log_columns *self, const layout *shape, const sample *first_rows, const log_plan *plan,
                       tacit_error **error) {
     int *time = &self->columns[ROLE_TIME], *clock = &self->columns[ROLE_CLOCK];
-    if (!plan->wants_time && !self->sessions)
-        *time = NO_COLUMN;
-    else if (*time == NO_COLUMN)
+    self->plausible = plausible_times();
+    if (*time == NO_COLUMN && (plan->wants_time || self->sessions))
         *time = find_time_column(shape, first_rows);
     bool only_dates = *time != NO_COLUMN && holds_bare_dates(first_rows, *time);
     if (only_dates)
         *clock = find_clock_column(shape, first_rows, *time);
-    if (self->sessions && (*time == NO_COLUMN || (only_dates && *clock == NO_COLUMN)))
+    if (!self->sessions) {
+        *time = *time == NO_COLUMN && plan->wants_time ? find_unread_time_column(shape) : *time;
+        return true;
+    }
+    int unread = *time == NO_COLUMN ? find_unread_time_column(shape) : NO_COLUMN;
+    if (unread != NO_COLUMN) {
+        g_autofree char *label = layout_label(shape, unread);
         return fail(
             error,
-            "found no time%s to join to --sessions by; name its column with --time, written year first "
-            "or as seconds since 1970",
-            only_dates ? " of day" : "");
-    return true;
+            "found no time to join to --sessions by: %s lacks a date, or its spelling is ambiguous or "
+            "unknown; write it year first",
+            label);
+    }
+    if (*time == NO_COLUMN || (only_dates && *clock == NO_COLUMN))
+        return fail(error, "found no time%s to join to --sessions by; name its column with --time",
+                    only_dates ? " of day" : "");
+    return find_start_column(shape, first_rows, *time, plan->options, &self->columns[ROLE_START],
+                             &self->start, error);
 }
 
 static void select_columns(log_columns *self, layout *shape, const log_plan *plan, const int *extra,
@@ -186,15 +226,20 @@ bool log_bind(log_columns *self, layout *shape, const sample *first_rows, const 
 
 char *log_describe(const log_columns *self, const layout *shape) {
     static const char *const roles[ROLES] = {
-        [ROLE_IMEI] = "IMEI",       [ROLE_AGENT] = "agent",      [ROLE_KEY] = "key",
-        [ROLE_HINT] = "model hint", [ROLE_TIME] = "time",        [ROLE_CLOCK] = "time of day",
-        [ROLE_ADDRESS] = "address", [ROLE_RADIO] = "radio type", [ROLE_HOST] = "host"};
+        [ROLE_IMEI] = "IMEI",       [ROLE_AGENT] = "agent",
+        [ROLE_KEY] = "key",         [ROLE_HINT] = "model hint",
+        [ROLE_TIME] = "time",       [ROLE_CLOCK] = "time of day",
+        [ROLE_ADDRESS] = "address", [ROLE_FORWARDED] = "address behind a proxy",
+        [ROLE_START] = "start",     [ROLE_RADIO] = "radio type",
+        [ROLE_HOST] = "host"};
     GString *text = g_string_new(NULL);
     for (int role = 0; role < ROLES; role++)
         if (roles[role] && self->cells[role] != NO_COLUMN) {
             g_autofree char *label = layout_label(shape, self->columns[role]);
             g_string_append_printf(text, "%s%s from %s", text->len ? ", " : "", roles[role], label);
-            g_string_append(text, role == ROLE_RADIO ? numbering_remark(self->numbering) : "");
+            g_string_append(text, role == ROLE_RADIO   ? numbering_remark(self->numbering)
+                                  : role == ROLE_START ? start_remark(self->start)
+                                                       : "");
         }
     for (size_t index = 1; index < self->hosts.count; index++) {
         g_autofree char *label = layout_label(shape, self->hosts.columns[index]);
@@ -213,12 +258,18 @@ static slice without_quotes(slice text) {
     return quoted ? (slice){text.data + 1, text.size - 2} : text;
 }
 
-static const skip_reason *read_identity(const log_columns *self, const slice *cells, record *out) {
-    const skip_reason *reason =
-        !self->sessions ? imei_parse(cell_of(self, cells, ROLE_IMEI), self->lost, &out->id)
-        : out->time == NO_TIME
-            ? &no_time
-            : session_table_find(self->sessions, cell_of(self, cells, ROLE_ADDRESS), out->time, &out->id);
+static const skip_reason *join(const log_columns *self, const slice *cells, time_reader *starts,
+                               record *out) {
+    logged_request request = {cell_of(self, cells, ROLE_ADDRESS), cell_of(self, cells, ROLE_FORWARDED),
+                              cell_of(self, cells, ROLE_START), self->start, out->time};
+    return out->time == NO_TIME ? &no_time : find_handset(self->sessions, &request, starts, &out->id);
+}
+
+static const skip_reason *read_identity(const log_columns *self, const slice *cells, time_reader *starts,
+                                        record *out) {
+    const skip_reason *reason = self->sessions
+                                    ? join(self, cells, starts, out)
+                                    : imei_parse(cell_of(self, cells, ROLE_IMEI), self->lost, &out->id);
     if (reason)
         out->id = (imei){0};
     out->handset = out->id.size >= HANDSET_DIGITS ? handset_code_of(out->id.digits) : NO_HANDSET;
@@ -274,7 +325,7 @@ static const skip_reason *read_row(const log_columns *self, const rows *batch, s
     if (slice_equal(made->hint, SLICE("-")))
         made->hint.size = 0;
     made->row = (uint16_t)row;
-    reason = read_identity(self, cells, made);
+    reason = read_identity(self, cells, &out->starts, made);
     return reason ? reason : made->agent.size + made->hint.size > LONGEST_AGENT ? &agent_too_long : NULL;
 }
 
@@ -307,6 +358,19 @@ static size_t read_plain_rows(const log_columns *self, const rows *batch, size_t
     out->records.count = (size_t)(made - out->records.items);
     out->with_evidence += with_agent;
     return row;
+}
+
+static void drop_bad_times(const log_columns *self, const rows *batch, log_reader *out) {
+    const time_span plausible = self->plausible;
+    for (record *each = out->records.items, *end = each + out->records.count; each < end; each++) {
+        if (G_LIKELY(span_holds(plausible, each->time)))
+            continue;
+        if (each->time != NO_TIME ||
+            !cell_is_unset(slice_trim(cell_of(self, rows_cells(batch, each->row), ROLE_TIME))))
+            skips_add(&out->unread, each->time == NO_TIME ? &unread_time : &implausible_time,
+                      batch->lines[each->row]);
+        each->time = NO_TIME;
+    }
 }
 
 static void add_flows(const log_columns *self, const rows *batch, log_reader *out) {
@@ -374,6 +438,8 @@ bool log_read(const log_columns *self, rows *batch, log_reader *out) {
         }
         skips_add(&batch->skipped, reason, batch->lines[row]);
     }
+    if (self->cells[ROLE_TIME] != NO_COLUMN)
+        drop_bad_times(self, batch, out);
     if (batch_has(&out->records, EVIDENCE_HOST) || batch_has(&out->records, EVIDENCE_RADIO))
         add_flows(self, batch, out);
     return true;

@@ -1,8 +1,8 @@
 /* Turns the rows of any log into records. */
 #pragma once
 
+#include "ingest/log/clients.h"
 #include "ingest/log/flows.h"
-#include "ingest/log/sessions.h"
 #include "ingest/rows.h"
 #include "ingest/sample.h"
 #include "model/record.h"
@@ -15,6 +15,8 @@ typedef enum {
     ROLE_TIME,
     ROLE_CLOCK, /* the time of day, where ROLE_TIME has only the date */
     ROLE_ADDRESS,
+    ROLE_FORWARDED, /* the client, where the address is a proxy's */
+    ROLE_START,     /* when the request began, where the time is its end */
     ROLE_EVENT,     /* Suricata's kind of event, */
     ROLE_DIRECTION, /* and whether a DNS event is a question */
     ROLE_RADIO,
@@ -36,6 +38,8 @@ typedef struct log_columns {
     host_columns hosts;
     radio_numbering numbering;
     lost_zeros lost;
+    start_kind start;
+    time_span plausible;
     const session_table *sessions;
 } log_columns;
 
@@ -51,7 +55,7 @@ typedef struct log_reader {
     uint64_t zeros_restored, with_evidence; /* running totals */
     uint64_t other_header_line;             /* where log_read failed */
     skips unread;                           /* values that were left out of rows that were kept */
-    time_reader times;
+    time_reader times, starts;
     radio_reader radios;
 } log_reader;
 

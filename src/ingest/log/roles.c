@@ -20,7 +20,8 @@ bool column_is_named(const layout *shape, int column, const char *pattern) {
 }
 
 static const char imei_names[] = "*imei pei mei";
-static const char other_number_names[] = "*imsi *supi *msisdn *iccid *phonenumber *timestamp time ts flowid";
+static const char other_number_names[] =
+    "*imsi *supi *msisdn *iccid *phonenumber *timestamp time ts flowid *bytes size *length";
 
 bool names_imei_column(slice text) {
     if (!text.size || text.size > 40 || g_ascii_isdigit(slice_end(text)[-1]))
@@ -34,6 +35,12 @@ static bool is_digits(slice text) {
         if (!g_ascii_isdigit(text.data[index]))
             return false;
     return text.size > 0;
+}
+
+bool cell_is_unset(slice cell) {
+    return !cell.size || slice_equal(cell, SLICE("-")) || slice_equal(cell, SLICE("\\N")) ||
+           slice_starts(cell, SLICE("0000-00-00")) ||
+           (cell.size == 4 && slice_starts_nocase(cell, SLICE("null")));
 }
 
 lost_zeros find_lost_zeros(const sample *first_rows, int column) {
@@ -115,12 +122,12 @@ static int rate_imei(const layout *shape, const sample *first_rows, int column) 
     return allocated ? 2 + named_tac : named_tac && census.no_area ? 2 : 0;
 }
 
-int find_doubtful_imei_column(const layout *shape, const sample *first_rows) {
+int find_doubtful_imei_column(const layout *shape, const sample *first_rows, bool only_whole) {
     int chosen = NO_COLUMN;
     size_t best = 0;
     for (int column = 0; column < (int)shape->width; column++) {
         imei_census census = count_imeis(first_rows, column);
-        size_t rating = 2 * census.full + census.tacs;
+        size_t rating = 2 * census.full + (only_whole ? 0 : census.tacs);
         if (rating > best && !column_is_named(shape, column, other_number_names)) {
             best = rating;
             chosen = column;
@@ -214,18 +221,18 @@ bool find_agent_column(const layout *shape, const sample *first_rows, int *colum
 }
 
 bool holds_times(const sample *first_rows, int column, bool named) {
-    const int64_t year_2000 = 946684800000000, year_2060 = 2840140800000000;
+    const time_span plausible = plausible_times();
     time_reader reader = {0};
     size_t times = 0, count = MIN(first_rows->count, 32);
     for (size_t row = 0; row < count; row++) {
         int64_t time = time_read(&reader, sample_cell(first_rows, row, column));
-        times += named ? time != NO_TIME : time > year_2000 && time < year_2060;
+        times += named ? time != NO_TIME : span_holds(plausible, time);
     }
     return 2 * times > count;
 }
 
 int find_time_column(const layout *shape, const sample *first_rows) {
-    static const char *const patterns[] = {"time ts timestamp datetime", "*time *date start"};
+    static const char *const patterns[] = {"time ts timestamp datetime", "*time *date start msec startutc"};
     for (size_t index = 0; index < G_N_ELEMENTS(patterns); index++)
         for (int column = 0; column < (int)shape->width; column++)
             if (column_is_named(shape, column, patterns[index]) &&
@@ -235,6 +242,11 @@ int find_time_column(const layout *shape, const sample *first_rows) {
         if (holds_times(first_rows, column, false))
             return column;
     return NO_COLUMN;
+}
+
+int find_unread_time_column(const layout *shape) {
+    return layout_find(shape,
+                       "time ts timestamp datetime event_time start_time event_timestamp time_local date");
 }
 
 /* How many of the first rows' dates can be read with the time of day in `clock`, or with noon. */
@@ -260,12 +272,6 @@ int find_clock_column(const layout *shape, const sample *first_rows, int dates) 
             2 * count_with_clock(first_rows, dates, column) > first_rows->count)
             return column;
     return NO_COLUMN;
-}
-
-int find_address_column(const layout *shape) {
-    return layout_find(
-        shape,
-        "id.orig_h src_ip c-ip client client_ip source_ip ue_ip ip address ip_address remote_addr src");
 }
 
 int find_hint_column(const layout *shape) {

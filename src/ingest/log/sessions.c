@@ -1,6 +1,7 @@
 /* Reads sessions from tables and captures. */
 #include "base/error.h"
 #include "ingest/capture/listing.h"
+#include "ingest/log/clients.h"
 #include "ingest/log/holds.h"
 #include "ingest/log/roles.h"
 #include "ingest/reader/table_reader.h"
@@ -11,9 +12,6 @@
     "start start_time started begin from session_start acct_start_time start_ts time ts timestamp"
 #define END_NAMES "end end_time ended stop stop_time until to session_end session_stop acct_stop_time end_ts"
 
-#define YEAR_2000 946684800000000
-#define YEAR_2060 2840140800000000
-
 typedef struct session_columns {
     int addresses[2], start, end, handset, pool[3];
     lost_zeros lost;
@@ -22,18 +20,13 @@ typedef struct session_columns {
 
 static const skip_reason bad_address = {"the address is not an IPv4 address or an IPv6 /64", false};
 static const skip_reason no_address = {"the session has no address", true};
-static const skip_reason bad_time = {"a time is neither year-first nor seconds since 1970", false};
+static const skip_reason bad_time = {
+    "a time is neither year-first nor seconds since 1970, nor otherwise unambiguous", false};
 static const skip_reason backwards = {"the session ends before it starts", false};
-
-static bool is_unset(slice cell) {
-    return !cell.size || slice_equal(cell, SLICE("-")) || slice_equal(cell, SLICE("\\N")) ||
-           slice_starts(cell, SLICE("0000-00-00")) ||
-           (cell.size == 4 && slice_starts_nocase(cell, SLICE("null")));
-}
 
 static slice cell_at(const slice *cells, int column) {
     slice cell = column == NO_COLUMN ? SLICE("") : slice_trim(cells[column]);
-    return is_unset(cell) ? SLICE("") : cell;
+    return cell_is_unset(cell) ? SLICE("") : cell;
 }
 
 static bool is_address(slice cell) {
@@ -43,8 +36,7 @@ static bool is_address(slice cell) {
 
 /* Other numbers, such as counts of bytes, are times too, but not recent ones. */
 static bool is_time(slice cell) {
-    int64_t time = time_read(&(time_reader){0}, cell);
-    return time >= YEAR_2000 && time < YEAR_2060;
+    return span_holds(plausible_times(), time_read(&(time_reader){0}, cell));
 }
 
 /* The only column that fits among those that have no role yet, and in `second` the next, if it is wanted. */

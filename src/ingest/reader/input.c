@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "ingest/reader/typed_input.h"
+#include "ingest/text/json/document.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -21,8 +22,8 @@ struct input {
 
     pthread_mutex_t lock;
     atomic_bool is_polled;
-    section *part; /* NULL before a header */
-    const table_format *format;
+    section *part;    /* NULL before a header */
+    section *earlier; /* the last one that another header ended */
     uint64_t sequence, progress;
     bool opens_section, failed;
 
@@ -48,6 +49,7 @@ void input_free(input *self) {
     if (!self)
         return;
     section_release(&self->part);
+    section_release(&self->earlier);
     source_close(self->text);
     typed_input_free(self->typed);
     buffer_free(&self->carried);
@@ -92,7 +94,7 @@ static bool read_sample(input *self, slice *text, tacit_error **error) {
         if (!fill(self, &self->carried, size, error))
             return false;
         slice all = buffer_text(&self->carried);
-        if (!self->format && !slice_contains(all, SLICE("\n")) && slice_contains(all, SLICE("\r"))) {
+        if (!self->earlier && !slice_contains(all, SLICE("\n")) && slice_contains(all, SLICE("\r"))) {
             self->ends_lines_with_cr = true;
             replace_returns(self->carried.data, self->carried.size);
         }
@@ -110,12 +112,13 @@ static bool any_line_starts_a_row(const input *self, const layout *shape) {
 
 static bool open_section(input *self, tacit_error **error) {
     slice text;
-    if (!read_sample(self, &text, error))
+    bool may_be_json = !self->earlier && !self->ended && format_is_allowed(&json_lines_format, self->options);
+    if ((may_be_json && !json_document_to_lines(&self->text, error)) || !read_sample(self, &text, error))
         return false;
     if (self->ended && is_blank(text))
         return true;
-    layout *shape = self->format ? layout_describe(self->format, text, self->options, error)
-                                 : layout_detect(text, self->options, error);
+    layout *shape = self->earlier ? layout_describe_below(self->earlier->shape, text, self->options, error)
+                                  : layout_detect(text, self->options, error);
     if (!(self->part = section_open(shape, text, self->bind, self->context, error)))
         return false;
     self->opens_section = true;
@@ -125,7 +128,6 @@ static bool open_section(input *self, tacit_error **error) {
                       !fstat(self->text->descriptor, &status);
     self->size = self->by_offset ? (uint64_t)status.st_size : 0;
     self->body = shape->body;
-    self->format = shape->format;
     self->carried.size -= shape->body;
     memmove(self->carried.data, self->carried.data + shape->body, self->carried.size);
     return true;
@@ -183,8 +185,10 @@ static bool read_in_turn(input *self, row_block *out, tacit_error **error) {
     out->text = (slice){lines.data, section_extent(self->part, lines, self->opens_section && !shape->body)};
     self->carried.size = 0;
     buffer_add(&self->carried, slice_from(buffer_text(text), 1 + out->text.size));
-    if (out->text.size < lines.size)
-        section_release(&self->part);
+    if (out->text.size < lines.size) {
+        section_release(&self->earlier);
+        self->earlier = g_steal_pointer(&self->part);
+    }
     return !self->carried.failed || fail_memory(error);
 }
 

@@ -10,11 +10,16 @@ void read_counts_add(read_counts *self, const read_counts *more, uint64_t offset
     self->with_evidence += more->with_evidence;
     self->zeros_restored += more->zeros_restored;
     skips_merge(&self->skipped, &more->skipped, offset);
+    skips_merge(&self->unread, &more->unread, offset);
 }
 
 void read_counts_report(const read_counts *self, const tacit_options *options, const char *name,
                         const char *place) {
     skips_report(&self->skipped, options, name, "row", place);
+    for (const skip_count *each = self->unread.counts; each < self->unread.counts + self->unread.size; each++)
+        say(options, TACIT_WARNING,
+            "%s: kept %" PRIu64 " row%s without a value: %s (first at %s %" PRIu64 ")", name, each->count,
+            plural(each->count), each->reason->text, place, each->first);
     if (self->zeros_restored)
         say(options, TACIT_WARNING, "%s: restored the leading zero that a %s dropped from %" PRIu64 " IMEI%s",
             name, strcmp(place, "row") ? "spreadsheet" : "column of numbers", self->zeros_restored,
@@ -34,7 +39,7 @@ bool record_reader_read(record_reader *self, const row_block *from, uint64_t lin
                         void *context, tacit_error **error) {
     rows *batch = self->batch = self->batch ? self->batch : rows_new();
     self->step = (scan_step){self->step.worker, from, from->part->binding, batch, &self->log.records};
-    batch->skipped.size = 0;
+    batch->skipped.size = self->log.unread.size = 0;
     self->counts.rows = self->log.zeros_restored = self->log.with_evidence = 0;
     block_start_rows(from, batch, lines_before);
     while (rows_next(batch)) {
@@ -42,8 +47,8 @@ bool record_reader_read(record_reader *self, const row_block *from, uint64_t lin
             return false;
         self->counts.rows += self->log.records.count;
     }
-    self->counts =
-        (read_counts){self->counts.rows, self->log.with_evidence, self->log.zeros_restored, batch->skipped};
+    self->counts = (read_counts){self->counts.rows, self->log.with_evidence, self->log.zeros_restored,
+                                 batch->skipped, self->log.unread};
     return !batch->failed || fail_memory(error);
 }
 

@@ -25,6 +25,7 @@ typedef bool record_taker(void *context, const scan_step *step, tacit_error **er
 typedef struct read_counts {
     uint64_t rows, with_evidence, zeros_restored;
     skips skipped;
+    skips unread; /* values that were left out of rows that were kept */
 } read_counts;
 
 /* Adds counts whose lines follow line `offset`. */

@@ -3,6 +3,7 @@
 #include "ingest/source/decoder.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 typedef struct zstd_source {
     decoder base;
@@ -18,6 +19,10 @@ static ssize_t decompress_some(decoder *base, char *into, size_t capacity, tacit
     ZSTD_inBuffer in = {base->pending.data, base->pending.size, 0};
     ZSTD_outBuffer out = {into, capacity, 0};
     size_t status = ZSTD_decompressStream(stream, &out, &in);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) {
+        fail_as(error, TACIT_ERROR_MEMORY, "there is too little memory for this zstd archive's window");
+        return -1;
+    }
     if (ZSTD_isError(status)) {
         fail(error, "the zstd data is corrupt or unsupported (%s); copy the file again",
              ZSTD_getErrorName(status));
@@ -38,5 +43,9 @@ source *zstd_open(source *inner) {
     self->base.step = decompress_some;
     self->base.name = "zstd";
     self->stream = ZSTD_createDStream();
+    /* As for zstd --long, whose window is more than the library allows unasked. */
+    if (self->stream)
+        ZSTD_DCtx_setParameter(self->stream, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     return &self->base.base;
 }

@@ -1,18 +1,10 @@
 #include "ingest/text/cell_writer.h"
 
-#include "ingest/text/weblog/weblog.h"
-
 #include <json.h>
 
 cell_style cell_style_of(const layout *shape) {
-    const table_format *format = shape->format;
-    if (format == &json_lines_format)
-        return (cell_style){CELLS_JSON, ','};
-    return (cell_style){format == &zeek_format       ? CELLS_ZEEK
-                        : format == &w3c_format      ? CELLS_W3C
-                        : format == &combined_format ? CELLS_COMBINED
-                                                     : CELLS_DELIMITED,
-                        shape->delimiter};
+    cell_syntax syntax = shape->backslashes ? CELLS_BACKSLASHED : shape->format->syntax;
+    return (cell_style){syntax, syntax == CELLS_JSON ? ',' : shape->delimiter};
 }
 
 static bool is_control(char byte) {
@@ -93,12 +85,17 @@ static void write_zeek(char delimiter, slice text, buffer *out) {
 }
 
 void cell_write(cell_style style, slice text, buffer *out) {
-    if (style.syntax != CELLS_DELIMITED && style.syntax != CELLS_JSON && !text.size)
+    if (style.syntax != CELLS_DELIMITED && style.syntax != CELLS_BACKSLASHED && style.syntax != CELLS_JSON &&
+        !text.size)
         text = SLICE("-");
     switch (style.syntax) {
     case CELLS_DELIMITED:
     case CELLS_W3C:
         write_delimited(style.delimiter, text, out);
+        break;
+    case CELLS_BACKSLASHED:
+        buffer_add(out, is_formula(text) ? SLICE("'") : SLICE(""));
+        add_escaped(text, (char[]){'"', '\\', style.delimiter, '\0'}, '\\', out);
         break;
     case CELLS_JSON:
         write_json(text, out);

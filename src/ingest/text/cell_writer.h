@@ -3,8 +3,6 @@
 
 #include "ingest/layout.h"
 
-typedef enum { CELLS_DELIMITED, CELLS_JSON, CELLS_ZEEK, CELLS_W3C, CELLS_COMBINED } cell_syntax;
-
 typedef struct cell_style {
     cell_syntax syntax;
     char delimiter;

@@ -1,5 +1,7 @@
 #include "ingest/text/delimited/cells.h"
 
+#include "ingest/text/escapes.h"
+
 enum { MOST_ROW_LINES = 100, LONGEST_MULTILINE_ROW = 64 << 10 };
 
 static bool is_delimiter(char byte, char delimiter) {
@@ -12,10 +14,17 @@ static const char *skip_spaces(const char *at, const char *end) {
     return at;
 }
 
+static const char *find_byte(const char *at, const char *end, char byte, cut_rule rule) {
+    if (rule == CUT_ESCAPED)
+        return at + find_unescaped(slice_between(at, end), 0, byte);
+    const char *found = memchr(at, byte, (size_t)(end - at));
+    return found ? found : end;
+}
+
 /* Where a cell that opens with the quote before `at` ends, or NULL. A quote that neither is doubled nor ends
  * the cell, such as an inch mark, is text. */
-static const char *quoted_end(const char *at, const char *end, char delimiter) {
-    while ((at = memchr(at, '"', (size_t)(end - at)))) {
+static const char *quoted_end(const char *at, const char *end, char delimiter, cut_rule rule) {
+    while ((at = find_byte(at, end, '"', rule)) < end) {
         if (++at < end && *at == '"') {
             at++;
             continue;
@@ -28,10 +37,8 @@ static const char *quoted_end(const char *at, const char *end, char delimiter) {
 }
 
 static const char *unquoted_end(const char *at, const char *end, char delimiter, cut_rule rule) {
-    if (rule != CUT_BRACKETS && delimiter != ' ') {
-        const char *found = memchr(at, delimiter, (size_t)(end - at));
-        return found ? found : end;
-    }
+    if (rule != CUT_BRACKETS && delimiter != ' ')
+        return find_byte(at, end, delimiter, rule);
     for (int depth = 0; at < end && (depth || !is_delimiter(*at, delimiter)); at++)
         if (rule == CUT_BRACKETS)
             depth = MAX(0, depth + (*at == '(' || *at == '[') - (*at == ')' || *at == ']'));
@@ -47,7 +54,7 @@ bool cells_cut(cell_list *self, slice row, char delimiter, cut_rule rule) {
             at++;
         const char *first = skip_spaces(at, end);
         const char *stop = rule != CUT_PLAIN && first < end && *first == '"'
-                               ? quoted_end(first + 1, end, delimiter)
+                               ? quoted_end(first + 1, end, delimiter, rule)
                                : unquoted_end(at, end, delimiter, rule);
         if (!stop)
             return false;

@@ -14,6 +14,7 @@ typedef enum {
     CUT_PLAIN,    /* at every delimiter */
     CUT_QUOTED,   /* not inside a quoted cell */
     CUT_BRACKETS, /* nor inside ( ) or [ ], where an unquoted agent keeps its commas and semicolons */
+    CUT_ESCAPED,  /* as CUT_QUOTED, and not after a backslash */
 } cut_rule;
 
 /* A space as the delimiter means any run of blanks. False when a quote never closes. */

@@ -1,13 +1,15 @@
-/* Rows of tab, comma, semicolon or pipe separated text. A row without quotes is cut at its marks. */
+/* Rows of tab, comma, semicolon or pipe separated text. A row by RFC 4180 on one line is cut at its marks. */
 #include "ingest/text/delimited/cells.h"
 #include "ingest/text/delimited/dialect.h"
-#include "ingest/text/delimited/marks.h"
+#include "ingest/text/escapes.h"
+#include "ingest/text/marks.h"
 
 static const skip_reason unclosed_quote = {"a quote is never closed", false};
 
 typedef struct splitter {
     marks found;
     cell_list cells;
+    mark_rule rule; /* the one that the last lines needed */
 } splitter;
 
 static void free_splitter(void *state) {
@@ -31,6 +33,10 @@ static bool fits(const layout *shape, const cell_list *cells) {
 /* Whether the line can be cut on its own. */
 static bool cut_line(const layout *shape, cell_list *cells, slice line) {
     char delimiter = shape->delimiter;
+    /* The backslashes in the sample may have been text, so the row's width has the last word. */
+    if (shape->backslashes && cells_cut(cells, line, delimiter, CUT_ESCAPED) &&
+        (cells->count >= shape->least_width || shape->ragged))
+        return true;
     bool closed = cells_cut(cells, line, delimiter, CUT_QUOTED);
     if ((closed && fits(shape, cells)) || !delimiter_is_rare(delimiter))
         return closed;
@@ -83,14 +89,22 @@ static const skip_reason *fit_cells(const layout *shape, cell_list *cells, slice
     return NULL;
 }
 
+static slice undouble(rows *batch, slice cell) {
+    char *plain = rows_scratch(batch, cell.size);
+    return plain ? (slice){plain, cell_undouble(cell, plain)} : cell;
+}
+
 static void unquote_selected(rows *batch) {
     slice *cells = rows_cells(batch, batch->count - 1);
-    for (size_t index = 0; index < batch->width; index++) {
+    for (slice *cell = cells; cell < cells + batch->width; cell++) {
         bool doubled;
-        cells[index] = cell_unwrap(cells[index], &doubled);
-        char *plain = doubled ? rows_scratch(batch, cells[index].size) : NULL;
-        if (plain)
-            cells[index] = (slice){plain, cell_undouble(cells[index], plain)};
+        *cell = cell_unwrap(*cell, &doubled);
+        if (doubled)
+            *cell = undouble(batch, *cell);
+        if (batch->shape->backslashes)
+            *cell = slice_equal(*cell, SLICE("\\N"))
+                        ? SLICE("")
+                        : unescape_backslashes(batch, *cell, batch->shape->delimiter);
     }
 }
 
@@ -146,6 +160,17 @@ static void cut_at_marks(const layout *shape, rows *batch, const marks *found, c
     }
 }
 
+/* The marks have shown that a cell which starts with a quote ends with one. */
+static void unquote_marked(rows *batch, const marks *found, size_t first_row) {
+    for (slice *cell = rows_cells(batch, first_row), *end = rows_cells(batch, batch->count); cell < end;
+         cell++) {
+        size_t quoted = cell->data[0] == '"';
+        *cell = (slice){cell->data + quoted, cell->size - 2 * quoted};
+        if (found->has_doubled_quote && memchr(cell->data, '"', cell->size))
+            *cell = undouble(batch, *cell);
+    }
+}
+
 /* Takes lines from `line` on, as long as their marks alone cut them rightly. */
 static size_t take_plain_lines(const layout *shared, rows *batch, const marks *found, slice text,
                                size_t line) {
@@ -161,10 +186,11 @@ static size_t take_plain_lines(const layout *shared, rows *batch, const marks *f
         size_t count = found->line_ends[line + 1] - found->line_ends[line];
         slice row = slice_between(start, feed);
         row.size -= row.size && feed[-1] == '\r';
-        if (G_UNLIKELY(count < expected || count > most || row.size < count || *start == ' ' ||
-                       is_header(&shape, row) ||
-                       (shape.ends_in_delimiter && slice_end(row)[-1] != shape.delimiter) ||
-                       (has_quote && memchr(row.data, '"', row.size))))
+        if (G_UNLIKELY(
+                count < expected || count > most || row.size < count || *start == ' ' ||
+                is_header(&shape, row) ||
+                (shape.ends_in_delimiter && slice_end(row)[-1] != shape.delimiter) ||
+                (has_quote && (count > expected || row.size < 3 * count) && memchr(row.data, '"', row.size))))
             break;
         batch->texts[first_row + line - first_line] = row;
         batch->lines[first_row + line - first_line] = lines_before + line - first_line + 1;
@@ -174,20 +200,25 @@ static size_t take_plain_lines(const layout *shared, rows *batch, const marks *f
     batch->line += line - first_line;
     batch->rest = slice_between(start, slice_end(text));
     cut_at_marks(shared, batch, found, text.data, first_row, first_line);
+    if (has_quote)
+        unquote_marked(batch, found, first_row);
     return line;
 }
 
-static void split(const layout *shape, rows *batch) {
-    if (!batch->state) {
-        batch->state = g_new0(splitter, 1);
-        batch->free_state = free_splitter;
-    }
-    splitter *self = batch->state;
+static void find_marks(splitter *self, const layout *shape, slice text, size_t most_lines) {
+    marks *found = &self->found;
+    marks_find(found, text, self->rule, shape->delimiter, most_lines, shape->simd);
+    if (found->has_quote && self->rule == MARK_DELIMITERS)
+        marks_find(found, text, MARK_UNQUOTED, shape->delimiter, most_lines, shape->simd);
+    self->rule = found->has_quote ? MARK_UNQUOTED : MARK_DELIMITERS;
+}
+
+static void split_some(splitter *self, const layout *shape, rows *batch) {
     marks *found = &self->found;
     const slice text = batch->rest;
     found->line_count = 0;
-    if (shape->delimiter != ' ')
-        marks_find(found, text, shape->delimiter, batch->capacity, shape->simd);
+    if (shape->delimiter != ' ' && !shape->backslashes)
+        find_marks(self, shape, text, batch->capacity - batch->count);
     if (!found->line_count)
         split_carefully(shape, batch, &self->cells);
     const uint64_t lines_before = batch->line;
@@ -195,6 +226,15 @@ static void split(const layout *shape, rows *batch) {
         if (take_plain_lines(shape, batch, found, text, batch->line - lines_before) < found->line_count &&
             rows_wanted(batch))
             split_carefully(shape, batch, &self->cells);
+}
+
+static void split(const layout *shape, rows *batch) {
+    if (!batch->state) {
+        batch->state = g_new0(splitter, 1);
+        batch->free_state = free_splitter;
+    }
+    while (rows_wanted(batch) && !batch->failed)
+        split_some(batch->state, shape, batch);
 }
 
 static size_t whole_rows(const layout *shape, slice text) {
@@ -223,6 +263,7 @@ static bool matches_anything(slice sample) {
 
 const table_format delimited_format = {
     .name = "delimited",
+    .other_names = "tsv csv",
     .matches = matches_anything,
     .describe = dialect_describe,
     .split = split,

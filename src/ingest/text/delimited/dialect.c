@@ -20,7 +20,7 @@ typedef struct survey {
     sample_line lines[SAMPLE_LINES];
     size_t count;
     char delimiter;
-    bool multiline;
+    bool multiline, backslashes;
     size_t width, lines_of_width; /* the commonest width */
     size_t spaced;                /* lines in which a space follows the delimiter, as in prose */
     cell_list cells;
@@ -33,8 +33,24 @@ static slice cell_text(const survey *self, size_t column) {
 
 static void cut_line(survey *self, slice text) {
     char delimiter = self->delimiter;
-    if (!cells_cut(&self->cells, text, delimiter, delimiter_is_rare(delimiter) ? CUT_QUOTED : CUT_BRACKETS))
+    cut_rule rule = self->backslashes              ? CUT_ESCAPED
+                    : delimiter_is_rare(delimiter) ? CUT_QUOTED
+                                                   : CUT_BRACKETS;
+    if (!cells_cut(&self->cells, text, delimiter, rule))
         cells_cut(&self->cells, text, delimiter, CUT_PLAIN);
+}
+
+/* Whether backslashes escape delimiters or quotes. Those of a Windows path mostly stand before letters. */
+static bool has_backslash_escapes(slice text, char delimiter) {
+    size_t escapes = 0, others = 0;
+    for (slice_take(&text, '\\'); text.size > 1; slice_take(&text, '\\')) {
+        char escaped = text.data[0], next = text.data[1];
+        bool ends_cell = next == delimiter || next == '\r' || next == '\n';
+        escapes += escaped == delimiter || (escaped == '"' && !ends_cell && next != '"');
+        others += escaped != delimiter && !strchr("\"'\\Nnrtx0\n", escaped);
+        text = slice_from(text, 1);
+    }
+    return delimiter != ' ' && escapes > 4 * others;
 }
 
 static void find_commonest_width(survey *self) {
@@ -54,12 +70,14 @@ static void read_lines(survey *self, slice sample, char delimiter) {
     self->delimiter = delimiter;
     self->count = self->spaced = 0;
     self->multiline = false;
+    self->backslashes = has_backslash_escapes(sample, delimiter);
     for (uint64_t number = 1; sample.size && self->count < SAMPLE_LINES; number++) {
         slice start = sample, text = slice_take_line(&sample);
         if (text.size > LONGEST_LINE || !slice_trim(text).size)
             continue;
-        size_t size =
-            cells_cut(&self->cells, text, delimiter, CUT_QUOTED) ? 0 : cells_row_size(start, delimiter);
+        size_t size = cells_cut(&self->cells, text, delimiter, self->backslashes ? CUT_ESCAPED : CUT_QUOTED)
+                          ? 0
+                          : cells_row_size(start, delimiter);
         for (; size != SIZE_MAX && size > text.size; number++, self->multiline = true)
             text = slice_between(text.data, slice_end(slice_take_line(&sample)));
         cut_line(self, text);
@@ -264,6 +282,7 @@ bool dialect_describe(layout *self, slice sample, const tacit_options *options, 
         const sample_line *header = find_header(seen, options);
         self->delimiter = seen->delimiter;
         self->multiline = seen->multiline;
+        self->backslashes = seen->backslashes;
         if (header) {
             name_columns(seen, self, header);
             self->named = true;

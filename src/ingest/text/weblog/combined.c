@@ -1,18 +1,31 @@
 /* The combined log of Apache, nginx and Squid:
  *
- *     client ident user [time] "request" status bytes "referer" "agent" anything else
+ *     client ident user [time] "request" status bytes "referer" "agent" more "and more" name=value
+ *
+ * The first lines show which further fields there are. Each is a column, found by its place or its name.
  */
 #include "ingest/capture/address.h"
+#include "ingest/log/clients.h"
 #include "ingest/text/weblog/weblog.h"
 
 enum { CLIENT, USER, TIME, REQUEST, STATUS, BYTES, REFERER, AGENT, COLUMNS };
-enum { SAMPLED_LINES = 20 };
+enum { SAMPLED_LINES = 20, DESCRIBED_LINES = 1000, MOST_FIELDS = 64 };
 
 static const char *const names[COLUMNS] = {"client", "user",  "time",    "request",
                                            "status", "bytes", "referer", "user_agent"};
 
 static const skip_reason not_combined = {"not a line of a combined log", false};
 static const skip_reason cut_agent = {"the line ends before its User-Agent does", false};
+
+typedef struct field {
+    slice name, value; /* the name is empty unless it is written name=value */
+    bool quoted;
+} field;
+
+typedef struct combined_details {
+    size_t fixed;              /* of the columns above; the common log format has no referer or agent */
+    int by_place[MOST_FIELDS]; /* the column of each further field without a name, or 0 */
+} combined_details;
 
 static bool take_until(slice *rest, slice mark, slice *taken) {
     const char *found = rest->size ? memmem(rest->data, rest->size, mark.data, mark.size) : NULL;
@@ -30,17 +43,32 @@ static slice take_last_word(slice *rest) {
     return word;
 }
 
+/* Takes a word, and those that commas join to it in a list of addresses. */
+static slice take_list(slice *rest) {
+    slice list = slice_take(rest, ' ');
+    while (list.size && slice_end(list)[-1] == ',' && rest->size)
+        list = slice_between(list.data, slice_end(slice_take(rest, ' ')));
+    return list;
+}
+
+static slice take_last_list(slice *rest) {
+    slice list = take_last_word(rest);
+    while (rest->size && slice_end(*rest)[-1] == ',')
+        list = slice_between(take_last_word(rest).data, slice_end(list));
+    return list;
+}
+
 /* More than three words are a user with spaces, or a virtual host or syslog's prefix before the client. */
 static bool read_who(slice words, slice *cells) {
     slice rest = words, before = words;
-    cells[CLIENT] = slice_take(&rest, ' ');
+    cells[CLIENT] = first_address(take_list(&rest));
     slice_take(&rest, ' ');
     cells[USER] = rest;
     ip_address address;
     if (slice_contains(rest, SLICE(" "))) {
         slice user = take_last_word(&before);
         take_last_word(&before);
-        slice client = take_last_word(&before);
+        slice client = first_address(take_last_list(&before));
         if (address_parse(client, &address)) {
             cells[CLIENT] = client;
             cells[USER] = user;
@@ -74,28 +102,16 @@ static bool take_request(slice *rest, slice *cells) {
     return false;
 }
 
-/* The first quote from `from` on that no backslash escapes, or the size. */
-static size_t next_quote(slice text, size_t from) {
-    for (const char *quote; (quote = memchr(text.data + from, '"', text.size - from));) {
-        size_t at = (size_t)(quote - text.data), backslashes = 0;
-        while (backslashes < at && text.data[at - backslashes - 1] == '\\')
-            backslashes++;
-        if (backslashes % 2 == 0)
-            return at;
-        from = at + 1;
-    }
-    return text.size;
-}
-
 /* A field ends at a quote that ends the line or a word, unless the next quote opens no field: then it is
  * Squid's bare inch mark, as in "Slate 8" Build/AB1". */
 static bool take_quoted(slice *rest, slice *cell) {
     if (!slice_starts(*rest, SLICE("\"")))
         return false;
-    for (size_t quote = next_quote(*rest, 1), next; quote < rest->size; quote = next) {
-        next = next_quote(*rest, quote + 1);
-        bool ends_word = quote + 1 == rest->size || rest->data[quote + 1] == ' ';
-        if (ends_word && (next == rest->size || rest->data[next - 1] == ' ' || rest->data[next - 1] == '=')) {
+    for (size_t quote = find_unescaped(*rest, 1, '"'), next; quote < rest->size; quote = next) {
+        next = find_unescaped(*rest, quote + 1, '"');
+        bool ends_word = quote + 1 == rest->size || g_ascii_isspace(rest->data[quote + 1]);
+        if (ends_word &&
+            (next == rest->size || g_ascii_isspace(rest->data[next - 1]) || rest->data[next - 1] == '=')) {
             *cell = (slice){rest->data + 1, quote - 1};
             *rest = slice_from(*rest, MIN(quote + 2, rest->size));
             return true;
@@ -104,50 +120,148 @@ static bool take_quoted(slice *rest, slice *cell) {
     return false;
 }
 
-static const skip_reason *parse(slice line, slice *cells) {
+/* Leaves the further fields in `line`. */
+static const skip_reason *parse(slice *line, slice *cells, bool *has_agent) {
     slice who;
-    if (!take_until(&line, SLICE(" ["), &who) || !read_who(who, cells) ||
-        !take_until(&line, SLICE("] \""), &cells[TIME]) || !take_request(&line, cells))
+    if (!take_until(line, SLICE(" ["), &who) || !read_who(who, cells) ||
+        !take_until(line, SLICE("] \""), &cells[TIME]) || !take_request(line, cells))
         return &not_combined;
-    /* The common log format stops here. */
     cells[REFERER] = cells[AGENT] = SLICE("");
-    if (slice_starts(line, SLICE("\"")) &&
-        !(take_quoted(&line, &cells[REFERER]) && take_quoted(&line, &cells[AGENT])))
+    *has_agent = slice_starts(*line, SLICE("\""));
+    if (*has_agent && !(take_quoted(line, &cells[REFERER]) && take_quoted(line, &cells[AGENT])))
         return &cut_agent;
     return NULL;
 }
 
-static bool matches(slice sample) {
+static bool take_field(slice *rest, field *out) {
+    *rest = slice_trim(*rest);
+    if (!rest->size)
+        return false;
+    size_t size = 0;
+    while (size < rest->size && (g_ascii_isalnum(rest->data[size]) || memchr("_-.", rest->data[size], 3)))
+        size++;
+    bool named = size && size < rest->size && rest->data[size] == '=' && g_ascii_isalpha(rest->data[0]);
+    *out = (field){.name = {rest->data, named ? size : 0}};
+    *rest = slice_from(*rest, named ? size + 1 : 0);
+    if ((out->quoted = take_quoted(rest, &out->value)))
+        return true;
+    if (slice_starts(*rest, SLICE("[")) && take_until(rest, SLICE("] "), &out->value))
+        out->value.size++;
+    else
+        out->value = take_list(rest);
+    return true;
+}
+
+static bool matches(slice text) {
     size_t lines = 0, parsed = 0;
-    while (sample.size && lines < SAMPLED_LINES) {
-        slice line = slice_take_line(&sample), cells[COLUMNS];
+    while (text.size && lines < SAMPLED_LINES) {
+        slice line = slice_take_line(&text), cells[COLUMNS];
+        bool has_agent;
         lines += line.size != 0;
-        parsed += line.size && line.data[0] != '{' && parse(line, cells) != &not_combined;
+        parsed += line.size && line.data[0] != '{' && parse(&line, cells, &has_agent) != &not_combined;
     }
     return parsed && parsed * 2 >= lines;
 }
 
-static bool describe(layout *self, slice sample, const tacit_options *options, tacit_error **error) {
-    (void)sample, (void)options, (void)error;
-    for (size_t column = 0; column < COLUMNS; column++)
+static int find_named(const layout *shape, slice name) {
+    const combined_details *details = shape->details;
+    for (size_t column = details->fixed; column < shape->width; column++)
+        if (slice_equal(slice_of(shape->names[column]), name))
+            return (int)column;
+    return 0;
+}
+
+/* Two fields are known by their looks. nginx's usual format has X-Forwarded-For first, mostly empty; an
+ * upstream's address has a port. Only nginx writes a duration as 0.005: Apache's are whole, and its time is
+ * the request's start anyway. */
+static const char *guess_name(field each, size_t place) {
+    ip_address address;
+    slice value = each.value, first = first_address(value), fraction = slice_from(value, count_digits(value));
+    bool has_port = slice_contains(first, SLICE(".")) && slice_contains(first, SLICE(":"));
+    if ((address_parse(first, &address) && !has_port) ||
+        (!place && each.quoted && slice_equal(value, SLICE("-"))))
+        return "forwarded_for";
+    bool is_seconds =
+        fraction.size == 4 && fraction.data[0] == '.' && count_digits(slice_from(fraction, 1)) == 3;
+    return is_seconds && value.size < 10 ? "request_time" : "";
+}
+
+static void add_fields(layout *self, slice rest) {
+    combined_details *details = self->details;
+    size_t place = 0;
+    for (field each; self->width < COLUMNS + MOST_FIELDS && take_field(&rest, &each);) {
+        bool is_new =
+            each.name.size ? !find_named(self, each.name) : place < MOST_FIELDS && !details->by_place[place];
+        if (is_new && !each.name.size) {
+            slice guess = slice_of(guess_name(each, place));
+            details->by_place[place] = (int)self->width;
+            layout_add_column(self, find_named(self, guess) ? SLICE("") : guess);
+        } else if (is_new) {
+            layout_add_column(self, each.name);
+        }
+        place += !each.name.size;
+    }
+}
+
+static bool describe(layout *self, slice text, const tacit_options *options G_GNUC_UNUSED,
+                     tacit_error **error G_GNUC_UNUSED) {
+    combined_details *details = self->details = g_new0(combined_details, 1);
+    slice further[DESCRIBED_LINES], cells[COLUMNS];
+    size_t count = 0, with_agent = 0;
+    while (text.size && count < DESCRIBED_LINES) {
+        bool has_agent;
+        further[count] = slice_take_line(&text);
+        if (!parse(&further[count], cells, &has_agent)) {
+            count++;
+            with_agent += has_agent;
+        }
+    }
+    details->fixed = count && !with_agent ? REFERER : COLUMNS;
+    for (size_t column = 0; column < details->fixed; column++)
         layout_add_column(self, slice_of(names[column]));
+    for (size_t line = 0; line < count; line++)
+        add_fields(self, further[line]);
     self->named = true;
     self->delimiter = ' ';
     return true;
 }
 
+static bool wants_further_fields(const layout *shape, size_t fixed) {
+    for (size_t index = 0; index < shape->selected_count; index++)
+        if (shape->selected[index] >= (int)fixed)
+            return true;
+    return false;
+}
+
 static const skip_reason *split_cells(const layout *shape, rows *batch, slice line, slice *cells) {
-    (void)shape;
-    const skip_reason *reason = parse(line, cells);
-    bool has_escapes = memchr(line.data, '\\', line.size);
-    for (size_t column = 0; column < COLUMNS && !reason; column++)
-        cells[column] = has_escapes ? unescape_backslashes(batch, unless_unset(cells[column]))
+    const combined_details *details = shape->details;
+    bool has_escapes = memchr(line.data, '\\', line.size), has_agent;
+    slice fixed[COLUMNS];
+    const skip_reason *reason = parse(&line, fixed, &has_agent);
+    if (reason)
+        return reason;
+    for (size_t column = 0; column < shape->width; column++)
+        cells[column] = column < details->fixed ? fixed[column] : SLICE("");
+    line.size = wants_further_fields(shape, details->fixed) ? line.size : 0;
+    size_t place = 0;
+    for (field each; place < MOST_FIELDS && take_field(&line, &each);) {
+        int column = each.name.size ? find_named(shape, each.name) : details->by_place[place++];
+        if (column)
+            cells[column] = each.value;
+    }
+    for (size_t column = 0; column < shape->width; column++)
+        cells[column] = has_escapes ? unescape_backslashes(batch, unless_unset(cells[column]), 0)
                                     : unless_unset(cells[column]);
-    return reason;
+    return NULL;
 }
 
 static void split(const layout *self, rows *batch) {
     split_lines(self, batch, split_cells);
 }
 
-const table_format combined_format = {"combined", matches, describe, split, NULL, NULL};
+const table_format combined_format = {.name = "combined",
+                                      .other_names = "apache nginx squid",
+                                      .syntax = CELLS_COMBINED,
+                                      .matches = matches,
+                                      .describe = describe,
+                                      .split = split};

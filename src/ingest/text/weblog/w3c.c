@@ -2,11 +2,21 @@
 #include "ingest/text/weblog/weblog.h"
 
 #define FIELDS SLICE("#Fields:")
+#define DATE SLICE("#Date:")
+
+/* For a log whose rows have a time of day, but whose date stands only in #Date. */
+static const table_format undated_format;
+extern const table_format w3c_format;
+
+typedef struct w3c_details {
+    int date, time, agent; /* columns, or NO_COLUMN */
+    int64_t opened;        /* #Date, or NO_TIME */
+} w3c_details;
 
 static const skip_reason open_quote = {"a quoted field has no end", false};
 
 static bool matches(slice sample) {
-    return directives_match(sample, FIELDS);
+    return directives_find(sample, FIELDS).size;
 }
 
 static bool describe(layout *self, slice sample, const tacit_options *options, tacit_error **error) {
@@ -25,6 +35,11 @@ static bool describe(layout *self, slice sample, const tacit_options *options, t
         layout_add_column(self, (slice){names.data, size});
         names = slice_trim(slice_from(names, size));
     } while (names.size && self->width < MOST_COLUMNS);
+    w3c_details *details = self->details = g_new(w3c_details, 1);
+    *details = (w3c_details){layout_find(self, "date"), layout_find(self, "time"),
+                             layout_find(self, "cs(User-Agent)"),
+                             time_read(&(time_reader){0}, directives_find(sample, DATE))};
+    self->format = details->date == NO_COLUMN && details->time != NO_COLUMN ? &undated_format : &w3c_format;
     return true;
 }
 
@@ -81,11 +96,29 @@ static slice join_date(rows *batch, slice date, slice time) {
     return (slice){both, date.size + 1 + time.size};
 }
 
+/* A time of day long before #Date's is past midnight. For one a few hours before, the day is anyone's guess.
+ */
+static slice add_header_date(rows *batch, int64_t opened, slice clock) {
+    if (opened == NO_TIME || count_digits(clock) != 2 || clock.size < 5 ||
+        count_digits(slice_from(clock, 3)) != 2)
+        return clock;
+    const char *digits = clock.data;
+    int minutes = (digits[0] - '0') * 600 + (digits[1] - '0') * 60 + (digits[3] - '0') * 10 + digits[4] - '0';
+    int64_t early = opened % G_TIME_SPAN_DAY - minutes * G_TIME_SPAN_MINUTE;
+    if (early > G_TIME_SPAN_HOUR && early <= 12 * G_TIME_SPAN_HOUR)
+        return clock;
+    char text[TIME_TEXT_SIZE];
+    time_write(opened + (early > G_TIME_SPAN_HOUR ? G_TIME_SPAN_DAY : 0), text);
+    return join_date(batch, (slice){text, strlen("2026-01-31")}, clock);
+}
+
 static const skip_reason *split_cells(const layout *shape, rows *batch, slice line, slice *cells) {
-    slice rest = line, *date = NULL, *time = NULL;
-    for (size_t column = 0; column < shape->width; column++) {
-        const char *name = shape->names[column];
+    const w3c_details *details = shape->details;
+    slice rest = line;
+    for (int column = 0; column < (int)shape->width; column++) {
         slice *cell = &cells[column];
+        while (slice_starts(rest, SLICE(" ")))
+            rest = slice_from(rest, 1);
         if (!rest.size)
             return &row_too_narrow;
         if (rest.data[0] == '"') {
@@ -93,15 +126,16 @@ static const skip_reason *split_cells(const layout *shape, rows *batch, slice li
                 return &open_quote;
         } else {
             *cell = slice_take(&rest, shape->delimiter);
-            if (name[0] == 'c' && !g_ascii_strcasecmp(name, "cs(User-Agent)"))
+            if (column == details->agent)
                 *cell = restore_spaces(batch, *cell);
         }
         *cell = unless_unset(*cell);
-        date = !strcmp(name, "date") ? cell : date;
-        time = !strcmp(name, "time") ? cell : time;
     }
-    if (date && time && date->size && time->size)
-        *time = join_date(batch, *date, *time);
+    slice *time = details->time == NO_COLUMN ? NULL : &cells[details->time];
+    if (time && details->date == NO_COLUMN)
+        *time = add_header_date(batch, details->opened, *time);
+    else if (time && time->size && cells[details->date].size)
+        *time = join_date(batch, cells[details->date], *time);
     return slice_trim(rest).size ? &row_too_wide : NULL;
 }
 
@@ -109,8 +143,28 @@ static void split(const layout *self, rows *batch) {
     split_lines(self, batch, split_cells);
 }
 
+/* Where a block's #Date comes before its #Fields, the header starts there. */
 static size_t next_header(slice text) {
-    return directives_next(text, FIELDS);
+    size_t fields = directives_next(text, FIELDS);
+    const char *feed = fields > 1 && fields < text.size ? memrchr(text.data, '\n', fields - 1) : NULL;
+    return feed && slice_starts(slice_between(feed + 1, slice_end(text)), DATE)
+               ? (size_t)(feed + 1 - text.data)
+               : fields;
 }
 
-const table_format w3c_format = {"w3c", matches, describe, split, next_header, NULL};
+static size_t next_header_or_date(slice text) {
+    return directives_next((slice){text.data, directives_next(text, FIELDS)}, DATE);
+}
+
+const table_format w3c_format = {.name = "w3c",
+                                 .other_names = "iis",
+                                 .syntax = CELLS_W3C,
+                                 .matches = matches,
+                                 .describe = describe,
+                                 .split = split,
+                                 .next_header = next_header};
+static const table_format undated_format = {.name = "w3c",
+                                            .syntax = CELLS_W3C,
+                                            .describe = describe,
+                                            .split = split,
+                                            .next_header = next_header_or_date};

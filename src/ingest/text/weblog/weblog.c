@@ -14,15 +14,18 @@ static slice take_block(slice *rest, slice directive, uint64_t *line_count) {
     return found;
 }
 
-bool directives_match(slice text, slice directive) {
+slice directives_find(slice text, slice directive) {
     uint64_t line_count = 0;
-    return take_block(&text, directive, &line_count).size > directive.size;
+    slice line = take_block(&text, directive, &line_count);
+    return line.size ? slice_from(line, directive.size) : SLICE("");
 }
 
 bool directives_describe(layout *self, slice text, slice directive, slice *names, tacit_error **error) {
     slice rest = text;
     self->lines_above_body = 0;
     self->header = take_block(&rest, directive, &self->lines_above_body);
+    if (!self->header.size && self->earlier)
+        self->header = self->earlier->header;
     if (self->header.size <= directive.size)
         return fail(error, "no %.*s line names the columns; give the log with its header",
                     (int)directive.size, directive.data);
@@ -57,30 +60,4 @@ void split_lines(const layout *shape, rows *batch, cell_splitter *split_cells) {
         else
             rows_add(batch, line, cells);
     }
-}
-
-int hex_byte_at(slice text, size_t offset) {
-    if (offset + 2 > text.size || !g_ascii_isxdigit(text.data[offset]) ||
-        !g_ascii_isxdigit(text.data[offset + 1]))
-        return -1;
-    return g_ascii_xdigit_value(text.data[offset]) * 16 + g_ascii_xdigit_value(text.data[offset + 1]);
-}
-
-slice unescape_backslashes(rows *batch, slice cell) {
-    char *plain = cell.size && memchr(cell.data, '\\', cell.size) ? rows_scratch(batch, cell.size) : NULL;
-    if (!plain)
-        return cell;
-    size_t size = 0;
-    for (size_t at = 0; at < cell.size; at++) {
-        char byte = cell.data[at], next = byte == '\\' && at + 1 < cell.size ? cell.data[at + 1] : '\0';
-        if (next == 'x' && hex_byte_at(cell, at + 2) >= 0) {
-            byte = (char)hex_byte_at(cell, at + 2);
-            at += 3;
-        } else if (next == '\\' || next == '"' || next == 't') {
-            byte = next == 't' ? '\t' : next;
-            at++;
-        }
-        plain[size++] = byte;
-    }
-    return (slice){plain, size};
 }

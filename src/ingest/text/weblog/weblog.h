@@ -1,15 +1,13 @@
 /* Logs of sensors, proxies and web servers. */
 #pragma once
 
-#include "ingest/rows.h"
-
-extern const table_format zeek_format, combined_format, w3c_format;
+#include "ingest/text/escapes.h"
 
 /* What Zeek and W3C logs share: a block of # lines, one of which starts with `directive` and names the
  * columns. A later block may name others. */
 
-/* Whether the text starts with such a block. */
-bool directives_match(slice text, slice directive);
+/* What follows the directive in the block that the text starts with; empty if there is none. */
+slice directives_find(slice text, slice directive);
 /* Sets the layout's header and body, and `names` to what follows the directive. */
 bool directives_describe(layout *self, slice text, slice directive, slice *names, tacit_error **error);
 size_t directives_next(slice text, slice directive);
@@ -22,8 +20,3 @@ void split_lines(const layout *shape, rows *batch, cell_splitter *split_cells);
 static inline slice unless_unset(slice cell) {
     return (slice){cell.data, cell.size == 1 && cell.data[0] == '-' ? 0 : cell.size};
 }
-
-/* Undoes \xHH, \\, \" and \t, into the batch's scratch memory if there are any. */
-slice unescape_backslashes(rows *batch, slice cell);
-/* The byte that two hexadecimal digits at `offset` spell, or -1. */
-int hex_byte_at(slice text, size_t offset);

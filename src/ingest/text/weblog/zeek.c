@@ -4,8 +4,8 @@
 #define FIELDS SLICE("#fields")
 
 static bool matches(slice sample) {
-    return directives_match(sample, SLICE("#fields\t")) ||
-           (slice_starts(sample, SLICE("#separator ")) && directives_match(sample, FIELDS));
+    return directives_find(sample, SLICE("#fields\t")).size ||
+           (slice_starts(sample, SLICE("#separator ")) && directives_find(sample, FIELDS).size);
 }
 
 static bool describe(layout *self, slice sample, const tacit_options *options, tacit_error **error) {
@@ -30,7 +30,7 @@ static const skip_reason *split_cells(const layout *shape, rows *batch, slice li
         if (is_last != (column + 1 == shape->width))
             return is_last ? &row_too_narrow : &row_too_wide;
         cell = slice_equal(cell, SLICE("(empty)")) ? SLICE("") : unless_unset(cell);
-        cells[column] = has_escapes ? unescape_backslashes(batch, cell) : cell;
+        cells[column] = has_escapes ? unescape_backslashes(batch, cell, 0) : cell;
     }
     return NULL;
 }
@@ -43,4 +43,9 @@ static size_t next_header(slice text) {
     return directives_next(text, FIELDS);
 }
 
-const table_format zeek_format = {"zeek", matches, describe, split, next_header, NULL};
+const table_format zeek_format = {.name = "zeek",
+                                  .syntax = CELLS_ZEEK,
+                                  .matches = matches,
+                                  .describe = describe,
+                                  .split = split,
+                                  .next_header = next_header};
