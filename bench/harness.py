@@ -33,14 +33,16 @@ def require_shared() -> None:
         sys.exit(0)
 
 
-def workload() -> Path:
-    """The simulated log of 20 million rows, made once."""
-    log = DATA / "big.tsv"
+def workload(rows: int = WORKLOAD_ROWS) -> Path:
+    """A simulated log, made once."""
+    log = DATA / {WORKLOAD_ROWS: "big.tsv", WORKLOAD_ROWS // 2: "medium.tsv"}.get(rows, f"rows-{rows}.tsv")
     if not log.with_suffix(".truth.tsv").exists():
         require_shared()
-        print("Writing 3 GB of simulated traffic, once; it takes a few minutes.", flush=True)
-        flags = [f"--rows={WORKLOAD_ROWS}", "--subscribers=200000"]
-        subprocess.run([sys.executable, SHARED / "traffic/make-traffic", DATA / "big", *flags], check=True)
+        print(f"Writing {rows:,} rows of simulated traffic, once; it takes a few minutes.", flush=True)
+        flags = [f"--rows={rows}", "--subscribers=200000"]
+        subprocess.run(
+            [sys.executable, SHARED / "traffic/make-traffic", log.with_suffix(""), *flags], check=True
+        )
     return log
 
 
