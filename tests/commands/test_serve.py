@@ -39,7 +39,7 @@ def test_a_lookup_gives_the_whole_record(server, db):
     (expected,) = json.loads(tacit("lookup", KNOWN[:8], "--db", db, "--add", "all", "--output", "json").out)
     assert expected["model"] == "QX-300"
     for spelling in (KNOWN, KNOWN[:8], KNOWN[:14] + "07", f"imei-{KNOWN}", f"{KNOWN[:8]}%20{KNOWN[8:]}?x=1"):
-        assert server.json(f"/v1/devices/{spelling}") == expected
+        assert server.json(f"/v1/devices/{spelling}") == {key: None if value == "" else value for key, value in expected.items()}
     assert server.ask(f"/v1/devices/{KNOWN}").getheader("Content-Type") == "application/json"
 
 
