@@ -56,7 +56,7 @@ static bool read_format(typed_column *self, const char *text) {
         if (self->width != 4 && self->width != 8 && self->width != 16 && self->width != 32)
             return false;
     }
-    return self->width >= 0 && ABS(self->scale) <= LARGEST_SCALE &&
+    return self->width >= 0 && self->scale >= -LARGEST_SCALE && self->scale <= LARGEST_SCALE &&
            (self->array->n_buffers >= format->buffers || !self->array->length);
 }
 
