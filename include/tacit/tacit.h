@@ -10,6 +10,7 @@
 #include <tacit/partial.h>
 #include <tacit/report.h>
 #include <tacit/repository.h>
+#include <tacit/serve.h>
 #include <tacit/stream.h>
 #include <tacit/watch.h>
 

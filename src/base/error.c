@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/plain_text.h"
+
 #include <errno.h>
 #include <glib.h>
 
@@ -12,8 +14,9 @@ G_GNUC_PRINTF(3, 0)
 static void store(tacit_error **error, tacit_error_code code, const char *format, va_list arguments) {
     if (!error || *error)
         return;
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
     *error = g_new(tacit_error, 1);
-    **error = (tacit_error){code, g_strdup_vprintf(format, arguments)};
+    **error = (tacit_error){code, plain_text_copy(slice_of(message))};
 }
 
 bool tacit_error_set(tacit_error **error, tacit_error_kind kind, const char *format, ...) {
@@ -58,8 +61,8 @@ void tacit_error_free(tacit_error *error) {
 
 bool error_prefix(tacit_error **error, const char *place) {
     if (error && *error) {
-        g_autofree char *cause = (*error)->message;
-        (*error)->message = g_strdup_printf("%s: %s", place, cause);
+        g_autofree char *cause = (*error)->message, *shown = plain_text_copy(slice_of(place));
+        (*error)->message = g_strdup_printf("%s: %s", shown, cause);
     }
     return false;
 }

@@ -70,3 +70,10 @@ def test_a_terminal_gets_progress_and_an_aligned_table():
             os.close(primary)
     assert job.returncode == 0 and b"rows/s" in shown and b"\t" not in shown
     assert re.search(rb"tac +model +brand", shown)
+
+
+def test_errors_and_warnings_cannot_steer_a_terminal(tmp_path):
+    log = tmp_path / "a\u202e\x9b\x1bb.tsv"
+    assert "a  b.tsv" in tacit("learn", log, status=1).err
+    log.write_bytes(tacit("simulate", "--rows", 99).bytes + b"short\n")
+    assert "a  b.tsv: skipped" in tacit("learn", log).err
