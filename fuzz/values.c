@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     buffer scrubbed = {0}, shortened = {0}, again = {0};
     scrub_agent(text, &scrubbed);
     check_agent(buffer_text(&scrubbed));
-    scrub_agent(mask_request_ids(text, &shortened), &again);
+    scrub_agent(mask_long_hex(text, &shortened), &again);
     if (!slice_equal(buffer_text(&scrubbed), buffer_text(&again)))
         abort();
     buffer_free(&scrubbed);

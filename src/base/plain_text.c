@@ -17,8 +17,8 @@ static slice take_character(slice *rest) {
         return SLICE("\uFFFD");
     if (g_unichar_iscntrl(found) || found == 0x2028 || found == 0x2029)
         return SLICE(" ");
-    bool directs = found == 0x061C || found == 0x200E || found == 0x200F || (found >= 0x202A && found <= 0x202E) ||
-                   (found >= 0x2066 && found <= 0x2069);
+    bool directs = found == 0x061C || found == 0x200E || found == 0x200F ||
+                   (found >= 0x202A && found <= 0x202E) || (found >= 0x2066 && found <= 0x2069);
     return directs ? SLICE("") : bytes;
 }
 

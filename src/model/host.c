@@ -45,8 +45,8 @@ void scrub_host(slice name, buffer *out) {
             label[-1] = g_ascii_tolower(label[-1]);
             has_letter |= !labels && g_ascii_isalpha(label[-1]);
         }
-        bool follows_mask = label - first >= 3 && !memcmp(label - 3, ID_MASK, 3) &&
-                            !(label - first >= 4 && label[-4] == '.');
+        bool follows_mask =
+            label - first >= 3 && !memcmp(label - 3, ID_MASK, 3) && !(label - first >= 4 && label[-4] == '.');
         if (label == label_end || (label > first && label[-1] != '.') || follows_mask)
             break;
         kept = label;

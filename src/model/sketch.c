@@ -7,8 +7,8 @@ enum {
     BITMAP_WORDS = BITMAP_BYTES / 2,
     MOST_LISTED = BITMAP_WORDS - 1, /* codes that are encoded one by one */
     SAMPLING = 8,
-    CROWD = HANDSET_CODES / 2,      /* codes in a set whose sampled ones are stored */
-    FEWEST_FREE_CODES = 1024,       /* with fewer, the sampled codes count better than all do */
+    CROWD = HANDSET_CODES / 2, /* codes in a set whose sampled ones are stored */
+    FEWEST_FREE_CODES = 1024,  /* with fewer, the sampled codes count better than all do */
 };
 
 /* The last byte of an encoding of odd size says which of these stand, in this order, after the codes. */
@@ -117,9 +117,9 @@ static bool start_sampled(handset_set *self) {
 }
 
 bool handset_set_add(handset_set *self, handset_code code) {
-    return code == NO_HANDSET ||
-           (add_code(self, code % HANDSET_CODES) &&
-            (code < SAMPLED_HANDSET || (start_sampled(self) && add_code(self->sampled, code % HANDSET_CODES))));
+    return code == NO_HANDSET || (add_code(self, code % HANDSET_CODES) &&
+                                  (code < SAMPLED_HANDSET ||
+                                   (start_sampled(self) && add_code(self->sampled, code % HANDSET_CODES))));
 }
 
 /* The bitmap holds more codes than an array can. */
@@ -180,14 +180,16 @@ static const handset_code *list_codes(const handset_set *self, handset_code *roo
     handset_code *end = room;
     for (unsigned index = 0; index < BITMAP_WORDS; index += 4) {
         const uint16_t *words = self->words + index;
-        uint64_t bits = words[0] | (uint64_t)words[1] << 16 | (uint64_t)words[2] << 32 | (uint64_t)words[3] << 48;
+        uint64_t bits =
+            words[0] | (uint64_t)words[1] << 16 | (uint64_t)words[2] << 32 | (uint64_t)words[3] << 48;
         for (; bits; bits &= bits - 1)
             *end++ = (handset_code)(16 * index + (unsigned)__builtin_ctzll(bits));
     }
     return room;
 }
 
-size_t handset_set_draw(const handset_set *self, unsigned end, uint64_t seed, size_t most, handset_code *out) {
+size_t handset_set_draw(const handset_set *self, unsigned end, uint64_t seed, size_t most,
+                        handset_code *out) {
     handset_code room[HANDSET_CODES];
     const handset_code *codes = list_codes(self, room);
     size_t count = handset_place(codes, self->size, end), drawn = MIN(count, most);
@@ -322,7 +324,8 @@ sketch sketch_of(const handset_set *handsets) {
     sketch made;
     sketch_clear(&made);
     if (!is_bitmap(handsets))
-        memcpy(made.codes, handset_set_words(handsets), MIN(handsets->size, SKETCH_SIZE) * sizeof *made.codes);
+        memcpy(made.codes, handset_set_words(handsets),
+               MIN(handsets->size, SKETCH_SIZE) * sizeof *made.codes);
     for (size_t index = 0; is_bitmap(handsets) && index < SKETCH_SIZE; index++)
         made.codes[index] = handset_set_next(handsets, index ? made.codes[index - 1] + 1U : 0);
     return made;

@@ -95,8 +95,8 @@ void handset_set_free(handset_set *self);
 
 enum { SKETCH_SIZE = 24 };
 
-/* The smallest codes seen, ascending, then NO_HANDSET. Until it is full it holds all of them. Version 1 of the
- * stored formats kept no more than this of an agent's handsets. */
+/* The smallest codes seen, ascending, then NO_HANDSET. Until it is full it holds all of them. Version 1 of
+ * the stored formats kept no more than this of an agent's handsets. */
 typedef struct sketch {
     handset_code codes[SKETCH_SIZE];
 } sketch;

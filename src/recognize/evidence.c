@@ -59,8 +59,8 @@ void evidence_free(evidence *self) {
 }
 
 size_t sighting_table_bytes(const sighting_table *self) {
-    return dictionary_bytes(&self->texts) + numbering_bytes(&self->pairs) + self->capacity * sizeof(sighting) +
-           self->handset_bytes;
+    return dictionary_bytes(&self->texts) + numbering_bytes(&self->pairs) +
+           self->capacity * sizeof(sighting) + self->handset_bytes;
 }
 
 static size_t spillable_bytes(const evidence *self) {
@@ -105,8 +105,10 @@ static bool spill_table(evidence *self, evidence_kind kind, tacit_error **error)
         handset_set_encode(&each->shown_by, &bytes);
         ok = bytes.failed ? fail_memory(error)
                           : spill_add(self->spilled,
-                                      &(spill_row){self->keys.texts[each->device], {bytes.data, size},
-                                                   each->records, slice_from(buffer_text(&bytes), size)},
+                                      &(spill_row){self->keys.texts[each->device],
+                                                   {bytes.data, size},
+                                                   each->records,
+                                                   slice_from(buffer_text(&bytes), size)},
                                       error);
     }
     buffer_free(&bytes);
@@ -166,7 +168,8 @@ bool evidence_add_sighting(evidence *self, slice key, evidence_kind kind, slice 
                            const handset_set *handsets, tacit_error **error) {
     if (!records)
         return true;
-    sighting added = {.device = evidence_device_id(self, key, error), .records = records, .shown_by = *handsets};
+    sighting added = {
+        .device = evidence_device_id(self, key, error), .records = records, .shown_by = *handsets};
     if (added.device == NO_ID)
         return false;
     added.text = dictionary_add(&self->tables[kind].texts, text);

@@ -71,7 +71,8 @@ const device *evidence_devices(evidence *self, size_t *count, tacit_error **erro
 
 /* A page's sightings of one kind. */
 typedef struct page_part {
-    /* devices[i] has sightings[starts[i]] up to sightings[starts[i + 1]]. Their `device` means nothing here. */
+    /* devices[i] has sightings[starts[i]] up to sightings[starts[i + 1]]. Their `device` means nothing here.
+     */
     const sighting *const *sightings;
     const size_t *starts;
     /* Indexed by a sighting's `text`, so that work on a text is done once a page. The numbering differs from
@@ -104,8 +105,8 @@ typedef struct sighting_list {
 
 static inline sighting_list page_sightings(const evidence_page *page, size_t index, evidence_kind kind) {
     const page_part *part = &page->kinds[kind];
-    return (sighting_list){part->sightings + part->starts[index], part->starts[index + 1] - part->starts[index],
-                           part->texts};
+    return (sighting_list){part->sightings + part->starts[index],
+                           part->starts[index + 1] - part->starts[index], part->texts};
 }
 
 /* Writes the codes of at most `most` of a device's handsets, ascending, and returns how many. They are spread
@@ -123,8 +124,8 @@ typedef bool page_visitor(void *context, const evidence_page *page, tacit_error 
 bool evidence_read(evidence *self, size_t most, unsigned threads, page_visitor *visit, void *context,
                    tacit_error **error);
 /* The same, faster, with each device's sightings in any order. */
-bool evidence_read_strongest(evidence *self, size_t most, unsigned threads, page_visitor *visit, void *context,
-                             tacit_error **error);
+bool evidence_read_strongest(evidence *self, size_t most, unsigned threads, page_visitor *visit,
+                             void *context, tacit_error **error);
 
 static inline bool evidence_read_unordered(evidence *self, page_visitor *visit, void *context,
                                            tacit_error **error) {

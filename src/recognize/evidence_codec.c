@@ -217,7 +217,8 @@ static bool decode_sighting(evidence_decoder *self, evidence_kind kind, bool is_
     slice text = {0}, codes;
     if (!self->has_device ||
         !(is_first ? take_bytes(rest, &text) : take_number(rest, &number) && number < texts->count) ||
-        !take_number(rest, &added.records) || !added.records || added.records >> 62 || !take_bytes(rest, &codes))
+        !take_number(rest, &added.records) || !added.records || added.records >> 62 ||
+        !take_bytes(rest, &codes))
         return fail_damaged(error);
     if (is_first && !number_text(self, texts, text))
         return fail_memory(error);
@@ -230,8 +231,9 @@ static bool decode_sighting(evidence_decoder *self, evidence_kind kind, bool is_
         texts->ids[number] = dictionary_add(&self->into->tables[kind].texts, text);
     }
     added.text = texts->ids[number];
-    bool ok = (handset_set_decode(&added.shown_by, codes) || fail_damaged(error)) &&
-              ((added.text != NO_ID && evidence_add_numbered(self->into, kind, &added)) || fail_memory(error));
+    bool ok =
+        (handset_set_decode(&added.shown_by, codes) || fail_damaged(error)) &&
+        ((added.text != NO_ID && evidence_add_numbered(self->into, kind, &added)) || fail_memory(error));
     handset_set_free(&added.shown_by);
     return ok;
 }

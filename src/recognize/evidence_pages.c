@@ -231,7 +231,8 @@ static bool take_spilled(void *context, const spill_row *row, tacit_error **erro
         uint32_t device_id = same_device ? last->counts.device : dictionary_find(keys, row->major);
         if (last && !make_room(self, device_id, kind, error))
             return false;
-        char *copy = RESERVE(self->held, self->held_capacity, self->held_count + 1) ? malloc(text.size + 1) : NULL;
+        char *copy =
+            RESERVE(self->held, self->held_capacity, self->held_count + 1) ? malloc(text.size + 1) : NULL;
         if (!copy)
             return fail_memory(error);
         last = &self->held[self->held_count++];
@@ -265,7 +266,7 @@ bool evidence_read(evidence *self, size_t most, unsigned threads, page_visitor *
     return read_pages((reader){self, most, threads, visit, context, false}, error);
 }
 
-bool evidence_read_strongest(evidence *self, size_t most, unsigned threads, page_visitor *visit, void *context,
-                             tacit_error **error) {
+bool evidence_read_strongest(evidence *self, size_t most, unsigned threads, page_visitor *visit,
+                             void *context, tacit_error **error) {
     return read_pages((reader){self, most, threads, visit, context, true}, error);
 }

@@ -78,7 +78,8 @@ static bool count_name(host_memory *self, slice name, const callers *added) {
     census *all = &self->recent;
     for (; name.size; name = parent_of(name)) {
         size_t known = all->names.count;
-        uint32_t id = RESERVE(all->counts, all->capacity, known + 1) ? dictionary_add(&all->names, name) : NO_ID;
+        uint32_t id =
+            RESERVE(all->counts, all->capacity, known + 1) ? dictionary_add(&all->names, name) : NO_ID;
         if (id == NO_ID)
             return false;
         if (id == known)
@@ -112,7 +113,8 @@ static bool count_page(void *context, const evidence_page *page, tacit_error **e
         const sighting *each = hosts->sightings[row];
         callers *own = &by_text[each->text];
         for (unsigned code = 0;
-             own->count < LEAST_CALLERS && (code = handset_set_next(&each->shown_by, code)) != NO_HANDSET; code++)
+             own->count < LEAST_CALLERS && (code = handset_set_next(&each->shown_by, code)) != NO_HANDSET;
+             code++)
             add_caller(own, (handset_code)code);
     }
     for (size_t id = 0; ok && id < hosts->text_count; id++)
@@ -131,8 +133,8 @@ static bool take_spilled(void *context, const spill_row *row, tacit_error **erro
     callers added = {.count = (uint16_t)MIN(row->value.size / sizeof(handset_code), LEAST_CALLERS)};
     memcpy(added.codes, row->value.data, added.count * sizeof(handset_code));
     add_callers(&self->name_callers, &added);
-    return (!self->name.failed &&
-            (self->name_callers.count < LEAST_CALLERS || dictionary_add(&self->known->common, row->major) != NO_ID)) ||
+    return (!self->name.failed && (self->name_callers.count < LEAST_CALLERS ||
+                                   dictionary_add(&self->known->common, row->major) != NO_ID)) ||
            fail_memory(error);
 }
 
@@ -145,8 +147,10 @@ static uint32_t nearest_common(const dictionary *common, slice name) {
 
 /* Adds a stage's handsets to those of the stream so far, which it returns. NULL when out of memory. */
 static const handset_set *remember(host_memory *self, slice key, uint32_t id, const handset_set *handsets) {
-    sighting added = {.device = evidence_device_id(self->folded, key, NULL), .text = id, .shown_by = *handsets};
-    const sighting *sum = added.device == NO_ID ? NULL : evidence_add_numbered(self->folded, EVIDENCE_HOST, &added);
+    sighting added = {
+        .device = evidence_device_id(self->folded, key, NULL), .text = id, .shown_by = *handsets};
+    const sighting *sum =
+        added.device == NO_ID ? NULL : evidence_add_numbered(self->folded, EVIDENCE_HOST, &added);
     return sum ? &sum->shown_by : NULL;
 }
 
@@ -160,7 +164,8 @@ static bool write_device(folding *self, tacit_error **error) {
     for (; ok && self->touched_count; self->touched_count--) {
         uint32_t id = self->touched[self->touched_count - 1], *text = &self->total_ids[id];
         name_count *each = &self->counts[id];
-        const handset_set *handsets = known->folded ? remember(known, key, id, &each->handsets) : &each->handsets;
+        const handset_set *handsets =
+            known->folded ? remember(known, key, id, &each->handsets) : &each->handsets;
         if (*text == NO_ID)
             *text = dictionary_add(&self->total->tables[EVIDENCE_HOST].texts, known->common.texts[id]);
         added.text = *text;
@@ -188,8 +193,8 @@ static bool count_under(folding *self, uint32_t id, const sighting *call) {
 static bool fold_call(folding *self, const sighting *call, slice name, uint32_t id, tacit_error **error) {
     host_memory *known = self->known;
     bool waits = known->waiting && name.size != known->common.texts[id].size;
-    if (waits && !evidence_add_sighting(known->waiting, self->counted->key, EVIDENCE_HOST, name, call->records,
-                                        &call->shown_by, error))
+    if (waits && !evidence_add_sighting(known->waiting, self->counted->key, EVIDENCE_HOST, name,
+                                        call->records, &call->shown_by, error))
         return false;
     if (self->is_second_look)
         return waits || count_under(self, id, call) || fail_memory(error);
@@ -301,7 +306,8 @@ bool host_memory_fold(host_memory *self, evidence *calls, evidence *total, tacit
     self->waiting = self->waiting ? self->waiting : evidence_new(0);
     folding job = {.known = self, .calls = calls, .total = total};
     bool ok = find_common(&job, error) && look_again(&job, error) && fold_calls(&job, calls, error);
-    if (!ok || census_bytes(self) + evidence_bytes(self->folded) + evidence_bytes(self->waiting) > self->memory)
+    if (!ok ||
+        census_bytes(self) + evidence_bytes(self->folded) + evidence_bytes(self->waiting) > self->memory)
         forget(self);
     return ok;
 }

@@ -1,7 +1,7 @@
 /* Hosts are browsing history, so evidence keeps less of them than of agents.
  *
- * While a job counts, its *calls* say which handsets called which host. They never leave the job. Evidence gets
- * only numbers: each call is counted under the longest of its host's name and parent domains that
+ * While a job counts, its *calls* say which handsets called which host. They never leave the job. Evidence
+ * gets only numbers: each call is counted under the longest of its host's name and parent domains that
  * LEAST_CALLERS handsets called, or else under RARE_HOST, and once more under ANY_HOST. Numbers cannot be
  * united as codes can, so merged evidence has the largest that any part counted. */
 #pragma once

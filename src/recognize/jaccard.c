@@ -191,7 +191,7 @@ static bool choose(job *self, size_t number) {
 
 bool recognize_jaccard(evidence *seen, const method_settings *settings, answers *out, tacit_error **error) {
     job self = {.seen = seen,
-.settings = settings,
+                .settings = settings,
                 .kept = settings->candidates ? settings->candidates : JACCARD_CANDIDATES,
                 .out = out,
                 .lists = calloc(out->count + 1, sizeof(jaccard_shortlist))};

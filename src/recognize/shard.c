@@ -71,7 +71,9 @@ static inline void bucket_insert(bucket *self, turned_code code) {
 }
 
 static size_t table_bytes(const code_table *self) {
-    return !self->grown ? 0 : is_bitmap(self) ? BITMAP_WORDS * sizeof(uint64_t) : sizeof(bucket) << self->bucket_bits;
+    return !self->grown      ? 0
+           : is_bitmap(self) ? BITMAP_WORDS * sizeof(uint64_t)
+                             : sizeof(bucket) << self->bucket_bits;
 }
 
 /* Writes the codes in order, and up to a bucket's worth of others after them. Returns their end. */
@@ -112,7 +114,8 @@ G_GNUC_NO_INLINE static bool table_grow(shard *owner, code_table *self) {
         free(self->grown);
         table_init(self);
         self->bucket_bits = ++bits <= MOST_BUCKET_BITS ? bits : 0;
-        self->grown = self->bucket_bits ? malloc(sizeof(bucket) << bits) : calloc(BITMAP_WORDS, sizeof(uint64_t));
+        self->grown =
+            self->bucket_bits ? malloc(sizeof(bucket) << bits) : calloc(BITMAP_WORDS, sizeof(uint64_t));
         if (!self->grown) {
             table_init(self);
             return false;
@@ -253,8 +256,8 @@ bool shard_list_sightings(const shard *self, evidence_kind kind, size_t first_de
     const shard_pairs *all = &self->kinds[kind];
     for (size_t index = 0; index < all->ids.count; index++) {
         const shard_pair *each = &all->items[index];
-        out[index] =
-            (sighting){.device = each->device + (uint32_t)first_device, .text = each->text, .records = each->records};
+        out[index] = (sighting){
+            .device = each->device + (uint32_t)first_device, .text = each->text, .records = each->records};
         if (!table_to_set(&each->handsets, false, &out[index].shown_by))
             return false;
     }

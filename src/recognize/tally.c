@@ -31,7 +31,7 @@ typedef struct worker_state {
     queues kinds[EVIDENCE_KINDS];
     size_t rows;        /* since the last flush */
     id_cache addresses; /* of agents in a source's dictionary */
-    buffer shortened, scrubbed;
+    buffer shortened, folded, scrubbed;
     char apart[64];
 } worker_state;
 
@@ -68,11 +68,12 @@ static void size_for(tally *self, size_t memory) {
     self->sized_for = memory;
     /* An odd number of cache lines, so that the queues' ends don't compete for the same few. */
     self->queue_size =
-        CLAMP(memory / 16 / self->worker_count / SHARDS / sizeof(packed_row), 16, LONGEST_QUEUE) / 16 * 16 + 8;
+        CLAMP(memory / 16 / self->worker_count / SHARDS / sizeof(packed_row), 16, LONGEST_QUEUE) / 16 * 16 +
+        8;
     self->has_caches = id_cache_resize(&self->keys.cache, MIN(memory / 64, LARGEST_CACHE));
     for (evidence_kind kind = 0; kind < EVIDENCE_RADIO; kind++)
-        self->has_caches &= id_cache_resize(&self->texts[kind].cache,
-                                            MIN(memory / 16, LARGEST_CACHE) / (kind == EVIDENCE_HINT ? 4 : 1));
+        self->has_caches &= id_cache_resize(&self->texts[kind].cache, MIN(memory / 16, LARGEST_CACHE) /
+                                                                          (kind == EVIDENCE_HINT ? 4 : 1));
 }
 
 tally *tally_new(size_t memory, unsigned workers, simd_level simd) {
@@ -108,18 +109,29 @@ static uint32_t store_text(tally *self, text_ids *ids, uint64_t hash, slice text
     return id;
 }
 
-G_GNUC_NO_INLINE static uint32_t learn_text(tally *self, worker_state *own, evidence_kind kind, slice raw,
+/* Looks for a shorter form of a text that the cache lacks, and makes that the text. */
+static uint32_t find_shorter(tally *self, evidence_kind kind, slice shorter, slice *text, uint64_t *hash) {
+    if (shorter.data == text->data && shorter.size == text->size)
+        return NO_ID;
+    *text = shorter;
+    *hash = text_hash(&self->hasher, shorter);
+    return id_cache_find(&self->texts[kind].cache, *hash);
+}
+
+G_GNUC_NO_INLINE static uint32_t learn_text(tally *self, worker_state *own, evidence_kind kind, slice text,
                                             uint64_t hash) {
     /* An agent with a request id never comes again, nor does a URL, but what is left of them does. */
-    own->shortened.size = own->scrubbed.size = 0;
-    slice text = kind == EVIDENCE_HOST ? host_in(raw) : mask_request_ids(raw, &own->shortened);
-    if (text.data != raw.data || text.size != raw.size)
-        hash = text_hash(&self->hasher, text);
-    uint32_t id = id_cache_find(&self->texts[kind].cache, hash);
+    own->shortened.size = own->folded.size = own->scrubbed.size = 0;
+    slice shorter = kind == EVIDENCE_HOST ? host_in(text) : mask_long_hex(text, &own->shortened);
+    uint32_t id = find_shorter(self, kind, shorter, &text, &hash);
+    if (id == NO_ID && kind == EVIDENCE_AGENT)
+        id = find_shorter(self, kind, mask_request_ids(text, &own->folded), &text, &hash);
     if (id != NO_ID)
         return id;
-    (kind == EVIDENCE_HOST ? scrub_host : kind == EVIDENCE_HINT ? scrub_hint : scrub_agent)(text, &own->scrubbed);
-    bool failed = own->shortened.failed || own->scrubbed.failed;
+    (kind == EVIDENCE_HOST   ? scrub_host
+     : kind == EVIDENCE_HINT ? scrub_hint
+                             : scrub_agent)(text, &own->scrubbed);
+    bool failed = own->shortened.failed || own->folded.failed || own->scrubbed.failed;
     return failed ? NO_ID : store_text(self, &self->texts[kind], hash, buffer_text(&own->scrubbed));
 }
 
@@ -128,7 +140,8 @@ static uint32_t number_key(tally *self, slice key) {
         return eight_digits_value(key.data);
     uint64_t hash = text_hash(&self->hasher, key);
     uint32_t id = id_cache_find(&self->keys.cache, hash);
-    return id != NO_ID || (id = store_text(self, &self->keys, hash, key)) != NO_ID ? FIRST_OTHER_KEY + id : NO_ID;
+    return id != NO_ID || (id = store_text(self, &self->keys, hash, key)) != NO_ID ? FIRST_OTHER_KEY + id
+                                                                                   : NO_ID;
 }
 
 G_GNUC_NO_INLINE static bool count_queue(tally *self, evidence_kind kind, queues *from, size_t index) {
@@ -136,8 +149,8 @@ G_GNUC_NO_INLINE static bool count_queue(tally *self, evidence_kind kind, queues
     shard *counts = &self->shards[index];
     pthread_mutex_lock(&self->locks[index]);
     size_t before = shard_bytes(counts);
-    bool ok =
-        shard_add(counts, kind, from->rows + start, from->times ? from->times + start : NULL, from->counts[index]);
+    bool ok = shard_add(counts, kind, from->rows + start, from->times ? from->times + start : NULL,
+                        from->counts[index]);
     size_t grown = shard_bytes(counts) - before;
     pthread_mutex_unlock(&self->locks[index]);
     from->counts[index] = 0;
@@ -205,11 +218,13 @@ static bool number_texts(tally *self, worker_state *own, evidence_kind kind, con
 static bool number_by_address(tally *self, worker_state *own, uint64_t dictionary_number, const slice *agents,
                               size_t count, uint32_t *ids) {
     id_cache *cache = &own->addresses;
-    if (!cache->ways && !id_cache_resize(cache, MIN(self->sized_for / 16 / self->worker_count, LARGEST_CACHE / 4)))
+    if (!cache->ways &&
+        !id_cache_resize(cache, MIN(self->sized_for / 16 / self->worker_count, LARGEST_CACHE / 4)))
         return false;
     uint64_t hashes[BATCH_ROWS], seed = text_hash(&self->hasher, (slice){(char *)&dictionary_number, 8});
     for (size_t row = 0; row < count; row++) {
-        uint64_t hash = ((uintptr_t)agents[row].data ^ (uint64_t)agents[row].size << 48 ^ seed) * 0x9E3779B97F4A7C15;
+        uint64_t hash =
+            ((uintptr_t)agents[row].data ^ (uint64_t)agents[row].size << 48 ^ seed) * 0x9E3779B97F4A7C15;
         hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93;
         __builtin_prefetch(id_cache_bucket(cache, hashes[row] = hash ^ hash >> 32));
     }
@@ -268,8 +283,9 @@ static bool add_records(tally *self, worker_state *own, const record_batch *reco
         agents[row] = each->agent;
         has_time |= each->time != NO_TIME;
     }
-    if (!(records->agent_dictionary ? number_by_address(self, own, records->agent_dictionary, agents, count, ids)
-                                    : number_texts(self, own, EVIDENCE_AGENT, agents, count, ids)))
+    if (!(records->agent_dictionary
+              ? number_by_address(self, own, records->agent_dictionary, agents, count, ids)
+              : number_texts(self, own, EVIDENCE_AGENT, agents, count, ids)))
         return false;
     /*GLUE*/
     for (size_t row = 0; batch_has(records, EVIDENCE_HINT) && row < count; row++)
@@ -333,8 +349,8 @@ static bool add_keys(const shard *from, const dictionary *other_keys, evidence *
         char digits[TAC_DIGITS];
         for (size_t place = TAC_DIGITS; place--; rest /= 10)
             digits[place] = (char)('0' + rest % 10);
-        slice key =
-            number < FIRST_OTHER_KEY ? (slice){digits, TAC_DIGITS} : other_keys->texts[number - FIRST_OTHER_KEY];
+        slice key = number < FIRST_OTHER_KEY ? (slice){digits, TAC_DIGITS}
+                                             : other_keys->texts[number - FIRST_OTHER_KEY];
         if (evidence_device_id(into, key, error) == NO_ID)
             return false;
     }
@@ -438,6 +454,7 @@ void tally_free(tally *self) {
     free_queues(self);
     for (worker_state *own = self->workers; own < self->workers + self->worker_count; own++) {
         buffer_free(&own->shortened);
+        buffer_free(&own->folded);
         buffer_free(&own->scrubbed);
     }
     for (size_t index = 0; index < SHARDS; index++) {

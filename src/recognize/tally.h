@@ -1,8 +1,8 @@
 /* The fast way from records to evidence: count first, tokenise later.
  *
- * A worker turns each kind of evidence in a record into one word, and queues it for its device's shard. A full
- * queue is counted at once, so a shard's tables come into the cache once for thousands of rows, and threads
- * share all tables. Queues and caches start small, so that a few rows cost little. */
+ * A worker turns each kind of evidence in a record into one word, and queues it for its device's shard. A
+ * full queue is counted at once, so a shard's tables come into the cache once for thousands of rows, and
+ * threads share all tables. Queues and caches start small, so that a few rows cost little. */
 #pragma once
 
 #include "base/cpu.h"

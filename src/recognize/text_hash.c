@@ -77,7 +77,7 @@ TARGET_AVX2 static inline uint64_t hash_avx2(const text_hasher *self, slice text
 
 /* Short texts first, then middling, then long, so that the branches on size are foreseen. */
 TARGET_AVX2 static void hash_many_avx2(const text_hasher *restrict self, const slice *texts, size_t count,
-                                         uint64_t *restrict hashes) {
+                                       uint64_t *restrict hashes) {
     for (size_t start = 0; start < count; start += 64) {
         uint64_t all = _bzhi_u64(UINT64_MAX, MIN(count - start, 64)), shorter = 0, longer = 0;
         for (size_t row = MIN(count, start + 64); row-- > start;) {
@@ -115,8 +115,8 @@ TARGET_AVX512 static inline uint64_t hash_avx512(const text_hasher *self, slice 
     return (uint64_t)_mm_cvtsi128_si64(quarter) + text.size * 0x9E3779B97F4A7C15;
 }
 
-TARGET_AVX512 static void hash_many_avx512(const text_hasher *restrict self, const slice *texts,
-                                             size_t count, uint64_t *restrict hashes) {
+TARGET_AVX512 static void hash_many_avx512(const text_hasher *restrict self, const slice *texts, size_t count,
+                                           uint64_t *restrict hashes) {
     for (size_t row = 0; row < count; row++)
         hashes[row] = hash_avx512(self, texts[row]);
 }

@@ -139,7 +139,7 @@ def test_skipped_rows_and_empty_pieces(log):
     ("line", "message"),
     [
         ("imei\tuser_agent", "not a partial result"),
-        ("2|35000011|agent|A\t1|;", "newer tacit"),
+        ("3|35000011|agent|A\t1|;", "newer tacit"),
         ("1|35000011|agent|A\t1|AQ", "cut short"),
         ("1|35000011|agent|A\t0|;", "damaged"),
         ("1|35000011|agent|A%FF\t1|;", "damaged"),

@@ -41,7 +41,7 @@ TEST(long_hex_is_found_at_any_place) {
                                                      size, "ffffffffffffffff"),
                             *masked = g_strdup_printf("%*s...x...", start, "");
             buffer scratch = {0};
-            assert_slice(mask_request_ids(slice_of(agent), &scratch), size < 14 ? agent : masked);
+            assert_slice(mask_long_hex(slice_of(agent), &scratch), size < 14 ? agent : masked);
             buffer_free(&scratch);
         }
 }

@@ -29,6 +29,17 @@ static size_t longest_number(slice cell) {
     return longest;
 }
 
+/* Digits, in a cell that has nothing else but what parts them in a phone number. */
+static size_t count_dialled_digits(slice cell) {
+    size_t count = 0;
+    for (size_t index = 0; index < cell.size; index++) {
+        if (!strchr("0123456789 +-./()", cell.data[index]))
+            return 0;
+        count += g_ascii_isdigit(cell.data[index]);
+    }
+    return count;
+}
+
 /* An e-mail, IP or MAC address, or a phone number with its +: never a figure. */
 static bool may_be_address(slice cell) {
     for (size_t index = 0, dots = 0, colons = 0; index < cell.size; index++) {
@@ -72,7 +83,7 @@ static census take_census(const sample *first_rows, int column) {
         found.masked += is_id;
         found.addresses += is_id && may_be_address(cell);
         found.numbers += is_number(cell);
-        found.with_long_number += digits >= SHORT_DIGITS - 1;
+        found.with_long_number += MAX(digits, count_dialled_digits(cell)) >= SHORT_DIGITS - 1;
         by_digits[MIN(digits, MOST_DIGITS)]++;
     }
     buffer_free(&masked);
@@ -118,12 +129,8 @@ bool guard_cell(column_guard guard, slice cell, buffer *out) {
 }
 
 bool guard_line(column_guard guard, slice cell, buffer *out) {
-    char *plain = g_malloc(cell.size + 1);
-    for (size_t index = 0; index < cell.size; index++)
-        plain[index] = g_ascii_iscntrl(cell.data[index]) ? ' ' : cell.data[index];
-    g_autofree char *valid = g_utf8_make_valid(plain, (gssize)cell.size);
-    g_free(plain);
-    return guard_cell(guard, slice_trim(slice_of(valid)), out);
+    g_autofree char *plain = plain_text_copy(cell);
+    return guard_cell(guard, slice_trim(slice_of(plain)), out);
 }
 
 char *guarded_name(const layout *shape, int column) {

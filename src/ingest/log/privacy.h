@@ -20,7 +20,7 @@ typedef struct column_guard {
 column_guard guard_column(const layout *shape, const sample *first_rows, int column);
 /* Appends the cell with its ids masked. True if it masked any. */
 bool guard_cell(column_guard guard, slice cell, buffer *out);
-/* The same as one trimmed line of valid UTF-8. */
+/* The same as one trimmed line of plain text. */
 bool guard_line(column_guard guard, slice cell, buffer *out);
 /* The column's name with ids masked, or column_7 when it has none. The caller frees it. */
 char *guarded_name(const layout *shape, int column);

@@ -66,7 +66,8 @@ bool gather_take(void *context, const scan_step *step, tacit_error **error) {
 evidence *gather_finish(gather *self, tacit_error **error) {
     evidence *total = self->total, *calls = self->calls;
     if (!tally_flush(self->counts, total, calls, error) ||
-        !(self->earlier ? host_memory_fold(self->earlier, calls, total, error) : hosts_fold(calls, total, error)))
+        !(self->earlier ? host_memory_fold(self->earlier, calls, total, error)
+                        : hosts_fold(calls, total, error)))
         return NULL;
     self->total = evidence_like(total, self->memory);
     self->calls = evidence_like(calls, self->memory);

@@ -9,12 +9,17 @@
 bool notes_write(const inputs *all, line_writer *out, tacit_error **error);
 /* Writes a line of `kind`, LINE_DEVICE or LINE_TOTAL, for each device. */
 bool devices_write(evidence *seen, line_kind kind, line_writer *out, tacit_error **error);
-bool agents_write(evidence *seen, unsigned threads, line_writer *out, tacit_error **error);
+bool sightings_write(evidence *seen, unsigned threads, line_writer *out, tacit_error **error);
+/* The same for the same log, however it was cut, combined and reduced. Repositories store it: never change
+ * it. The caller frees it. */
+char *name_by_content(evidence *seen, tacit_error **error);
 
 /* What `learn --format partial` has read. Starts as {0}. */
 typedef struct collected {
     evidence *seen;
-    bool chained; /* it ends the paper's chain, so `seen` has devices but not their agents */
+    char *first_version_name; /* name_by_content before agents were scrubbed again, if all lines are version
+                                 1's */
+    bool chained;             /* it ends the paper's chain, so `seen` has devices but not their agents */
     dictionary keys;
     struct collected_device *devices; /* by id in `keys` */
     size_t capacity;

@@ -17,7 +17,8 @@ typedef struct collection {
     collected *into;
     inputs *all;
     bool has_evidence;
-    uint64_t keyed;
+    evidence *first_version; /* what its lines said */
+    uint64_t keyed, other_records;
     dictionary reasons;
     uint64_t skipped[MOST_SKIP_REASONS];
 } collection;
@@ -35,22 +36,58 @@ static collected_device *find_device(collected *self, slice key, tacit_error **e
     return &self->devices[id];
 }
 
-static bool take_agent(collection *self, const partial_line *line, slice agent, const sketch *handsets,
-                       tacit_error **error) {
-    if (!count_add(&self->all->rows, line->count, error))
+static bool take_sighting(collection *self, const partial_line *line, evidence_kind kind,
+                          tacit_error **error) {
+    uint64_t *records = kind == EVIDENCE_AGENT ? &self->all->rows : &self->other_records;
+    if (!count_add(records, line->count, error))
         return false;
-    self->all->counts.with_evidence += agent.size ? line->count : 0;
-    return evidence_add(self->into->seen, line->group, agent, line->count, handsets, error);
+    self->all->counts.with_evidence += kind == EVIDENCE_AGENT && line->name.size ? line->count : 0;
+    if (!line->is_first_version)
+        return evidence_add_sighting(self->into->seen, line->group, kind, line->name, line->count,
+                                     &line->handsets, error);
+    handset_set codes = {0};
+    bool ok =
+        (handset_set_add_sketch(&codes, &line->sample) || fail_memory(error)) &&
+        evidence_add_sighting(self->first_version, line->group, kind, line->name, line->count, &codes, error);
+    handset_set_free(&codes);
+    return ok;
 }
 
 static bool take_device(collection *self, const partial_line *line, tacit_error **error) {
     collected_device *known = find_device(self->into, line->group, error);
     device added = {line->group, 0, line->handsets, line->first_seen, line->last_seen};
-    sketch none;
-    sketch_clear(&none);
+    partial_line without_agent = {.group = line->group, .name = SLICE(""), .count = line->count};
     return known && count_add(&known->records, line->count, error) &&
-           evidence_add_device(self->into->seen, &added, error) &&
-           (line->kind == LINE_DEVICE || take_agent(self, line, SLICE(""), &none, error));
+           evidence_add_device(line->is_first_version ? self->first_version : self->into->seen, &added,
+                               error) &&
+           (line->kind == LINE_DEVICE || take_sighting(self, &without_agent, EVIDENCE_AGENT, error));
+}
+
+static bool upgrade_page(void *into, const evidence_page *page, tacit_error **error) {
+    buffer scrubbed = {0};
+    bool ok = true;
+    for (size_t index = 0; ok && index < page->device_count; index++) {
+        sighting_list agents = page_sightings(page, index, EVIDENCE_AGENT);
+        ok = evidence_add_device(into, &page->devices[index], error);
+        for (const sighting *const *row = agents.items; ok && row < agents.items + agents.count; row++) {
+            sketch handsets = sketch_of(&(*row)->shown_by);
+            scrubbed.size = 0;
+            scrub_stored_agent(agents.texts[(*row)->text], &scrubbed);
+            ok = scrubbed.failed ? fail_memory(error)
+                                 : evidence_add(into, page->devices[index].key, buffer_text(&scrubbed),
+                                                (*row)->records, &handsets, error);
+        }
+    }
+    buffer_free(&scrubbed);
+    return ok;
+}
+
+/* A repository may know version 1's lines by their digest, so that is taken before they change. */
+static bool upgrade(collection *self, tacit_error **error) {
+    collected *into = self->into;
+    bool is_named = option_given(self->all->options, "db") && !evidence_bytes(into->seen);
+    return (!is_named || (into->first_version_name = name_by_content(self->first_version, error))) &&
+           evidence_read_unordered(self->first_version, upgrade_page, into->seen, error);
 }
 
 static bool take_score(collected *self, const partial_line *line, tacit_error **error) {
@@ -78,7 +115,7 @@ static bool take_skipped(collection *self, const partial_line *line, tacit_error
 
 static bool take_line(void *context, const partial_line *line, tacit_error **error) {
     collection *self = context;
-    self->has_evidence |= line->kind == LINE_DEVICE || line->kind == LINE_AGENT;
+    self->has_evidence |= line->kind == LINE_DEVICE || is_sighting(line->kind);
     self->into->chained |= line->kind == LINE_TOTAL || line->kind == LINE_SCORE;
     if (self->has_evidence && self->into->chained)
         return fail(error,
@@ -92,7 +129,10 @@ static bool take_line(void *context, const partial_line *line, tacit_error **err
     case LINE_TOTAL:
         return take_device(self, line, error);
     case LINE_AGENT:
-        return take_agent(self, line, line->name, &line->sample, error);
+    case LINE_HINT:
+    case LINE_HOST:
+    case LINE_RADIO:
+        return take_sighting(self, line, line->kind - LINE_AGENT, error);
     case LINE_SCORE:
         return take_score(self->into, line, error);
     default:
@@ -123,7 +163,7 @@ static bool check_whole(const collection *self, tacit_error **error) {
     if (!check_totals(self->into, error))
         return false;
     /* One batch of a stream may well show no agent. */
-    bool needs_agent = self->has_evidence && !option_given(all->options, "load-id");
+    bool needs_agent = self->has_evidence && !self->other_records && !option_given(all->options, "load-id");
     if (!all->rows || (needs_agent && !all->counts.with_evidence))
         return fail(error, "no usable row: %s",
                     all->rows                 ? "every agent is empty; name the right column with --agent"
@@ -140,8 +180,9 @@ static bool check_whole(const collection *self, tacit_error **error) {
 
 bool collected_read(collected *self, inputs *all, tacit_error **error) {
     self->seen = evidence_for(all->options);
-    collection state = {.into = self, .all = all};
-    bool ok = lines_read(&all->files, LINES_AS_THEY_COME, take_line, &state, error);
+    collection state = {.into = self, .all = all, .first_version = evidence_for(all->options)};
+    bool ok = lines_read(&all->files, LINES_AS_THEY_COME, take_line, &state, error) && upgrade(&state, error);
+    evidence_free(state.first_version);
     for (size_t id = 0; ok && id < state.reasons.count; id++)
         say(all->options, TACIT_WARNING, "skipped %" PRIu64 " row%s: %s", state.skipped[id],
             plural(state.skipped[id]), state.reasons.texts[id].data);
@@ -168,4 +209,5 @@ void collected_free(collected *self) {
     free(self->devices);
     dictionary_free(&self->keys);
     evidence_free(self->seen);
+    g_free(self->first_version_name);
 }

@@ -1,11 +1,11 @@
 /* One line of a partial result, as docs/partial-format.md describes it:
  *
- *     1|GROUP|KIND|NAME <TAB> COUNT|MORE...;
+ *     2|GROUP|KIND|NAME <TAB> COUNT|MORE...;
  *
  * Lines are printable ASCII, so no engine's character set can harm them. */
 #pragma once
 
-#include "model/sketch.h"
+#include "model/record.h"
 
 #include <tacit/core.h>
 
@@ -15,16 +15,23 @@ typedef enum {
     LINE_KEYED,   /* records that were grouped by --key, not by TAC */
     LINE_DEVICE,  /* a device's records, times and handsets */
     LINE_AGENT,   /* a device's records and handsets that show the agent in `name` */
-    LINE_TOTAL,   /* as a device, in the paper's chain, where its count is n(t) */
-    LINE_WORD,    /* n(t,k), by device */
-    LINE_COUNT,   /* n(k) */
-    LINE_PAIR,    /* n(t,k) and n(t), by keyword */
-    LINE_SCORE,   /* n(t,k), n(t) and n(k), by device */
-    LINE_CENTRE,  /* where a cluster is and was, for a pass over the points from number `count` on */
-    LINE_POINTS,  /* `count` points of a window */
-    LINE_SUM,     /* what a cluster's `count` points add up to */
+    LINE_HINT,    /* these three likewise, in the order of evidence_kind */
+    LINE_HOST,
+    LINE_RADIO,
+    LINE_TOTAL,  /* as a device, in the paper's chain, where its count is n(t) */
+    LINE_WORD,   /* n(t,k), by device */
+    LINE_COUNT,  /* n(k) */
+    LINE_PAIR,   /* n(t,k) and n(t), by keyword */
+    LINE_SCORE,  /* n(t,k), n(t) and n(k), by device */
+    LINE_CENTRE, /* where a cluster is and was, for a pass over the points from number `count` on */
+    LINE_POINTS, /* `count` points of a window */
+    LINE_SUM,    /* what a cluster's `count` points add up to */
     LINE_KINDS
 } line_kind;
+
+static inline bool is_sighting(line_kind kind) {
+    return kind >= LINE_AGENT && kind <= LINE_RADIO;
+}
 
 /* A sum's payload starts so. The sum of the points follows, and then the farthest point. */
 typedef struct cluster_sum {
@@ -39,8 +46,10 @@ typedef struct partial_line {
     uint64_t device_records;       /* n(t), of a pair or a score */
     uint64_t word_records;         /* n(k), of a score */
     int64_t first_seen, last_seen; /* of a device */
-    handset_set handsets;          /* of a device */
-    sketch sample;                 /* of an agent */
+    handset_set handsets;          /* of a device or a sighting */
+    /* A device or an agent as version 1 wrote it, which stays so: its agent has `sample` for its handsets. */
+    bool is_first_version;
+    sketch sample;
     /* Of the kinds of K-means: the group as a number, and bytes that are aligned for doubles. */
     uint64_t number;
     void *payload;
@@ -50,7 +59,7 @@ typedef struct partial_line {
 /* Holds what a parsed line points to. Starts as {0}. */
 typedef struct line_parser {
     partial_line line;
-    slice key; /* as written; it points into the text */
+    slice key; /* as written, after the version; it points into the text */
     buffer fields, decoded;
 } line_parser;
 

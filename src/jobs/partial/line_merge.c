@@ -29,15 +29,15 @@ bool line_merge(partial_line *self, const partial_line *other, tacit_error **err
         return fail(error, "this key comes twice, and its lines don't merge; give each step's output once");
     if (self->kind == LINE_SUM)
         merge_sums(self->payload, other->payload, self->payload_size);
-    if (self->kind == LINE_AGENT)
+    if (self->kind == LINE_AGENT && self->is_first_version)
         sketch_merge(&self->sample, &other->sample);
     if (is_device(self->kind)) {
         if (self->first_seen == NO_TIME ||
             (other->first_seen != NO_TIME && other->first_seen < self->first_seen))
             self->first_seen = other->first_seen;
         self->last_seen = MAX(self->last_seen, other->last_seen);
-        if (!handset_set_merge(&self->handsets, &other->handsets))
-            return fail_memory(error);
     }
+    if (!handset_set_merge(&self->handsets, &other->handsets))
+        return fail_memory(error);
     return count_add(&self->count, other->count, error);
 }

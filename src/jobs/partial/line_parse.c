@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "jobs/partial/line_text.h"
-#include "recognize/evidence.h"
+#include "model/scrub.h"
 
 #include <inttypes.h>
 
@@ -60,9 +60,9 @@ static bool take_base64(slice *rest, buffer *bytes) {
 }
 
 static bool read_bytes(partial_line *line, const buffer *bytes) {
-    if (line->kind == LINE_AGENT)
+    if (line->kind == LINE_AGENT && line->is_first_version)
         return sketch_decode(&line->sample, buffer_text(bytes));
-    if (is_device(line->kind))
+    if (is_device(line->kind) || is_sighting(line->kind))
         return handset_set_decode(&line->handsets, buffer_text(bytes));
     line->payload = bytes->data;
     line->payload_size = bytes->size;
@@ -81,16 +81,21 @@ static bool read_value(line_parser *self, slice rest) {
         ok = ok && take_count(&rest, &line->word_records) && line->word_records >= line->count;
     if (is_device(kind))
         ok = ok && take_time(&rest, &line->first_seen) && take_time(&rest, &line->last_seen);
-    if (is_device(kind) || kind == LINE_AGENT || kind >= LINE_CENTRE)
+    if (kind == LINE_HOST) {
+        uint64_t handsets = 0;
+        ok = ok && read_number(slice_take(&rest, '|'), &handsets) && handsets <= UINT32_MAX;
+        line->handsets.least = (uint32_t)handsets;
+    } else if (is_device(kind) || is_sighting(kind) || kind >= LINE_CENTRE) {
         ok = ok && take_base64(&rest, &self->decoded) && read_bytes(line, &self->decoded);
+    }
     return ok && !rest.size;
 }
 
-/* Methods and repositories count on text that is UTF-8 without control characters. */
-static bool is_clean(slice text) {
-    if (is_plain(text))
+/* Methods and repositories count on plain text. Version 1 let marks of direction through. */
+static bool is_clean(slice text, bool is_first_version) {
+    if (is_plain_text(text))
         return true;
-    if (!g_utf8_validate_len(text.data, text.size, NULL))
+    if (!is_first_version || !g_utf8_validate_len(text.data, text.size, NULL))
         return false;
     for (const char *at = text.data; at < slice_end(text); at = g_utf8_next_char(at))
         if (g_unichar_iscntrl(g_utf8_get_char(at)))
@@ -98,21 +103,19 @@ static bool is_clean(slice text) {
     return true;
 }
 
-static bool has_sound_names(const partial_line *line) {
+static bool has_sound_names(const partial_line *line, bool is_first_version) {
     bool by_keyword = line->kind == LINE_COUNT || line->kind == LINE_PAIR;
     slice key = by_keyword ? line->name : line->group, text = by_keyword ? line->group : line->name;
     bool has_key = line->kind != LINE_SKIPPED && line->kind != LINE_KEYED && line->kind != LINE_COUNT;
-    if (has_key != (key.size > 0) || key.size > LONGEST_KEY)
+    if (has_key != (key.size > 0) || key.size > LONGEST_KEY ||
+        (is_first_version && is_sighting(line->kind) && line->kind != LINE_AGENT) ||
+        (line->kind == LINE_RADIO && radio_of_text(text) == RADIO_UNKNOWN))
         return false;
-    const char *feed = line->kind == LINE_AGENT ? memchr(text.data, '\n', text.size) : NULL;
-    if (!feed)
-        return is_clean(text);
-    slice hint = slice_between(feed, slice_end(text));
-    return is_clean(slice_between(text.data, feed)) && slice_starts(hint, SLICE(MODEL_HINT_MARK)) &&
-           is_clean(slice_from(hint, 1));
+    slice hint = line->kind == LINE_AGENT && is_first_version ? take_stored_hint(&text) : SLICE("");
+    return is_clean(text, is_first_version) && is_clean(hint, is_first_version);
 }
 
-static bool read_key(line_parser *self, slice rest) {
+static bool read_key(line_parser *self, slice rest, bool is_first_version) {
     partial_line *line = &self->line;
     slice group = slice_take(&rest, '|'), kind = slice_take(&rest, '|');
     while (line->kind < LINE_KINDS && !slice_equal(kind, slice_of(kind_names[line->kind])))
@@ -125,13 +128,14 @@ static bool read_key(line_parser *self, slice rest) {
         return false;
     line->group = (slice){buffer_text(&self->fields).data, group_size};
     line->name = slice_from(buffer_text(&self->fields), group_size);
-    return has_sound_names(line);
+    line->is_first_version = is_first_version && (line->kind == LINE_DEVICE || line->kind == LINE_AGENT);
+    return has_sound_names(line, is_first_version);
 }
 
 bool line_parse(line_parser *self, slice text, tacit_error **error) {
     handset_set_free(&self->line.handsets);
     self->line = (partial_line){0};
-    slice value = text, key = self->key = slice_take(&value, '\t');
+    slice value = text, key = slice_take(&value, '\t');
     slice mark = slice_take(&key, '|');
     uint64_t version;
     if (!read_number(mark, &version) || mark.size > 3 || !version || !key.size)
@@ -142,7 +146,7 @@ bool line_parse(line_parser *self, slice text, tacit_error **error) {
     if (!value.size || slice_end(value)[-1] != ';')
         return fail(error, "the line is cut short; run the step that wrote it again");
     value.size--;
-    bool sound = read_key(self, key) && read_value(self, value);
+    bool sound = read_key(self, self->key = key, version == 1) && read_value(self, value);
     if (self->fields.failed || self->decoded.failed)
         return fail_memory(error);
     return sound || fail(error, "the line is damaged; run the step that wrote it again");

@@ -3,10 +3,11 @@
 
 #include "jobs/partial/line.h"
 
-enum { LINE_VERSION = 1 };
+enum { LINE_VERSION = 2 };
 
-static const char *const kind_names[LINE_KINDS] = {"skipped", "keyed", "device", "agent",  "total",  "word",
-                                                   "count",   "pair",  "score",  "centre", "points", "sum"};
+static const char *const kind_names[LINE_KINDS] = {"skipped", "keyed", "device", "agent",  "hint",
+                                                   "host",    "radio", "total",  "word",   "count",
+                                                   "pair",    "score", "centre", "points", "sum"};
 
 static inline bool is_device(line_kind kind) {
     return kind == LINE_DEVICE || kind == LINE_TOTAL;

@@ -44,16 +44,16 @@ static void add_base64(buffer *out, slice bytes) {
 
 static void add_codes(line_writer *self, const partial_line *line) {
     self->codes.size = 0;
-    if (is_device(line->kind))
-        handset_set_encode(&line->handsets, &self->codes);
-    else
+    if (line->kind == LINE_AGENT && line->is_first_version)
         sketch_encode(&line->sample, &self->codes);
+    else
+        handset_set_encode(&line->handsets, &self->codes);
     add_base64(&self->text, buffer_text(&self->codes));
 }
 
 bool line_write(line_writer *self, const partial_line *line, tacit_error **error) {
     buffer *out = &self->text;
-    add_count(out, LINE_VERSION);
+    add_count(out, line->is_first_version ? 1 : LINE_VERSION);
     const slice fields[] = {line->group, slice_of(kind_names[line->kind]), line->name};
     for (size_t index = 0; index < G_N_ELEMENTS(fields); index++) {
         buffer_add_char(out, '|');
@@ -73,8 +73,12 @@ bool line_write(line_writer *self, const partial_line *line, tacit_error **error
         add_time(out, line->first_seen);
         add_time(out, line->last_seen);
     }
-    if (is_device(line->kind) || line->kind == LINE_AGENT)
+    if (line->kind == LINE_HOST) {
+        buffer_add_char(out, '|');
+        add_count(out, line->handsets.least);
+    } else if (is_device(line->kind) || is_sighting(line->kind)) {
         add_codes(self, line);
+    }
     if (line->kind >= LINE_CENTRE)
         add_base64(out, (slice){line->payload, line->payload_size});
     buffer_add(out, SLICE(";\n"));

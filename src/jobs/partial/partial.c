@@ -16,7 +16,7 @@ static bool write_evidence(const inputs *all, evidence *seen, const method_setti
     if (option_is(all->options, "step", "count-tacs"))
         return notes_write(all, out, error) && devices_write(seen, LINE_TOTAL, out, error);
     return notes_write(all, out, error) && devices_write(seen, LINE_DEVICE, out, error) &&
-           agents_write(seen, settings->threads, out, error);
+           sightings_write(seen, settings->threads, out, error);
 }
 
 /* A split without a usable row is no failure: whoever reads the whole result judges that. */

@@ -27,7 +27,7 @@ static bool take_line(line_stream *self, slice text, tacit_error **error) {
     if (self->order == LINES_AS_THEY_COME)
         return self->visit(self->context, &self->parser.line, error);
     int order = slice_compare(self->parser.key, buffer_text(&self->held_key));
-    if (!order)
+    if (!order && self->held.line.is_first_version == self->parser.line.is_first_version)
         return line_merge(&self->held.line, &self->parser.line, error);
     if (order < 0 && self->order == LINES_SORTED)
         return fail(error, "a join needs its lines sorted by bytes, as LC_ALL=C sort does");

@@ -136,14 +136,18 @@ static slice disguise_imei(const scrubbing *self, scrub_worker *own, const recor
     return (slice){known->pseudonym, PSEUDONYM_IMEI_SIZE};
 }
 
+static slice mask_text(scrub_worker *own, slice text, bool (*mask)(slice, buffer *)) {
+    g_autofree char *plain = is_plain_text(text) ? NULL : plain_text_copy(text);
+    own->masked += mask(plain ? slice_of(plain) : text, &own->cell);
+    return buffer_text(&own->cell);
+}
+
 static slice mask_agent(scrub_worker *own, slice agent, uint64_t hash) {
     uint64_t *slot = &own->clean[hash % CLEAN_SLOTS];
-    if (*slot == hash || !mask_ids(agent, &own->cell)) {
-        *slot = hash;
-        return agent;
-    }
-    own->masked++;
-    return buffer_text(&own->cell);
+    if (*slot != hash && !slice_equal(mask_text(own, agent, mask_ids), agent))
+        return buffer_text(&own->cell);
+    *slot = hash;
+    return agent;
 }
 
 static slice guard_kept(const scrubbing *self, scrub_worker *own, column_guard guard, slice cell) {
@@ -174,11 +178,11 @@ static bool take(void *context, const scan_step *step, tacit_error **error) {
         for (guint place = 0; place < self->columns->len; place++) {
             output_column column = g_array_index(self->columns, output_column, place);
             own->cell.size = 0;
-            slice text =
-                column.role == ROLE_IMEI    ? disguise_imei(self, own, request)
-                : column.role == ROLES      ? guard_kept(self, own, guards[column.kept], kept[column.kept])
-                : column.role == ROLE_AGENT ? mask_agent(own, request->agent, hashes[index])
-                                            : mask_agent(own, request->hint, hash_agent(self, request->hint));
+            slice text = column.role == ROLE_IMEI ? disguise_imei(self, own, request)
+                         : column.role == ROLES
+                             ? guard_kept(self, own, guards[column.kept], kept[column.kept])
+                         : column.role == ROLE_AGENT ? mask_agent(own, request->agent, hashes[index])
+                                                     : mask_text(own, request->hint, mask_ids_in_model);
             cell_write(self->style, text, &own->page);
             buffer_add_char(&own->page, place + 1 < self->columns->len ? self->style.delimiter : '\n');
         }
