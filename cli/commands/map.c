@@ -21,6 +21,6 @@ const command map_command = {
         "  tacit map monday.tsv > monday.partial\n"
         "  tacit map --head day.tsv < later-piece-of-day.tsv\n"
         "  tacit map logs/ | LC_ALL=C sort | tacit reduce | tacit learn - --format partial\n",
-    .options = "head step stop-words memory " LOG_OPTIONS,
+    .options = "head step stop-words memory " EVIDENCE_OPTIONS " " LOG_OPTIONS,
     .run = run,
 };

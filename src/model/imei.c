@@ -121,9 +121,12 @@ const skip_reason *imei_parse(slice text, lost_zeros lost, imei *out) {
 }
 
 bool tac_is_bogus(slice tac) {
-    static const char *const starts[] = {"00000000", "00499901", "0044", "0086", "0091"};
+    static const char *const starts[] = {"00499901", "0044",     "0086",     "0091",
+                                         "12345678", "13579024", "87654321", "98765432"};
     if (tac.size != TAC_DIGITS)
         return false;
+    if (count_digits(tac) == TAC_DIGITS && !memcmp(tac.data, tac.data + 1, TAC_DIGITS - 1))
+        return true;
     for (size_t index = 0; index < G_N_ELEMENTS(starts); index++)
         if (slice_starts(tac, slice_of(starts[index])))
             return true;

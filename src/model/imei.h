@@ -43,5 +43,5 @@ static inline slice imei_tac(const imei *self) {
 /* Whether it has 15 digits and the last is the Luhn digit. A hint for finding columns, never a filter. */
 bool imei_has_check_digit(const imei *self);
 
-/* All zeros, a well-known placeholder or a test allocation. */
+/* One digit over and over, a well-known placeholder or a test allocation. */
 bool tac_is_bogus(slice tac);
