@@ -12,8 +12,9 @@ const command changes_command = {
     .details = "An update is one run of learn, merge, set or watch. A run that adds nothing is none.\n\n"
                "Examples:\n"
                "  tacit changes --db devices.db\n"
+               "  tacit changes --db devices.db --since 2026-01-05\n"
                "  tacit changes --db devices.db --updates 7 --output csv\n",
-    .options = "db updates",
+    .options = "db updates since",
     .prints_table = true,
     .run = run,
 };

@@ -16,13 +16,14 @@ const command report_command = {
     .arguments = "--db FILE -o FILE.html",
     .summary = "Write a repository as one web page with charts",
     .details =
-        "The page works offline and can be mailed. It shows how much is recognised, the top models and\n"
-        "brands, what is new, changed or unknown, and a table of the busiest 250,000 TACs to search,\n"
-        "each with its evidence. For a page about a stream, see --report in cluster and watch.\n\n"
+        "The page works offline and can be mailed. It shows how much is recognised, shares by name, brand,\n"
+        "type, system and radio, and a table of the busiest 250,000 TACs, each with its evidence. Changes\n"
+        "are those of the last load and of the manual answers after it, unless --since or --updates says.\n"
+        "For a page about a stream, see --report in cluster and watch.\n\n"
         "Examples:\n"
         "  tacit report --db devices.db -o devices.html\n"
-        "  tacit report --db devices.db -o week.html --updates 7\n",
-    .options = "db updates",
+        "  tacit report --db devices.db -o week.html --since 2026-01-05\n",
+    .options = "db since updates",
     .flags =
         (const tacit_option_info[]){{"output", "FILE", NULL, "The page, or - for standard output", 'o'}, {0}},
     .run = run,

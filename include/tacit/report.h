@@ -10,7 +10,8 @@ extern "C" {
 #endif
 
 /* Makes the page about the repository `db`. It replaces the file that the option `report` names in one step,
- * and `write` may then be NULL. "New" and "changed" span the last update, or the last `updates`. */
+ * and `write` may then be NULL. Its changes are those of the last load and what followed it, or as the option
+ * `since` or `updates` says. */
 TACIT_API bool tacit_report(const tacit_options *options, tacit_writer *write, void *context,
                             tacit_error **error);
 

@@ -3,11 +3,11 @@
 #include "base/error.h"
 #include "base/json_text.h"
 #include "base/options.h"
+#include "base/plain_text.h"
 #include "lookup/listings.h"
 #include "lookup/makers.h"
 #include "lookup/naming.h"
 #include "model/imei.h"
-#include "model/shown.h"
 #include "model/table.h"
 #include "recognize/apple.h"
 #include "store/catalogs.h"
@@ -46,7 +46,7 @@ struct tacit_devices {
     GArray *fields;      /* the columns of the whole record */
     bool keys_are_tacs;
     dictionary keys; /* a key's id is its row less FIRST_DEVICE_ROW */
-    size_t rows;
+    size_t rows, seen_end;
     const char **cells;
     provenance *origins;
     size_t cell_capacity, origin_capacity;
@@ -77,6 +77,10 @@ size_t devices_rows(const tacit_devices *self) {
     return self->rows;
 }
 
+size_t devices_seen_end(const tacit_devices *self) {
+    return self->seen_end;
+}
+
 const char *devices_cell(const tacit_devices *self, size_t row, int column) {
     return *cell_at(self, row, column);
 }
@@ -101,12 +105,11 @@ const char *devices_source(const tacit_devices *self, size_t row, int column) {
 
 bool devices_need_review(const tacit_devices *self, size_t row) {
     const provenance *origin = &self->origins[row];
-    for (listed_fact fact = 0; fact < FACTS; fact++)
-        if (origin->sources[fact] == by_hand)
-            return false;
+    if (origin->status == STATUS_MANUAL || origin->status == STATUS_BOGUS ||
+        origin->sources[FACT_NAME] == by_hand)
+        return false;
     if (origin->status != STATUS_MODEL)
-        return origin->status != STATUS_MANUAL && origin->status != STATUS_BOGUS &&
-               !*devices_cell(self, row, COLUMN_NAME);
+        return origin->status == STATUS_MIXED || !*devices_cell(self, row, COLUMN_NAME);
     tacit_value confidence = devices_value(self, row, COLUMN_CONFIDENCE);
     return confidence.type == TACIT_REAL && confidence.real < SURE;
 }
@@ -264,7 +267,7 @@ static void name_columns(tacit_devices *self) {
         g_ptr_array_add(self->names, g_string_free(name, FALSE));
     }
     for (guint index = 0; index < self->headings->len; index++)
-        g_ptr_array_add(self->names, shown_text(self->headings->pdata[index]));
+        g_ptr_array_add(self->names, plain_text_copy(slice_of(self->headings->pdata[index])));
     choose_usual(self, FOR_LOOKUP, self->fields);
     choose_attributes(self->fields);
 }
@@ -408,11 +411,13 @@ static bool complete_rows(tacit_devices *self) {
 static bool load_rows(tacit_devices *self, repository *store, const dictionary *wanted, bool with_unseen,
                       tacit_error **error) {
     device_record unknown = stranger(SLICE(""), ROW_UNKNOWN), bogus = stranger(SLICE(""), ROW_BOGUS);
-    return ((add_row(self, NULL) && add_row(self, &unknown) && add_row(self, &bogus)) ||
-            fail_memory(error)) &&
-           repository_keys_are_tacs(store, &self->keys_are_tacs, error) &&
-           add_records(self, store, wanted, error) &&
-           (!with_unseen || catalogs_each_tac(store, add_listed, self, error)) &&
+    if (!add_row(self, NULL) || !add_row(self, &unknown) || !add_row(self, &bogus))
+        return fail_memory(error);
+    if (!repository_keys_are_tacs(store, &self->keys_are_tacs, error) ||
+        !add_records(self, store, wanted, error))
+        return false;
+    self->seen_end = self->rows;
+    return (!with_unseen || catalogs_each_tac(store, add_listed, self, error)) &&
            join_catalogs(self, store, error) &&
            ((complete_rows(self) && index_tacs(self)) || fail_memory(error));
 }

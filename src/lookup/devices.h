@@ -25,6 +25,8 @@ bool devices_have_tacs(const tacit_devices *self);
 bool devices_check_key(const tacit_devices *self, const tacit_options *options, tacit_error **error);
 
 size_t devices_rows(const tacit_devices *self);
+/* The rows from here on are those that only a catalogue has. */
+size_t devices_seen_end(const tacit_devices *self);
 size_t devices_find(const tacit_devices *self, slice key);
 /* The same, and quicker. If keys are TACs, `key` must be 8 digits. */
 size_t devices_find_parsed(const tacit_devices *self, slice key);
@@ -34,7 +36,7 @@ const char *devices_cell(const tacit_devices *self, size_t row, int column);
 tacit_value devices_value(const tacit_devices *self, size_t row, int column);
 /* Where a built-in column's value comes from: "a manual answer", "the catalogue NAME". NULL without one. */
 const char *devices_source(const tacit_devices *self, size_t row, int column);
-/* Whether it is doubtful, mixed or unnamed, and neither a person nor a catalogue has settled it. */
+/* Whether it is doubtful, mixed or unnamed, and no person has settled it. */
 bool devices_need_review(const tacit_devices *self, size_t row);
 /* Appends the whole record as a JSON object, in which an empty value is null. */
 void devices_add_json(const tacit_devices *self, const tacit_device *found, buffer *out);

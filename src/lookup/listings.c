@@ -6,7 +6,6 @@
 #include "lookup/makers.h"
 #include "lookup/naming.h"
 #include "model/columns.h"
-#include "model/shown.h"
 #include "recognize/apple.h"
 #include "recognize/learned/names.h"
 #include "store/catalogs.h"

@@ -1,5 +1,6 @@
 #include "lookup/naming.h"
 
+#include "base/plain_text.h"
 #include "recognize/apple.h"
 #include "recognize/learned/names.h"
 
@@ -41,4 +42,9 @@ slice name_of_model(slice brand, slice model, buffer *scratch) {
     scratch->size = 0;
     buffer_printf(scratch, "%.*s %.*s", (int)brand.size, brand.data, (int)model.size, model.data);
     return scratch->failed ? model : buffer_text(scratch);
+}
+
+uint32_t shown_text_add(dictionary *texts, slice text) {
+    g_autofree char *plain = is_plain_text(text) ? NULL : plain_text_copy(text);
+    return dictionary_add(texts, plain ? slice_of(plain) : text);
 }

@@ -1,7 +1,7 @@
 /* The words that a device is shown in. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/dictionary.h"
 
 #define DEVICE_TYPES "phone, feature-phone, tablet, watch, router or module"
 
@@ -11,3 +11,6 @@ const char *device_type_named(slice word);
 /* What people call the model, without a catalogue: Apple's name, or else the brand and model. Empty without a
  * model. It may lie in `scratch`, which starts empty, and is terminated if `model` is. */
 slice name_of_model(slice brand, slice model, buffer *scratch);
+
+/* As dictionary_add, for text that is made fit for a terminal or a page first. */
+uint32_t shown_text_add(dictionary *texts, slice text);

@@ -17,7 +17,7 @@ const option_spec lookup_options[] = {
      OPTION_NUMBER,
      1e-9,
      1},
-    {{"updates", "N", "1", "Show this many of the last updates", 0}, OPTION_INTEGER, 1, 1e12},
+    {{"updates", "N", NULL, "Show what this many of the last updates changed", 0}, OPTION_INTEGER, 1, 1e12},
     {{"brand", "NAME", NULL, "The model's brand", 0}, OPTION_TEXT, 0, 0},
     {{"name", "NAME", NULL, "What people call it", 0}, OPTION_TEXT, 0, 0},
     {{"type", "TYPE", NULL, "What it is: " DEVICE_TYPES, 0}, OPTION_TEXT, 0, 0},

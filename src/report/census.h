@@ -1,8 +1,8 @@
-/* A repository's answers, busiest first, and their totals: what every part of its page draws on. */
+/* A repository's devices, busiest first, with their totals and changes: what every part of its page draws on.
+ */
 #pragma once
 
-#include "base/memory.h"
-#include "store/repository.h"
+#include "lookup/devices.h"
 
 typedef enum { BY_RECORDS, BY_HANDSETS, BY_KEYS, WEIGHTS } weight;
 
@@ -11,45 +11,63 @@ typedef struct status_wording {
 } status_wording;
 
 /* Those that know the model come first. */
-enum { RECOGNISED_STATUSES = 2, FAMILY_ONLY = 2, NOT_KNOWN = 4, STATUSES = 6 };
+enum { RECOGNISED_STATUSES = 2, FAMILY_ONLY = 2, NOT_KNOWN = 4, STATUSES = 6, NO_STATUS = -1 };
 extern const status_wording status_wordings[STATUSES];
 
+/* The recognised devices whose confidence is at least `from`, and below the band before. */
+typedef struct confidence_band {
+    const char *name, *label, *range;
+    double from;
+} confidence_band;
+
+enum { BANDS = 5, NO_BAND = -1 };
+extern const confidence_band confidence_bands[BANDS];
+
+typedef enum { UNCHANGED, CHANGE_NEW, CHANGE_OTHER_ANSWER, CHANGE_REMOVED } change_kind;
+
+typedef struct past_answer {
+    int64_t update;
+    const char *model;
+    int status; /* NO_STATUS while the repository lacks the key */
+} past_answer;
+
 typedef struct census_row {
-    /* "" when not known. `name` is what a catalogue calls the model. */
-    const char *key, *model, *name, *brand, *family;
-    int status;        /* in status_wordings */
-    double confidence; /* NaN when there is none */
+    size_t device; /* its row among the devices */
+    const char *key, *model;
+    int status, band; /* in status_wordings and confidence_bands */
     double weights[WEIGHTS];
-    const char *first_seen, *last_seen;
-    /* How it differs from before the last updates: "new", "changed" or "". */
-    const char *change, *old_model;
-    int old_status;
+    size_t first_past, past_count; /* in the census's `past`, oldest first */
+    change_kind change;            /* since the baseline, */
+    past_answer before;            /* at which it had this */
 } census_row;
 
 typedef struct census {
-    census_row *rows;
-    size_t count, capacity;
+    tacit_devices *devices;
+    census_row *rows; /* `count` that were seen, and then `removed` that no longer are */
+    size_t count, removed, capacity;
+    past_answer *past;
+    size_t past_count, past_capacity;
     double totals[WEIGHTS], recognised[WEIGHTS], by_status[STATUSES][WEIGHTS];
-    weight ranking;                         /* handsets or, when every serial was masked, records */
-    const char *noun;                       /* "TAC", or "key" */
-    int64_t updates;                        /* that `change` spans */
-    bool spans_history;                     /* there was no update before them */
-    int64_t updated, first_seen, last_seen; /* times; 0 when not known */
+    weight ranking;                /* handsets or, when every serial was masked, records */
+    const char *noun;              /* "TAC", or "key" */
+    GArray *updates;               /* their times */
+    int64_t baseline;              /* the update that changes are measured from; 0 for the beginning */
+    int64_t first_seen, last_seen; /* NO_TIME when not known */
     arena text;
 } census;
 
-typedef struct census_request {
-    repository *store; /* inside a transaction */
-    int64_t updates;   /* "new" and "changed" span this many */
-    /* What a catalogue calls the key's device, or "". It outlives the census. */
-    const char *(*name_of)(void *context, slice key);
-    void *context;
-} census_request;
-
-/* Free it whether or not this succeeds. */
-bool census_read(census *self, const census_request *request, tacit_error **error);
+/* Inside a transaction. Free it whether or not this succeeds. */
+bool census_read(census *self, repository *store, int64_t baseline, tacit_error **error);
 void census_free(census *self);
 
+static inline const char *census_cell(const census *self, const census_row *row, int column) {
+    return devices_cell(self->devices, row->device, column);
+}
+
 static inline bool is_recognised(const census_row *row) {
-    return row->status < RECOGNISED_STATUSES;
+    return row->status == 0 || (row->status < RECOGNISED_STATUSES && *row->model);
+}
+
+static inline bool is_unnamed(const census *self, const census_row *row) {
+    return (row->status == FAMILY_ONLY || row->status == NOT_KNOWN) && !*census_cell(self, row, COLUMN_NAME);
 }

@@ -11,9 +11,8 @@ static int scaled(double share) {
 
 void chart_add_bar(buffer *out, const bar *item) {
     html_add(out, "<li class='%s'><span class='label'>", item->colour ? item->colour : "");
-    if (item->filter)
-        html_add(out, "<a href='#all' data-column='%s' data-match='%s'><bdi>%s</bdi></a>", item->filter,
-                 item->match ? item->match : item->label, item->label);
+    if (item->address)
+        html_add(out, "<a href='%s'><bdi>%s</bdi></a>", item->address, item->label);
     else
         html_add(out, "<bdi>%s</bdi>", item->label);
     html_add(out,

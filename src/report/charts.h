@@ -7,11 +7,10 @@
 /* One item of an <ol class='bars'>. */
 typedef struct bar {
     const char *label;
-    const char *aside;  /* after the label, or NULL */
-    const char *note;   /* under the bar, or NULL */
-    const char *colour; /* a class, or NULL */
-    const char *filter; /* the column of the page's table that the label links to, or NULL */
-    const char *match;  /* what that column must hold, if not the label */
+    const char *aside;   /* after the label, or NULL */
+    const char *note;    /* under the bar, or NULL */
+    const char *colour;  /* a class, or NULL */
+    const char *address; /* that the label links to, or NULL */
     double value, longest, whole;
 } bar;
 

@@ -2,8 +2,6 @@
 #include "report/charts.h"
 #include "report/repository_page.h"
 
-#include <math.h>
-
 void add_statuses(buffer *out, const census *all) {
     html_begin_card(out, "statuses", "What is known", false);
     html_add(out, "<p>All %s, by what is known of their %s.</p><ol class='bars'>\n", ranking_name(all),
@@ -12,47 +10,46 @@ void add_statuses(buffer *out, const census *all) {
         const status_wording *words = &status_wordings[status];
         double keys = all->by_status[status][BY_KEYS], whole = all->totals[all->ranking];
         g_autofree char *aside = g_strdup_printf("%s %s%s", figure_count(keys).text, all->noun, plural(keys));
+        g_autofree char *address = table_address("show", words->name);
         if (keys)
-            chart_add_bar(out, &(bar){words->label, aside, words->meaning, words->name, "status", words->name,
-                                      all->by_status[status][all->ranking], whole, whole});
+            chart_add_bar(out, &(bar){words->label, aside, words->meaning, words->name, .address = address,
+                                      .value = all->by_status[status][all->ranking], .longest = whole,
+                                      .whole = whole});
     }
     html_add(out, "</ol>");
     html_end_card(out);
 }
 
 void add_confidence(buffer *out, const census *all) {
-    static const struct {
-        double from;
-        const char *label, *range;
-    } bands[] = {{0.95, "Very sure", "95% or more"},
-                 {0.9, "Sure", "90% to 95%"},
-                 {0.75, "Likely", "75% to 90%"},
-                 {0.5, "Worth checking", "50% to 75%"},
-                 {-INFINITY, "Doubtful", "under 50%"}};
-    double counts[G_N_ELEMENTS(bands)] = {0}, whole = 0;
+    double counts[BANDS] = {0}, whole = 0, for_review = 0;
     for (const census_row *row = all->rows; row < all->rows + all->count; row++) {
-        if (row->status || isnan(row->confidence))
-            continue;
-        size_t band = 0;
-        while (row->confidence < bands[band].from)
-            band++;
-        counts[band]++;
-        whole++;
+        for_review += devices_need_review(all->devices, row->device);
+        whole += row->band != NO_BAND;
+        if (row->band != NO_BAND)
+            counts[row->band]++;
     }
     html_begin_card(out, "confidence", "Confidence", false);
     if (whole) {
         html_add(out,
                  "<p>Recognised %ss, by how strongly the traffic backs their model.</p><ol class='bars'>\n",
                  all->noun);
-        for (size_t band = 0; band < G_N_ELEMENTS(bands); band++)
-            chart_add_bar(out, &(bar){bands[band].label, bands[band].range, .value = counts[band],
-                                      .longest = whole, .whole = whole});
+        for (const confidence_band *band = confidence_bands; band < confidence_bands + BANDS; band++) {
+            g_autofree char *address = table_address("show", band->name);
+            chart_add_bar(out,
+                          &(bar){band->label, band->range, .address = address,
+                                 .value = counts[band - confidence_bands], .longest = whole, .whole = whole});
+        }
         html_add(out, "</ol>");
     } else {
         html_add(out, "<p>%s</p>",
                  all->by_status[0][BY_KEYS] ? "The method that was used gives no confidence."
                                             : "No model has been recognised yet.");
     }
+    if (for_review)
+        html_add(out,
+                 "<p class='more'><a href='#all?show=review&amp;sort=-handsets'>%s need%s review</a>: those "
+                 "under 90%%, the mixed and the unnamed.</p>",
+                 figure_count(for_review).text, for_review == 1 ? "s" : "");
     html_end_card(out);
 }
 

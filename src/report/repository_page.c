@@ -1,12 +1,13 @@
 #include "report/repository_page.h"
 
 #include "base/error.h"
+#include "base/timestamp.h"
 #include "report/assets.h"
 #include "report/charts.h"
 
 static void add_introduction(buffer *out, const census *all) {
     html_add(out, "<p>Which models are in use, learned from what the devices say about themselves");
-    if (all->first_seen)
+    if (all->first_seen != NO_TIME)
         html_add(out, " in traffic from %s to %s", figure_time(all->first_seen).text,
                  figure_time(all->last_seen).text);
     html_add(out, ". ");
@@ -38,25 +39,26 @@ static void add_headlines(buffer *out, const census *all) {
     html_add(out, "</section>\n");
 }
 
-bool repository_page_write(buffer *out, const census_request *request, tacit_error **error) {
+bool repository_page_write(buffer *out, repository *store, int64_t baseline, tacit_error **error) {
     census all;
-    bool ok = census_read(&all, request, error);
+    bool ok = census_read(&all, store, baseline, error);
     if (ok) {
-        g_autofree char *name = g_filename_display_basename(repository_path(request->store));
+        g_autofree char *name = g_filename_display_basename(repository_path(store));
+        g_autofree char *script = g_strconcat(asset_devices_js, asset_table_js, NULL);
         page_frame frame = {
-            .title = "Devices on the network", .subject = name, .script = all.count ? asset_table_js : NULL};
+            .title = "Devices on the network", .subject = name, .script = all.count ? script : NULL};
         html_begin(out, &frame);
         add_introduction(out, &all);
         html_end_header(out);
         if (all.count) {
             add_headlines(out, &all);
-            add_leaders(out, &all);
+            add_shares(out, &all);
             add_statuses(out, &all);
             add_coverage(out, &all);
             add_confidence(out, &all);
             add_unknowns(out, &all);
             add_changes(out, &all);
-            ok = add_full_table(out, &all, request->store, error);
+            ok = add_full_table(out, &all, store, error);
         } else {
             html_add(out, "<p class='card wide'>No traffic has been loaded yet.</p>\n");
         }

@@ -3,19 +3,22 @@
 
 #include "report/census.h"
 
-bool repository_page_write(buffer *out, const census_request *request, tacit_error **error);
+/* Inside a transaction. Its changes are those after the update `baseline`. */
+bool repository_page_write(buffer *out, repository *store, int64_t baseline, tacit_error **error);
 
-/* leaders.c: the top models and brands. */
-void add_leaders(buffer *out, const census *all);
+/* shares.c: the top models, and shares by brand and the other attributes. */
+void add_shares(buffer *out, const census *all);
 /* quality.c: statuses, the coverage curve and confidence. */
 void add_statuses(buffer *out, const census *all);
 void add_coverage(buffer *out, const census *all);
 void add_confidence(buffer *out, const census *all);
-/* shortlists.c: the busiest keys without a model, and the new and changed ones. */
+/* shortlists.c: the busiest keys without a name, and the new, changed and removed ones. */
 void add_unknowns(buffer *out, const census *all);
 void add_changes(buffer *out, const census *all);
-/* full_table.c: every key with its evidence, for assets/table.js. */
+/* full_table.c: every key with its evidence, for the scripts in assets/. */
 bool add_full_table(buffer *out, const census *all, repository *store, tacit_error **error);
+/* A link to that table with one setting, which the caller frees. */
+char *table_address(const char *name, const char *value);
 /* samples.c: JSON with, for each of the first `count` keys, the records that name its model and then
  * [agent, handsets, records] for each sample. */
 bool add_evidence(buffer *json, const census *all, size_t count, repository *store, tacit_error **error);

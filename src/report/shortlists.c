@@ -1,93 +1,118 @@
-/* The few keys that deserve a look: busy ones without a model, and new and changed ones. */
+/* The few keys that deserve a look: busy ones without a name, and new, changed and removed ones. */
 #include "report/charts.h"
 #include "report/repository_page.h"
 
 enum { LISTED = 8 };
 
-/* A row is listed if its `change` is this one or, for NULL, if it has a model that is still to be found. */
-static bool is_listed(const census_row *row, const char *change) {
-    return change ? !strcmp(row->change, change) : row->status == FAMILY_ONLY || row->status == NOT_KNOWN;
+/* The list for UNCHANGED is that of the unnamed keys. `name` is its filter in the table. */
+static const struct {
+    const char *name, *title, *verb;
+} lists[] = {[UNCHANGED] = {"unnamed", "Busiest unknown", NULL},
+             [CHANGE_NEW] = {"new", "New", "first appeared"},
+             [CHANGE_OTHER_ANSWER] = {"changed", "Changed", "got another answer"},
+             [CHANGE_REMOVED] = {"removed", "Removed", "left the repository"}};
+
+static bool is_listed(const census *all, const census_row *row, change_kind list) {
+    return list ? row->change == list : row < all->rows + all->count && is_unnamed(all, row);
 }
 
-static double count_listed(const census *all, const char *change) {
-    double count = 0;
-    for (const census_row *row = all->rows; row < all->rows + all->count; row++)
-        count += is_listed(row, change);
-    return count;
+static double weigh_listed(const census *all, change_kind list, weight by) {
+    double total = 0;
+    for (const census_row *row = all->rows; row < all->rows + all->count + all->removed; row++)
+        if (is_listed(all, row, list))
+            total += by == BY_KEYS ? 1 : row->weights[by];
+    return total;
 }
 
 static void add_answer(buffer *out, const char *model, int status) {
-    if (status < RECOGNISED_STATUSES)
+    if (*model)
         html_add(out, "<bdi>%s</bdi> ", model);
     if (status)
         html_add(out, "<span class='status %s'>%s</span> ", status_wordings[status].name,
                  status_wordings[status].label);
 }
 
-static void add_list(buffer *out, const census *all, const char *change) {
-    double count = count_listed(all, change);
-    if (!count)
-        return;
-    html_add(out, "<table><thead><tr><th>%s<th>Answer<th class='number'>Records</thead><tbody>\n", all->noun);
-    int shown = 0;
-    for (const census_row *row = all->rows; row < all->rows + all->count && shown < LISTED; row++) {
-        if (!is_listed(row, change))
-            continue;
-        html_add(out, "<tr><td class='key'><a href='#all' data-column='key' data-match='%s'>%s</a><td>",
-                 row->key, row->key);
-        if (!g_strcmp0(change, "changed")) {
-            add_answer(out, row->old_model, row->old_status);
-            html_add(out, "&rarr; ");
-        }
-        add_answer(out, row->model, row->status);
-        html_add(out, "<small>%s</small><td class='number'>%s\n",
-                 is_recognised(row) ? row->brand : row->family, figure_count(row->weights[BY_RECORDS]).text);
-        shown++;
+static void add_row(buffer *out, const census *all, const census_row *row, change_kind list) {
+    g_autofree char *address = table_address("q", row->key);
+    html_add(out, "<tr><td class='key'><a href='%s'>%s</a><td>", address, row->key);
+    if (list >= CHANGE_OTHER_ANSWER) {
+        add_answer(out, row->before.model, row->before.status);
+        html_add(out, "&rarr; ");
     }
-    html_add(out, "</tbody></table>");
+    if (list == CHANGE_REMOVED) {
+        html_add(out, "removed<td>\n");
+        return;
+    }
+    /* A change is one of models, and two of those can have one name. */
+    const char *name = census_cell(all, row, COLUMN_NAME), *model = row->model;
+    bool name_says_more = *name && !strstr(name, model);
+    add_answer(out, list == CHANGE_NEW || !*model ? name : model, row->status);
+    html_add(out, "<small>%s</small><td class='number'>%s\n",
+             list != CHANGE_NEW && name_says_more ? name
+             : *name                              ? ""
+                                                  : census_cell(all, row, COLUMN_FAMILY),
+             figure_count(row->weights[BY_RECORDS]).text);
+}
+
+static void begin_list(buffer *out, const census *all, change_kind list) {
+    g_autofree char *heading = g_strdup_printf("%s %ss", lists[list].title, all->noun);
+    html_begin_card(out, list ? lists[list].name : "unknown", heading, list == CHANGE_REMOVED);
+}
+
+static void end_list(buffer *out, const census *all, change_kind list) {
+    int shown = 0;
+    for (const census_row *row = all->rows; row < all->rows + all->count + all->removed && shown < LISTED;
+         row++) {
+        if (!is_listed(all, row, list))
+            continue;
+        if (!shown++)
+            html_add(out, "<table><thead><tr><th>%s<th>Answer<th class='number'>%s</thead><tbody>\n",
+                     all->noun, list == CHANGE_REMOVED ? "" : "Records");
+        add_row(out, all, row, list);
+    }
+    double count = weigh_listed(all, list, BY_KEYS);
+    g_autofree char *address = table_address("show", lists[list].name);
+    if (shown)
+        html_add(out, "</tbody></table>");
     if (count > shown)
-        html_add(out,
-                 "<p class='more'><a href='#all' data-column='status' data-match='%s'>See all %s</a></p>",
-                 change ? change : "unnamed", figure_count(count).text);
+        html_add(out, "<p class='more'><a href='%s'>See all %s</a></p>", address, figure_count(count).text);
+    html_end_card(out);
 }
 
 void add_unknowns(buffer *out, const census *all) {
-    double count = count_listed(all, NULL),
-           records = all->by_status[FAMILY_ONLY][BY_RECORDS] + all->by_status[NOT_KNOWN][BY_RECORDS];
-    g_autofree char *heading = g_strdup_printf("Busiest unknown %ss", all->noun);
-    html_begin_card(out, "unknown", heading, false);
+    double count = weigh_listed(all, UNCHANGED, BY_KEYS);
+    begin_list(out, all, UNCHANGED);
     if (count)
         html_add(out, "<p>Still to be named: %s %s%s, with %s of the records.", figure_count(count).text,
-                 all->noun, plural(count), figure_share(records, all->totals[BY_RECORDS]).text);
+                 all->noun, plural(count),
+                 figure_share(weigh_listed(all, UNCHANGED, BY_RECORDS), all->totals[BY_RECORDS]).text);
     else
         html_add(out, "<p>None is left to name.");
     html_add(out, " Mixed and bogus ones have no one model, and are not listed.</p>");
-    add_list(out, all, NULL);
-    html_end_card(out);
+    end_list(out, all, UNCHANGED);
 }
 
-static void add_change(buffer *out, const census *all, const char *change, const char *title,
-                       const char *verb) {
-    double count = count_listed(all, change);
-    g_autofree char *heading = g_strdup_printf("%s %ss", title, all->noun),
-                    *span = all->updates == 1
-                                ? g_strdup("update")
-                                : g_strdup_printf("%s updates", figure_count((double)all->updates).text);
-    html_begin_card(out, change, heading, false);
-    html_add(out, "<p>%s %s%s %s in the last %s, %s %s.</p>", count ? figure_count(count).text : "No",
-             all->noun, count ? plural(count) : "", verb, span, all->updates == 1 ? "on" : "up to",
-             figure_time(all->updated).text);
-    add_list(out, all, change);
-    html_end_card(out);
+static void add_change(buffer *out, const census *all, change_kind list) {
+    double count = weigh_listed(all, list, BY_KEYS), updates = (double)(all->updates->len - all->baseline);
+    if (!count && list == CHANGE_REMOVED)
+        return;
+    begin_list(out, all, list);
+    html_add(out, "<p>%s %s%s %s ", count ? figure_count(count).text : "No", all->noun,
+             count ? plural(count) : "", lists[list].verb);
+    if (updates)
+        html_add(out, "in the last %s update%s, ", updates == 1 ? "" : figure_count(updates).text,
+                 plural(updates));
+    html_add(out, "since %s.</p>", figure_time(g_array_index(all->updates, int64_t, all->baseline - 1)).text);
+    end_list(out, all, list);
 }
 
 void add_changes(buffer *out, const census *all) {
-    if (all->spans_history) {
+    if (!all->baseline) {
         html_begin_card(out, "new", "New and changed", true);
         html_add(out, "<p>There is no earlier update to compare with, so every %s is new.</p>", all->noun);
         html_end_card(out);
         return;
     }
-    add_change(out, all, "new", "New", "first appeared");
-    add_change(out, all, "changed", "Changed", "got another answer");
+    for (change_kind list = CHANGE_NEW; list <= CHANGE_REMOVED; list++)
+        add_change(out, all, list);
 }

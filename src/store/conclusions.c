@@ -1,5 +1,6 @@
 #include "store/conclusions.h"
 
+#include "base/options.h"
 #include "recognize/learned/names.h"
 #include "store/sql.h"
 
@@ -188,6 +189,8 @@ static bool read_record(void *context, sqlite3_stmt *row, tacit_error **error) {
 bool conclusions_read(repository *self, slice key, record_visitor *visit, void *context,
                       tacit_error **error) {
     record_reader reader = {.visit = visit, .context = context};
+    if (!options_check_cancel(self->options, error))
+        return false;
     return key.size ? sql_each(self, RECORDS_QUERY " WHERE tac = ?", VALUES(as_text(key)), read_record,
                                &reader, error)
                     : sql_each(self, RECORDS_QUERY " ORDER BY tac", NULL, read_record, &reader, error);
@@ -238,12 +241,4 @@ bool conclusions_publish(repository *self, const tacit_table *columns, size_t ro
             return false;
     }
     return insert;
-}
-
-tacit_table *conclusions_changes(repository *self, int64_t updates, tacit_error **error) {
-    return sql_table(self, "tac change old_model model old_status status #handsets #records time cause",
-                     "SELECT tac, change, old_model, model, old_status, status, coalesce(handsets, 0),"
-                     " coalesce(records, 0), time, cause FROM changes LEFT JOIN devices ON key = tac"
-                     " WHERE update_id > (SELECT max(id) FROM updates) - ? ORDER BY update_id, tac",
-                     VALUES(as_integer(updates)), error);
 }

@@ -34,6 +34,3 @@ bool conclusions_read(repository *self, slice key, record_visitor *visit, void *
 typedef tacit_value published_cell(const void *context, size_t row, size_t column);
 bool conclusions_publish(repository *self, const tacit_table *columns, size_t rows, published_cell *cell,
                          const void *context, tacit_error **error);
-
-/* What the last `updates` updates changed, oldest first and then by key. */
-tacit_table *conclusions_changes(repository *self, int64_t updates, tacit_error **error);

@@ -1,10 +1,10 @@
 """Reports as a reader meets them."""
 
 import csv
-import time
 
 import pytest
 from reports import MARKUP, drifting_points, report, two_days, with_markup
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 from support import imei, tacit
 
@@ -56,9 +56,9 @@ def test_headings_sort_both_ways_with_empty_cells_last(browser, small):
 
 def test_charts_and_filters_lead_to_their_rows(browser, small):
     browser.open(small)
-    browser.find("#models a").click()
+    browser.follow(browser.find("#models a").click)
     assert browser.texts(".row .key") == ["35000001", "01000002"]
-    browser.find("#statuses .unknown a").click()
+    browser.follow(browser.find("#statuses .unknown a").click)
     assert browser.texts(".row .key") == ["35000003"]
     Select(browser.find("#filter")).select_by_visible_text("Changed")
     assert browser.texts(".row .key") == ["35000004"]
@@ -67,7 +67,7 @@ def test_charts_and_filters_lead_to_their_rows(browser, small):
 
 def test_a_row_opens_its_evidence_from_the_keyboard(browser, small):
     browser.open(small)
-    browser.find(".row button").send_keys("\n")
+    browser.find(".row button").send_keys(Keys.ENTER)
     assert "80 of 80 records contain its name" in browser.find(".evidence").text
     assert browser.texts(".evidence mark") == ["QX-200"]
     browser.find(".row").click()
@@ -78,7 +78,7 @@ def test_markup_is_shown_and_never_run(browser, marked, stream):
     browser.open(marked)
     assert sorted(browser.texts("#models a")) == sorted(browser.texts("#brands a")) == sorted(MARKUP)
     for index, text in enumerate(MARKUP):
-        browser.find(f"#changed tbody tr:nth-child({index + 1}) a").click()
+        browser.follow(browser.find(f"#changed tbody tr:nth-child({index + 1}) a").click)
         assert browser.texts(".row bdi") == browser.texts(".evidence mark") == [text]
         assert browser.texts(".agent") == [f"App/1 {text}"]
     assert (
@@ -93,14 +93,8 @@ def test_the_rows_found_save_as_csv_without_formulas(browser, tmp_path):
     db = two_days(tmp_path)
     tacit("set", "--db", db, "35000003", '=SUM(1,"2") é')
     browser.open(report(db))
-    browser.send("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
     browser.search("sum")
-    browser.find("#download").click()
-    deadline = time.monotonic() + 30
-    while not (saved := tmp_path / "devices.csv").exists() or not saved.stat().st_size:
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    rows = csv.DictReader(saved.read_text("utf-8-sig").splitlines())
+    rows = csv.DictReader(browser.download().decode("utf-8-sig").splitlines())
     assert [(row["tac"], row["model"], row["records"]) for row in rows] == [
         ("35000003", '\'=SUM(1,"2") é', "60")
     ]
@@ -127,7 +121,8 @@ def luminance(colour):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_text_has_enough_contrast(browser, small, scheme):
+def test_text_has_enough_contrast(chromium, small, scheme):
+    browser = chromium
     browser.open(small, scheme=scheme)
     card = luminance(browser.run("return getComputedStyle(document.querySelector('.card')).backgroundColor"))
     assert (card > 0.5) == (scheme == "light")
@@ -137,7 +132,8 @@ def test_text_has_enough_contrast(browser, small, scheme):
         assert (max(ink, card) + 0.05) / (min(ink, card) + 0.05) >= 4.5
 
 
-def test_charts_need_no_script(browser, small):
+def test_charts_need_no_script(chromium, small):
+    browser = chromium
     browser.open(small, scripts=False)
     assert browser.find("#coverage polyline").size["width"] > 100
     assert "needs JavaScript" in browser.find("#all").text and not browser.find("#search").is_displayed()
@@ -163,7 +159,8 @@ def timings(browser, page):
     )
 
 
-def test_fifty_thousand_tacs_keep_the_document_small(browser, tmp_path):
+def test_fifty_thousand_tacs_keep_the_document_small(chromium, tmp_path):
+    browser = chromium
     log = tacit("simulate", "--tacs", 54000, "--rows", 500000).bytes
     answers = tacit("learn", "-", "--db", tmp_path / "d.db", stdin=log).rows
     page = report(tmp_path / "d.db")

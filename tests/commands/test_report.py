@@ -57,11 +57,32 @@ def test_the_figures_are_those_of_the_logs(db):
 
 def test_changes_span_the_updates_asked_for(db):
     tacit("set", "--db", db, "35000003", "Router 9", "--brand", "Brivo")
-    assert "No TAC first appeared" in words(report(db), "new")
+    assert "1 TAC first appeared" in words(report(db), "new")
+    assert "No TAC first appeared" in words(report(db, "--updates", 1), "new")
     assert "Brivo 5 10.0%" in words(report(db), "brands")
     assert "None is left to name" in words(report(db), "unknown")
     assert "2 TACs got another answer in the last 2 updates" in words(report(db, "--updates", 2), "changed")
     assert "every TAC is new" in words(report(db, "--updates", 3), "new")
+
+
+def test_changes_since_a_date_include_removed_tacs(db):
+    tacit("set", "--db", db, "35000007", "Gone 1")
+    with sqlite3.connect(db) as connection:
+        connection.execute("UPDATE updates SET time = (1767225600 + 86400 * id) * 1000000")
+    tacit("set", "--db", db, "35000007", "--remove")
+    assert "since 2 Jan 2026, 00:00 UTC. TAC Answer Records 35000005" in words(
+        report(db, "--since", "2026-01-03"), "new"
+    )
+    assert "35000007 Gone 1 Set by hand → removed" in words(report(db, "--since", "2026-01-05"), "removed")
+    assert list(tacit("changes", "--db", db, "--since", "2026-01-04").by_tac) == ["35000007"]
+
+
+def test_every_brand_has_a_share_and_one_name_under_two_stays_two(db):
+    lines = [f"3510{number:04},X{number % 12},Maker{number},One" for number in range(14)]
+    learn(db, [row for line in lines for row in phones(line[:8], "curl", 5)])
+    tacit("set", "--db", db, "--from", "-", stdin="\n".join(["tac,model,brand,name", *lines]))
+    assert all(f"Maker{number} 5 4.2%" in words(report(db), "brands") for number in range(14))
+    assert "One Maker0 5 4.2% One Maker1 5 4.2%" in words(report(db), "models")
 
 
 def test_the_table_agrees_with_lookup_and_holds_no_imei(tmp_path):

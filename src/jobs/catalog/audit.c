@@ -127,7 +127,8 @@ static bool judge_list(audit *self, device_list *list, const tacit_options *opti
     const skip_reason *problem = NULL;
     const slice *cells;
     bool ok;
-    while ((ok = table_reader_next(list->reader, &cells, error)) && cells) {
+    while ((ok = options_check_cancel(options, error) && table_reader_next(list->reader, &cells, error)) &&
+           cells) {
         imei id;
         const skip_reason *reason = device_list_tac(list, cells, &id);
         if (reason) {

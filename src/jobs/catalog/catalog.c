@@ -133,7 +133,9 @@ static bool import_row(import *self, const catalog *into, const slice *cells, ta
 static bool import_rows(import *self, const catalog *into, tacit_error **error) {
     const slice *cells;
     bool ok;
-    while ((ok = table_reader_next(self->list.reader, &cells, error)) && cells)
+    while ((ok = options_check_cancel(self->options, error) &&
+                 table_reader_next(self->list.reader, &cells, error)) &&
+           cells)
         if (!import_row(self, into, cells, error))
             return false;
     return ok && device_list_finish(&self->list, self->options, error) &&

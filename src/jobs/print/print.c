@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/json_text.h"
 #include "base/options.h"
+#include "base/plain_text.h"
 #include "jobs/print/workbook.h"
-#include "model/shown.h"
 #include "model/table.h"
 
 #include <errno.h>
@@ -60,7 +60,7 @@ static void add_delimited(printer *self, const tacit_table *table, size_t row) {
         else if (self->form == AS_CSV)
             add_csv_text(text, &self->page);
         else
-            add_shown(slice_of(text), &self->page);
+            plain_text_add(&self->page, slice_of(text));
     }
     buffer_add_char(&self->page, '\n');
 }
@@ -105,7 +105,7 @@ static void add_aligned(printer *self, const tacit_table *table, size_t row) {
         int padding = self->widths[column] - screen_width(text);
         int before = tacit_table_column_is_number(table, column) ? padding : 0;
         buffer_printf(out, "%*s", before, "");
-        add_shown(slice_of(text), out);
+        plain_text_add(out, slice_of(text));
         buffer_printf(out, "%*s", padding - before + 2, "");
     }
     while (out->size > start && out->data[out->size - 1] == ' ')

@@ -1,28 +1,20 @@
-// The table of every TAC. Only one page of rows is ever in the document, and data enters it only as text.
-"use strict";
+// Draws the view of devices.js that the page's address names; every control only changes the address. One page of rows
+// is ever in the document, and data enters it only as text.
 
 const PAGE_ROWS = 25;
-const byId = (id) => document.getElementById(id);
-const readData = (id) => JSON.parse(byId(id).textContent);
+const LABELS = { brand: "Brand", type: "Type", os: "System", radio: "Radio", volte: "VoLTE", name: "Name" };
 
-const { noun, columns, rows: cells } = readData("table-data");
-const rows = cells.map((values, rank) => {
-  const row = { rank };
-  columns.forEach((name, index) => (row[name] = values[index]));
-  return row;
-});
-const search = byId("search");
-const filter = byId("filter");
+const byId = (id) => document.getElementById(id);
 const headings = [...document.querySelectorAll("th[data-sort]")];
-const statuses = new Map([...filter.options].map((option) => [option.value, option]));
-const view = { sorted: rows, found: rows, page: 0, column: "records", direction: -1, exact: null };
-let evidence; // the larger part of the data, read when it is first wanted
+const labels = new Map([...byId("filter").options].map((option) => [option.value, option.text]));
+let view;
+let found;
 
 const count = (number) => number.toLocaleString("en");
 const confidence = ({ status, confidence: share }) =>
   status === "manual" || share === null ? "" : share > 0.99 ? ">99%" : `${Math.floor(share * 100 + 1e-9)}%`;
-const hasModel = (row) => row.status === "model" || row.status === "manual";
-const isUnnamed = (row) => row.status === "family" || row.status === "unknown";
+const statusLabel = (status) => element("span", `status ${status}`, labels.get(status));
+const earlierAnswer = ({ oldModel, oldStatus }) => oldModel || (oldStatus && labels.get(oldStatus));
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -31,59 +23,13 @@ function element(tag, className, ...children) {
   return made;
 }
 
-// Searching and sorting
-
-// People type "sm s918" for SM-S918B.
-const folded = (text) => text.toLowerCase().replace(/[\s_,()-]/g, "");
-
-function matcher(query) {
-  const digits = query.replace(/[\s./-]/g, "");
-  if (noun === "TAC" && /^\d{8,17}$/.test(digits)) {
-    // A spreadsheet drops the zero that starts some IMEIs.
-    const tacs = [digits.slice(0, 8), ...(digits.length === 14 ? [`0${digits.slice(0, 7)}`] : [])];
-    const tac = tacs.find((each) => rows.some((row) => row.key === each));
-    return (row) => row.key === tac;
-  }
-  const words = query.split(/\s+/).map(folded).filter(Boolean);
-  return (row) =>
-    words.every((word) => {
-      row.text ??= folded([row.key, row.model, row.name, row.brand, row.family].join("|"));
-      return row.text.includes(word);
-    });
+function button(text, action) {
+  const made = element("button", "", text);
+  made.addEventListener("click", action);
+  return made;
 }
 
-function find() {
-  const { exact } = view;
-  const matches = exact ? (row) => row[exact.column] === exact.match : matcher(search.value);
-  const wanted = filter.value;
-  const passes = (row) =>
-    !wanted || row.status === wanted || row.change === wanted || (wanted === "unnamed" && isUnnamed(row));
-  view.found = view.sorted.filter((row) => passes(row) && matches(row));
-  show(0);
-}
-
-function sortBy(column) {
-  const isNumber = ["confidence", "handsets", "records"].includes(column);
-  view.direction = column === view.column ? -view.direction : isNumber ? -1 : 1;
-  view.column = column;
-  const values = rows.map((row) => {
-    if (isNumber) return row[column];
-    return (column === "status" ? statuses.get(row.status).text : row[column]).toLowerCase() || null;
-  });
-  // Empty cells go last either way, and the busier of two equal rows first.
-  view.sorted = [...rows].sort((one, other) => {
-    const left = values[one.rank];
-    const right = values[other.rank];
-    if (left === right) return one.rank - other.rank;
-    if (left === null || right === null) return left === null ? 1 : -1;
-    return left < right ? -view.direction : view.direction;
-  });
-  find();
-}
-
-// Drawing
-
-const statusLabel = (row) => element("span", `status ${row.status}`, statuses.get(row.status).text);
+// An opened row
 
 function highlighted(agent, model) {
   const pattern = new RegExp(`(${model.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i");
@@ -91,116 +37,191 @@ function highlighted(agent, model) {
   return parts.map((part, index) => (index % 2 ? element("mark", "", part) : part));
 }
 
-function facts(row) {
+function facts(row, details) {
+  const attributes = data.columns.slice(data.columns.indexOf("records") + 1, data.columns.indexOf("first_seen"));
   const known = [
-    ["Status", statuses.get(row.status).text],
-    ["Sold as", row.name],
-    ["Brand", row.brand],
+    ["Name", row.name, details.nameSource],
+    ["Model", row.model],
+    ["Runner-up", details.runnerUp],
+    ["Earlier answer", earlierAnswer(changeOf(row, baselineOf(view)))],
+    ["Brand", row.brand, details.brandSource],
     ["Family", row.family],
-    ["Confidence", confidence(row)],
-    ["Handsets", row.handsets && count(row.handsets)],
+    ...attributes.map((name) => [LABELS[name] ?? name, row[name]]),
     ["First seen", row.first_seen],
     ["Last seen", row.last_seen],
-    ["Earlier answer", row.was],
+    ...details.listed,
   ].filter(([, value]) => value);
-  const pair = ([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value));
-  return element("dl", "", ...known.map(pair));
+  const fact = ([name, value, source]) =>
+    element("div", "", element("dt", "", name), element("dd", "", value), element("dd", "source", source ? `from ${source}` : ""));
+  return element("dl", "", ...known.map(fact));
 }
 
-function evidenceRow(row) {
-  evidence ??= readData("evidence-data");
-  const [naming, ...samples] = evidence.rows[row.rank];
-  const share = naming ? ` ${count(naming)} of ${count(row.records)} records contain its name.` : "";
-  const cell = element("td", "", facts(row), element("p", "", statuses.get(row.status).title + share));
-  const line = (tag, agent, ...numbers) =>
-    element("tr", "", agent, ...numbers.map((text, index) => element(tag, index ? "number optional" : "number", text)));
+function samplesOf(row) {
+  const [naming, ...samples] = readEvidence().rows[row.rank];
+  const line = (tag, agent, ...numbers) => element("tr", "", agent, ...numbers.map((text) => element(tag, "number", text)));
   // A repository counts an agent's handsets exactly only while they are few.
   const lines = samples.map(([agent, handsets, records]) => {
     const text = element("td", "agent", ...highlighted(evidence.agents[agent], row.model));
     return line("td", text, handsets ? (handsets < 24 ? "" : "~") + count(handsets) : "", count(records));
   });
   const heading = line("th", element("th", "", "What the devices sent"), "Handsets", "Records");
-  if (lines.length) cell.append(element("table", "", heading, ...lines));
-  cell.colSpan = headings.filter((each) => each.offsetParent).length;
+  return [
+    naming ? element("p", "", `${count(naming)} of ${count(row.records)} records contain its name.`) : "",
+    lines.length ? element("table", "", heading, ...lines) : "",
+  ];
+}
+
+function evidenceRow(row) {
+  const details = detailsOf(row);
+  const cell = element("td", "", element("p", "reason", details.reason), facts(row, details));
+  if (details.listed.length < evidence.headings.length && (!row.isUnseen || row.details.length))
+    cell.append(element("p", "", "The page has no room for its catalogues' columns; tacit lookup prints them."));
+  if (!row.isUnseen) cell.append(...samplesOf(row));
+  cell.colSpan = headings.length;
   return element("tr", "evidence", cell);
 }
 
-function tableRow(row) {
+// The table
+
+function deviceCell(row) {
+  const change = changeOf(row, baselineOf(view));
+  const was = CHANGES.includes(view.get("show")) && earlierAnswer(change);
+  const aside = row.name ? (row.name.includes(row.model) ? "" : row.model) : row.family;
+  const cell = element("td", "device", was ? element("span", "was", element("bdi", "", was), " \u2192 ") : "");
+  if (was && change.change === "removed") cell.append("removed");
+  else cell.append(row.name ? element("bdi", "", row.name) : was ? labels.get(row.status) : "", " ", element("small", "", aside));
+  return cell;
+}
+
+function tableRows(row) {
   const opener = element("button", "", row.key);
-  const answer = hasModel(row) ? element("bdi", "", row.model) : statusLabel(row);
+  const traits = [row.type, row.os, row.radio].filter(Boolean).join(", ");
   const line = element(
     "tr",
     "row",
     element("td", "key", opener),
-    element("td", "", answer, " ", element("small", "", hasModel(row) ? row.name : row.family)),
-    element("td", "optional", row.brand),
-    element("td", "optional", statusLabel(row)),
-    element("td", "number optional", confidence(row)),
-    element("td", "number optional", row.handsets ? count(row.handsets) : ""),
-    element("td", "number", count(row.records)),
+    deviceCell(row),
+    element("td", "brand", row.brand, " ", element("small", "", traits)),
+    element("td", "known", statusLabel(row.status)),
+    element("td", `number confidence${row.review ? " doubt" : ""}`, confidence(row)),
+    element("td", "number handsets", row.handsets ? count(row.handsets) : ""),
+    element("td", "number records", count(row.records)),
   );
-  opener.setAttribute("aria-expanded", false);
+  // A lone row starts open, so there `open` names it to shut it.
+  const isOpen = () => view.getAll("open").includes(row.key) !== (found.length === 1);
+  opener.setAttribute("aria-expanded", isOpen());
   line.addEventListener("click", () => {
-    const opens = opener.getAttribute("aria-expanded") === "false";
-    opener.setAttribute("aria-expanded", opens);
-    if (opens) line.after(evidenceRow(row));
+    const others = view.getAll("open").filter((key) => key !== row.key);
+    const keys = view.getAll("open").length > others.length ? others : [...others, row.key];
+    view.delete("open");
+    for (const key of keys) view.append("open", key);
+    history.replaceState(null, "", `#all?${view}`);
+    opener.setAttribute("aria-expanded", isOpen());
+    if (isOpen()) line.after(evidenceRow(row));
     else line.nextSibling.remove();
   });
-  return line;
+  return isOpen() ? [line, evidenceRow(row)] : [line];
 }
 
-function show(page) {
-  const total = view.found.length;
-  const first = page * PAGE_ROWS;
-  const last = Math.min(first + PAGE_ROWS, total);
-  view.page = page;
-  byId("rows").replaceChildren(...view.found.slice(first, last).map(tableRow));
-  byId("position").textContent = total ? `${count(first + 1)} to ${count(last)} of ${count(total)}` : "Nothing matches.";
-  byId("previous").disabled = !page;
-  byId("next").disabled = last === total;
-  for (const heading of headings) {
-    const order = view.direction > 0 ? "ascending" : "descending";
-    heading.setAttribute("aria-sort", heading.dataset.sort === view.column ? order : "none");
+function noticeOf(hits) {
+  const hidden = view.get("q") ? hits.length - found.length : 0;
+  const parts = [];
+  if (hits.length === 1 && hits[0].isUnseen && view.get("q")) {
+    const [{ key, details }] = hits;
+    if (isRemoved(key)) parts.push(`${key} was removed from the repository. `);
+    else if (!data.isWhole && !details.length) parts.push(`${key} is not on this page; tacit lookup has them all. `);
+    else parts.push(`${key} was never seen in this traffic${details.length ? ", but a catalogue lists it" : ""}. `);
   }
-  if (total === 1) byId("rows").firstChild.click();
+  if (hidden) {
+    const unfiltered = Object.fromEntries(["show", ...FACETS].map((name) => [name, null]));
+    parts.push(`The filters hide ${count(hidden)} ${hidden > 1 ? "matches" : "match"}. `);
+    parts.push(button("Clear the filters", () => change(unfiltered)));
+  }
+  return parts;
 }
 
-// Saving
+function drawControls() {
+  const { column, direction } = orderOf(view);
+  for (const heading of headings)
+    heading.setAttribute("aria-sort", heading.dataset.sort !== column ? "none" : direction > 0 ? "ascending" : "descending");
+  byId("filter").value = view.get("show") ?? "";
+  byId("span").hidden = !CHANGES.includes(view.get("show"));
+  if (byId("since") !== document.activeElement) byId("since").value = view.get("since") ?? "";
+  for (const list of byId("facets").querySelectorAll("select"))
+    list.value = view.has(list.name) ? `=${view.get(list.name)}` : "";
+  byId("named").hidden = !view.has("name");
+  byId("named").textContent = `${view.get("name")} \u00d7`;
+}
 
-function csvCell(value) {
-  if (typeof value !== "string") return value ?? "";
-  // An apostrophe makes a spreadsheet show a formula as text.
-  return `"${/^\s*[=+@-]/.test(value) ? "'" : ""}${value.replaceAll('"', '""')}"`;
+function draw() {
+  const selected = select(view);
+  found = selected.found;
+  const pages = Math.ceil(found.length / PAGE_ROWS);
+  const page = Math.max(1, Math.min(parseInt(view.get("page")) || 1, pages));
+  const shown = found.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS);
+  const first = (page - 1) * PAGE_ROWS + 1;
+  byId("rows").replaceChildren(...shown.flatMap(tableRows));
+  byId("notice").replaceChildren(...noticeOf(selected.hits));
+  byId("position").textContent = pages
+    ? `${count(first)} to ${count(first + shown.length - 1)} of ${count(found.length)}`
+    : "Nothing matches.";
+  Object.assign(byId("previous"), { disabled: page === 1, value: page - 1 });
+  Object.assign(byId("next"), { disabled: page >= pages, value: page + 1 });
+  drawControls();
+}
+
+// The address
+
+function readAddress() {
+  view = new URLSearchParams(location.hash.split("?").slice(1).join("?"));
+  byId("search").value = view.get("q") ?? "";
+  draw();
+  if (location.hash.startsWith("#all")) byId("all").scrollIntoView();
+}
+
+// A null takes the name out of the view.
+function change(values, isSmallStep = false) {
+  for (const [name, value] of Object.entries({ page: null, open: null, ...values }))
+    if (value === null) view.delete(name);
+    else view.set(name, value);
+  history[isSmallStep ? "replaceState" : "pushState"](null, "", `#all?${view}`);
+  draw();
+}
+
+function facetList(name) {
+  const values = [...new Set(rows.map((row) => row[name]))].sort(new Intl.Collator("en", { numeric: true }).compare);
+  const list = element("select", "", new Option(`${LABELS[name]}: any`, ""));
+  list.append(...values.map((value) => new Option(value || `${LABELS[name]} not known`, `=${value}`)));
+  Object.assign(list, { name, hidden: values.length === 1 && !values[0] });
+  list.setAttribute("aria-label", LABELS[name]);
+  list.addEventListener("change", () => change({ [name]: list.value ? list.value.slice(1) : null }));
+  return list;
+}
+
+function sortBy(column) {
+  const now = orderOf(view);
+  const descends = column === now.column ? now.direction > 0 : NUMBERS.includes(column);
+  change({ sort: (descends ? "-" : "") + column });
 }
 
 function download() {
-  const header = columns.map((name) => (name === "key" ? noun.toLowerCase() : name));
-  const lines = [header, ...view.found.map((row) => cells[row.rank].map(csvCell))].map((line) => `${line}\r\n`);
-  const link = document.createElement("a");
-  // The byte order mark tells a spreadsheet that this is UTF-8.
-  link.href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-  link.download = "devices.csv";
-  link.click();
+  const address = URL.createObjectURL(csvOf(found, baselineOf(view)));
+  Object.assign(document.createElement("a"), { href: address, download: "devices.csv" }).click();
 }
 
-// A link in a chart or a list shows just its rows.
-function follow({ column, match }) {
-  const isFilter = column === "status";
-  filter.value = isFilter ? match : "";
-  search.value = isFilter ? "" : match;
-  view.exact = isFilter ? null : { column, match };
-  find();
-}
-
-search.addEventListener("input", () => {
-  view.exact = null;
-  find();
-});
-filter.addEventListener("change", find);
-byId("previous").addEventListener("click", () => show(view.page - 1));
-byId("next").addEventListener("click", () => show(view.page + 1));
+const named = Object.assign(button("", () => change({ name: null, brand: null })), { id: "named" });
+byId("facets").append(...FACETS.slice(1).map(facetList), named);
+// Only the TAC of an IMEI reaches the address, and so the browser's history.
+byId("search").addEventListener("input", ({ target: { value } }) =>
+  change({ q: tacOf(value) ?? (value.replace(/(\d{8})[\d\s./-]{6,}/g, "$1") || null) }, view.has("q")),
+);
+byId("filter").addEventListener("change", ({ target }) => change({ show: target.value || null }));
+byId("since").addEventListener("change", ({ target }) => change({ since: target.value || null }, view.has("since")));
+for (const id of ["previous", "next"]) byId(id).addEventListener("click", () => change({ page: byId(id).value }));
 byId("download").addEventListener("click", download);
 for (const heading of headings) heading.addEventListener("click", () => sortBy(heading.dataset.sort));
-for (const link of document.querySelectorAll("a[data-column]")) link.addEventListener("click", () => follow(link.dataset));
+addEventListener("popstate", readAddress);
+// A link to the view that is already shown causes no popstate.
+addEventListener("click", ({ target }) => target.closest("a")?.hash === location.hash && byId("all").scrollIntoView());
 byId("browser").hidden = false;
-find();
+readAddress();
