@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "base/identities.h"
 #include "base/plain_text.h"
-#include "model/identities.h"
 
 /* Appends an agent with its %XX decoded, as plain text without space around it, with identities and request
  * ids masked, and with versions of three or more numbers cut to their first. */

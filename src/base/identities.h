@@ -14,3 +14,6 @@ bool mask_ids(slice text, buffer *out);
 bool mask_ids_in_model(slice name, buffer *out);
 /* The same for a file's name, in which 20260131235958 and 1769900398 are times. */
 bool mask_ids_in_file_name(slice name, buffer *out);
+/* A message as plain text, with the IMEIs and phone numbers masked that a file's name or an argument brought
+ * into it. The caller g_frees it. */
+char *message_copy(slice message);

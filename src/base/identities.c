@@ -1,12 +1,13 @@
 /* Each kind of id has a matcher, which is asked where such an id could be: at a digit, mostly. Versions,
  * build numbers and models are made of the same bytes, so the matchers go by shape and by the word before. */
-#include "model/identities.h"
+#include "base/identities.h"
 
 #include "base/digits.h"
+#include "base/plain_text.h"
 
 enum { IMEI_DIGITS = 14, MAC_DIGITS = 12, PHONE_DIGITS = 9, MOST_GROUPS = 16, LONGEST_GROUP = 10 };
 
-typedef enum { IN_FREE_TEXT, IN_MODEL, IN_FILE_NAME } setting;
+typedef enum { IN_FREE_TEXT, IN_MODEL, IN_FILE_NAME, IN_MESSAGE } setting;
 
 /* The text still open to masking; `begin` moves past each mask. */
 typedef struct span {
@@ -231,7 +232,7 @@ static number_shape shape_of(const digit_groups *found, size_t count) {
 static bool is_grouped_imei(number_shape shape, bool ends_a_word) {
     return shape.digits >= IMEI_DIGITS &&
            (shape.has_one_joint ||
-            (!ends_a_word && !shape.lone_digits && shape.first_size > 1 &&
+            (!ends_a_word && !shape.has_colon && !shape.lone_digits && shape.first_size > 1 &&
              (!shape.has_dot || (shape.longest > 5 && shape.digits <= IMEI_DIGITS + 2))));
 }
 
@@ -285,9 +286,11 @@ static bool is_nine_digit_model(span text, span run, setting where) {
                                  slice_starts(slice_between(run.end, text.end), SLICE(" Build/")));
 }
 
-static bool is_time(span run) {
+/* Files are numbered by time, or from 0. */
+static bool is_time_or_count(span run) {
     size_t size = size_of(run);
-    return ((size == 10 || size == 13) && *run.begin == '1' && run.begin[1] >= '4') ||
+    return (size > 4 && !memcmp(run.begin, "0000", 4)) ||
+           ((size == 10 || size == 13) && *run.begin == '1' && run.begin[1] >= '4') ||
            (size >= 10 && size <= 17 && size != 15 && is_day(run.begin, run.begin + 4, run.begin + 6));
 }
 
@@ -323,9 +326,9 @@ static bool match_number(span text, span *id, setting where) {
         return false;
     if (is_ipv4(text, &found)) {
         id->end = found.runs[3].end;
-        return true;
+        return where != IN_MESSAGE;
     }
-    if (before != '+' && (count = date_groups(&found)) && (where == IN_FILE_NAME || count != 2)) {
+    if (before != '+' && (count = date_groups(&found)) && (where >= IN_FILE_NAME || count != 2)) {
         id->end = found.runs[count - 1].end;
         return false;
     }
@@ -399,10 +402,20 @@ static bool match_id(span text, const char *at, setting where, span *id) {
         return match_base64_number(text, at, id);
     span digits = is_digit(*at) ? widen(text, at, is_digit) : *id;
     *id = digits;
-    if (is_digit(*at) && (skip_huge_number(text, id) || (where == IN_FILE_NAME && is_time(digits))))
+    if (is_digit(*at) && (skip_huge_number(text, id) || (where >= IN_FILE_NAME && is_time_or_count(digits))))
         return false;
     *id = widen(text, at, is_hex);
     bool is_number = size_of(*id) == size_of(digits) && is_digit(*at);
+    if (where == IN_MESSAGE) {
+        /* Hashes and UUIDs tell files apart, and an address is a broker's. */
+        bool is_in_hash = size_of(*id) > size_of(digits) + 3 ||
+                          (size_of(digits) < IMEI_DIGITS && !is_number) ||
+                          match_hex_groups(text, &(span){id->begin, id->end});
+        if (is_in_hash && (size_of(digits) < IMEI_DIGITS || size_of(*id) > 24))
+            return false;
+        *id = digits;
+        return match_number(text, id, where);
+    }
     if (size_of(*id) >= MAC_DIGITS && !is_number)
         return true;
     if (is_number) {
@@ -561,4 +574,22 @@ bool mask_ids_in_model(slice name, buffer *out) {
 
 bool mask_ids_in_file_name(slice name, buffer *out) {
     return mask(name, IN_FILE_NAME, out);
+}
+
+char *message_copy(slice message) {
+    g_autofree char *plain = plain_text_copy(message);
+    buffer masked = {0};
+    for (slice rest = slice_of(plain); rest.size;) {
+        slice word = slice_take(&rest, ' ');
+        size_t digits = count_digits(word);
+        if (strspn(word.data, "0123456789.,:;()%") >= word.size &&
+            (digits < IMEI_DIGITS || digits > IMEI_DIGITS + 2))
+            buffer_add(&masked, word); /* a figure */
+        else
+            mask(word, IN_MESSAGE, &masked);
+        buffer_add(&masked, slice_between(slice_end(word), rest.data));
+    }
+    char *copy = g_strndup(buffer_text(&masked).data, masked.size);
+    buffer_free(&masked);
+    return copy;
 }
