@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/plain_text.h"
+#include "base/identities.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -16,7 +16,7 @@ static void store(tacit_error **error, tacit_error_code code, const char *format
         return;
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     *error = g_new(tacit_error, 1);
-    **error = (tacit_error){code, plain_text_copy(slice_of(message))};
+    **error = (tacit_error){code, message_copy(slice_of(message))};
 }
 
 bool tacit_error_set(tacit_error **error, tacit_error_kind kind, const char *format, ...) {
@@ -61,7 +61,7 @@ void tacit_error_free(tacit_error *error) {
 
 bool error_prefix(tacit_error **error, const char *place) {
     if (error && *error) {
-        g_autofree char *cause = (*error)->message, *shown = plain_text_copy(slice_of(place));
+        g_autofree char *cause = (*error)->message, *shown = message_copy(slice_of(place));
         (*error)->message = g_strdup_printf("%s: %s", shown, cause);
     }
     return false;

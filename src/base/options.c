@@ -1,7 +1,7 @@
 #include "base/options.h"
 
 #include "base/error.h"
-#include "base/plain_text.h"
+#include "base/identities.h"
 
 #include <assert.h>
 #include <math.h>
@@ -222,7 +222,7 @@ void say(const tacit_options *options, tacit_message_kind kind, const char *form
         return;
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *given = g_strdup_vprintf(format, arguments), *text = plain_text_copy(slice_of(given));
+    g_autofree char *given = g_strdup_vprintf(format, arguments), *text = message_copy(slice_of(given));
     va_end(arguments);
     pthread_mutex_lock(options->speaking);
     options->on_message(options->message_context, kind, text);

@@ -77,3 +77,7 @@ def test_errors_and_warnings_cannot_steer_a_terminal(tmp_path):
     assert "a  b.tsv" in tacit("learn", log, status=1).err
     log.write_bytes(tacit("simulate", "--rows", 99).bytes + b"short\n")
     assert "a  b.tsv: skipped" in tacit("learn", log).err
+
+
+def test_an_imei_in_a_files_name_reaches_no_message(tmp_path):
+    assert "351234011234564" not in tacit("learn", tmp_path / "trace-351234011234564.tsv", status=1).err
