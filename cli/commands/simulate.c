@@ -11,7 +11,8 @@ const command simulate_command = {
     .details = "Its brands, models, apps and subscribers are invented. Each seed is another day.\n\n"
                "Examples:\n"
                "  tacit simulate | tacit learn -\n"
+               "  tacit simulate --encrypted | tacit learn - --hosts host --radio radio --add all\n"
                "  tacit simulate --rows 1000000 --tacs 2000 --seed 2 > day2.tsv\n",
-    .options = "rows seed tacs",
+    .options = "rows seed tacs encrypted",
     .run = run,
 };

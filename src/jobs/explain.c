@@ -4,6 +4,7 @@
 #include "jobs/learn/conclude.h"
 #include "jobs/learn/gather.h"
 #include "jobs/learn/stored.h"
+#include "lookup/devices.h"
 #include "store/conclusions.h"
 #include "store/sightings.h"
 #include "store/sql.h"
@@ -18,6 +19,7 @@ typedef struct explanation {
     buffer text;
     bool found, is_manual;
     uint64_t handsets, records;
+    tacit_devices *resolved;
 } explanation;
 
 static void add_verdict(buffer *text, const answer *found) {
@@ -41,9 +43,9 @@ static void add_verdict(buffer *text, const answer *found) {
         buffer_printf(text, "  Confidence: %.3f\n", found->confidence);
 }
 
-static bool add_answer(void *context, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
+static bool add_answer(void *context, const device_record *row, tacit_error **error G_GNUC_UNUSED) {
     explanation *self = context;
-    *self = (explanation){self->text, true, row->found.status == STATUS_MANUAL, row->handsets, row->records};
+    *self = (explanation){.text = self->text, true, row->found.status == STATUS_MANUAL, row->handsets, row->records};
     buffer_printf(&self->text, "%.*s ", (int)row->key.size, row->key.data);
     add_verdict(&self->text, &row->found);
     buffer_printf(&self->text, "  Evidence:   %" PRIu64 " record%s from ", row->records,
@@ -75,10 +77,50 @@ static void add_contender(explanation *self, size_t place, const contender *each
     }
 }
 
+static const char *traffic_source(int column, const answers *found) {
+    switch (column) {
+    case COLUMN_MODEL:
+        return "its agents";
+    case COLUMN_BRAND:
+        return found->sources.brand;
+    case COLUMN_FAMILY:
+        return found->sources.family;
+    case COLUMN_TYPE:
+        return found->sources.type;
+    case COLUMN_OS:
+        return "the version that most of its handsets announce";
+    case COLUMN_RADIO:
+        return "the best that a fair share of its handsets used";
+    case COLUMN_VOLTE:
+        return "its handsets' registrations with the IMS";
+    default:
+        return NULL;
+    }
+}
+
+static void add_sources(explanation *self, const answers *found, slice key) {
+    static const int columns[] = {COLUMN_MODEL, COLUMN_BRAND, COLUMN_FAMILY, COLUMN_NAME,
+                                  COLUMN_TYPE,  COLUMN_OS,    COLUMN_RADIO,  COLUMN_VOLTE};
+    size_t row = devices_find(self->resolved, key);
+    const char *heading = "\nValues, and where each is from:\n";
+    for (const int *column = columns; column < columns + G_N_ELEMENTS(columns); column++) {
+        const char *origin = devices_source(self->resolved, row, *column);
+        if (!origin)
+            continue;
+        const char *detail = g_str_has_suffix(origin, "the traffic") ? traffic_source(*column, found) : NULL;
+        buffer_printf(&self->text, "%s  %-7s %-24s %s%s%s\n", heading, devices_column_name(self->resolved, *column),
+                      devices_cell(self->resolved, row, *column), origin, detail ? ": " : "", detail ? detail : "");
+        heading = "";
+    }
+    if (found->maker_hosts && *found->maker_hosts)
+        buffer_printf(&self->text, "  Hosts that speak for its brand: %s\n", found->maker_hosts);
+}
+
 static void add_contenders(explanation *self, const answers *found, slice key) {
     const answer *own = NULL;
     for (size_t index = 0; index < found->count; index++)
         own = slice_equal(found->devices[index].key, key) ? &found->items[index] : own;
+    add_sources(self, found, key);
     buffer_add_char(&self->text, '\n');
     if (self->is_manual && own)
         buffer_printf(&self->text, "The traffic alone gives: %s.\n",
@@ -136,6 +178,20 @@ static bool add_agents(explanation *self, repository *store, slice key, tacit_er
                     VALUES(as_text(key), as_integer(SHOWN_AGENTS)), add_agent, self, error);
 }
 
+static bool add_working(explanation *self, repository *store, slice key, const tacit_options *options,
+                        tacit_error **error) {
+    dictionary wanted = {0};
+    bool ok = (dictionary_add(&wanted, key) != NO_ID || fail_memory(error)) &&
+              (self->resolved = devices_load(store, &wanted, false, error));
+    if (ok && self->records)
+        ok = add_method(self, store, key, options, error) && add_agents(self, store, key, error);
+    else if (ok)
+        add_sources(self, &(answers){0}, key);
+    tacit_devices_free(self->resolved);
+    dictionary_free(&wanted);
+    return ok;
+}
+
 bool tacit_explain(const char *tac, const tacit_options *options, tacit_writer *write, void *context,
                    tacit_error **error) {
     repository *store = repository_open(option_text(options, "db"), REPOSITORY_READ, options, error);
@@ -144,8 +200,7 @@ bool tacit_explain(const char *tac, const tacit_options *options, tacit_writer *
     bool ok = store && repository_begin(store, error) && (key = stored_key_parse(store, tac, error)) &&
               conclusions_read(store, slice_of(key), add_answer, &self, error) &&
               (self.found || fail(error, "%s: it has never seen %s", repository_path(store), key)) &&
-              (!self.records || (add_method(&self, store, slice_of(key), options, error) &&
-                                 add_agents(&self, store, slice_of(key), error))) &&
+              add_working(&self, store, slice_of(key), options, error) &&
               (!self.text.failed || fail_memory(error)) &&
               write(context, self.text.data, self.text.size, error);
     buffer_free(&self.text);

@@ -19,6 +19,11 @@ static const sample_device first_devices[] = {
     {"86001177", "", "", "", ROUTER, .handsets = 20},
 };
 
+static const sample_device quiet_devices[] = {
+    {"86770019", "Zeta", "", "", ANDROID, .handsets = 40},
+    {"86001188", "", "", "", MODULE, .handsets = 30},
+};
+
 enum { LARGEST_LATER_DEVICE = 1600, FIRST_INVENTED_TAC = 87000000 };
 
 /* A model often has several TACs, and the earlier brands have more models. */
@@ -48,12 +53,19 @@ static sample_device invent(int number, GRand *random) {
     return made;
 }
 
-bool fleet_make(sample_fleet *self, size_t count) {
-    *self = (sample_fleet){calloc(count, sizeof(sample_device)), count, 0};
+static int generation_of(const sample_device *device) {
+    static const int by_kind[KINDS] = {[IPHONE] = 5, [FEATURE_PHONE] = 2, [ROUTER] = 4, [MODULE] = 2};
+    return by_kind[device->kind] ? by_kind[device->kind] : 4 + (int)(g_str_hash(device->model) % 2);
+}
+
+bool fleet_make(sample_fleet *self, size_t count, bool is_encrypted) {
+    size_t all = count + (is_encrypted ? G_N_ELEMENTS(quiet_devices) : 0);
+    *self = (sample_fleet){calloc(all, sizeof(sample_device)), all, 0};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (size_t index = 0; self->devices && index < count; index++) {
+    for (size_t index = 0; self->devices && index < all; index++) {
         sample_device *each = &self->devices[index];
-        *each = index < G_N_ELEMENTS(first_devices) ? first_devices[index] : invent((int)index, random);
+        *each = index < G_N_ELEMENTS(first_devices) ? first_devices[index] : index < count ? invent((int)index, random) : quiet_devices[index - count];
+        each->generation = generation_of(each);
         each->first_subscriber = self->subscribers;
         self->subscribers += each->handsets;
     }

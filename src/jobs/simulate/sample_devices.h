@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef enum { ANDROID, APPS_ONLY, IPHONE, FEATURE_PHONE, ROUTER, KINDS } device_kind;
+typedef enum { ANDROID, APPS_ONLY, IPHONE, FEATURE_PHONE, ROUTER, MODULE, KINDS } device_kind;
 
 typedef struct sample_device {
     char tac[9];
@@ -14,6 +14,7 @@ typedef struct sample_device {
     device_kind kind;
     int handsets, first_subscriber;
     int first_sold, first_named; /* days, from 0 */
+    int generation;              /* of its best radio */
 } sample_device;
 
 typedef struct sample_fleet {
@@ -22,6 +23,6 @@ typedef struct sample_fleet {
     int subscribers;
 } sample_fleet;
 
-/* False when out of memory. */
-bool fleet_make(sample_fleet *self, size_t count);
+/* An encrypted network has two more devices, which only their hosts tell. False when out of memory. */
+bool fleet_make(sample_fleet *self, size_t count, bool is_encrypted);
 const sample_device *fleet_device(const sample_fleet *self, int subscriber);

@@ -28,6 +28,7 @@ static const char *const templates[KINDS][TEMPLATES] = {
     [FEATURE_PHONE] = {"MmsClient/1.0", "MmsClient/1.0",
                        "$B-$M/1.$V Profile/MIDP-2.1 Configuration/CLDC-1.1"},
     [ROUTER] = {DESKTOP, "LinkCheck/2.$V"},
+    [MODULE] = {"", ""},
 };
 static const char *const hosts[] = {"news", "video", "maps", "chat", "shop", "mail", "games", "weather"};
 
@@ -36,7 +37,8 @@ enum {
     SECONDS_A_DAY = 86400,
     CELLS = 12,
     FLUSH_BYTES = 1 << 16,
-    TETHERING_ONE_IN = 15
+    TETHERING_ONE_IN = 15,
+    CLEAR_PERCENT = 10,
 };
 
 static int pick(GRand *random, size_t count) {
@@ -59,7 +61,46 @@ static void add_agent(buffer *out, const sample_device *sender, int day, GRand *
     }
 }
 
-static void add_row(buffer *out, uint64_t second, const sample_fleet *fleet, GRand *random) {
+static const char *app_host(int subscriber, GRand *random) {
+    return hosts[(subscriber % 3 * 3 + pick(random, 3)) % (int)G_N_ELEMENTS(hosts)];
+}
+
+/* A third of a device's flows go to its platform or its maker. */
+static void add_flow_host(buffer *out, const sample_device *sender, int subscriber, GRand *random) {
+    static const char *const platforms[KINDS][2] = {
+        [ANDROID] = {"mtalk.google.com", "connectivitycheck.gstatic.com"},
+        [APPS_ONLY] = {"mtalk.google.com", "connectivitycheck.gstatic.com"},
+        [IPHONE] = {"courier.push.apple.com", "gateway.icloud.com"},
+        [ROUTER] = {"www.msftconnecttest.com", "ctldl.windowsupdate.com"}};
+    int luck = pick(random, 12);
+    g_autofree char *maker = g_ascii_strdown(sender->brand, -1);
+    if (sender->kind == MODULE)
+        buffer_add(out, SLICE("meters.utility.example"));
+    else if (luck < 2 && platforms[sender->kind][luck])
+        buffer_printf(out, "%s", platforms[sender->kind][luck]);
+    else if (luck < 4 && sender->kind <= APPS_ONLY)
+        buffer_printf(out, "%s.%s.example", luck % 2 ? "update" : "push", maker);
+    else
+        buffer_printf(out, "%s.example.net", app_host(subscriber, random));
+}
+
+/* Only a VoLTE registration and a few apps are in clear. */
+static void add_flow(buffer *out, const sample_device *owned, const sample_device *sender, int subscriber, int day,
+                     GRand *random) {
+    int luck = pick(random, 100), generation = MAX(2, owned->generation - (pick(random, 4) == 0));
+    bool registers = luck == 0 && owned->kind == ANDROID && *owned->model && day >= owned->first_named;
+    if (registers)
+        buffer_add(out, SLICE("ims.mnc001.mcc001.3gppnetwork.org"));
+    else
+        add_flow_host(out, sender, subscriber, random);
+    buffer_printf(out, "\t%dG\t%d\t", generation, 200 + pick(random, 50000));
+    if (registers)
+        buffer_printf(out, "PRD-IR92/13 term-%s/%s-UQ1A.240110 device-type/smart-phone", owned->brand, owned->model);
+    else if (luck < CLEAR_PERCENT && (*sender->model || sender->kind == ROUTER))
+        add_agent(out, sender, day, random);
+}
+
+static void add_row(buffer *out, uint64_t second, const sample_fleet *fleet, bool is_encrypted, GRand *random) {
     int subscriber, day = (int)((second - FIRST_SECOND) / SECONDS_A_DAY);
     const sample_device *owned;
     do {
@@ -68,30 +109,35 @@ static void add_row(buffer *out, uint64_t second, const sample_fleet *fleet, GRa
     } while (day < owned->first_sold);
     const sample_device *sender = owned;
     /* Routers, and a few phones, carry the traffic of the same three guests. */
-    bool has_guests = owned->kind == ROUTER || subscriber % TETHERING_ONE_IN == 1;
+    bool has_guests = owned->kind == ROUTER || (owned->kind != MODULE && subscriber % TETHERING_ONE_IN == 1);
     if (has_guests && pick(random, 3) < (owned->kind == ROUTER ? 2 : 1))
         sender = fleet_device(fleet, (subscriber * 131 + pick(random, 3) * 337) % fleet->subscribers);
     int cell = 101 + (subscriber + pick(random, 2)) % CELLS;
-    const char *host = hosts[(subscriber % 3 * 3 + pick(random, 3)) % (int)G_N_ELEMENTS(hosts)];
-    buffer_printf(out, "%" PRIu64 "\t%s%06d0\t%d\t%s.example.net\t%d\t", second, owned->tac,
-                  (int)(subscriber * INT64_C(7919) % 1000000), cell, host, 200 + pick(random, 50000));
-    add_agent(out, sender, day, random);
+    buffer_printf(out, "%" PRIu64 "\t%s%06d0\t%d\t", second, owned->tac, (int)(subscriber * INT64_C(7919) % 1000000), cell);
+    if (is_encrypted) {
+        add_flow(out, owned, sender, subscriber, day, random);
+    } else {
+        const char *host = app_host(subscriber, random);
+        buffer_printf(out, "%s.example.net\t%d\t", host, 200 + pick(random, 50000));
+        add_agent(out, sender, day, random);
+    }
     buffer_add_char(out, '\n');
 }
 
 bool tacit_simulate(const tacit_options *options, tacit_writer *write, void *context, tacit_error **error) {
     uint64_t rows = (uint64_t)option_number(options, "rows"), seed = (uint64_t)option_number(options, "seed");
+    bool is_encrypted = option_switch(options, "encrypted");
     sample_fleet fleet;
-    if (!fleet_make(&fleet, (size_t)option_number(options, "tacs")))
+    if (!fleet_make(&fleet, (size_t)option_number(options, "tacs"), is_encrypted))
         return fail_memory(error);
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)seed);
     /* Each seed is another day. */
     uint64_t midnight = FIRST_SECOND + (seed + 364) % 365 * SECONDS_A_DAY;
     buffer out = {0};
-    buffer_add(&out, SLICE("time\timei\tcell\thost\tbytes\tuser_agent\n"));
+    buffer_printf(&out, "time\timei\tcell\thost\t%sbytes\tuser_agent\n", is_encrypted ? "radio\t" : "");
     bool ok = true;
     for (uint64_t row = 0; ok && row < rows; row++) {
-        add_row(&out, midnight + row * SECONDS_A_DAY / rows, &fleet, random);
+        add_row(&out, midnight + row * SECONDS_A_DAY / rows, &fleet, is_encrypted, random);
         if (out.size >= FLUSH_BYTES || row + 1 == rows) {
             ok = out.failed ? fail_memory(error) : write(context, out.data, out.size, error);
             out.size = 0;

@@ -6,6 +6,7 @@
 typedef enum {
     BRAND_PLAIN,
     BRAND_TAG,      /* put before a model's name, but no part of it: MOT-V3, SAMSUNG SM-T332 */
+    BRAND_OPERATOR, /* a tag too, of a network that sold makers' handsets under its own name */
     BRAND_SOFTWARE, /* more often starts the name of an app */
 } brand_kind;
 
@@ -21,3 +22,7 @@ extern const size_t known_brand_count;
 
 /* The longest brand that the key starts with, or NULL. */
 const known_brand *brand_leading(slice key);
+
+static inline bool brand_is_tag(const known_brand *self) {
+    return self->kind == BRAND_TAG || self->kind == BRAND_OPERATOR;
+}

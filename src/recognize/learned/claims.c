@@ -1,47 +1,107 @@
+/* A handset's vote for a name is the chance that one of the slots in which it showed the name holds a model.
+ * One agent yields many candidates: the model, its parts, the board's name. So, best first, each candidate
+ * either joins a better one that came in the same agents, or starts a claim of its own. */
 #include "recognize/learned/claims.h"
 
+#include <assert.h>
 #include <math.h>
 
-bool candidates_nest(const profile *traffic, const candidate *left, const candidate *right) {
-    const char *one = profile_text(traffic, left->key), *other = profile_text(traffic, right->key);
-    return left->key_size > right->key_size ? strstr(one, other) : strstr(other, one);
+static float scale_odds(float chance, float factor) {
+    return chance * factor / (chance * factor + 1 - chance);
+}
+
+/* The Jaccard coefficient speaks for a name in any slot: several handsets here show it, and few elsewhere. */
+static float exclusiveness(const profile *traffic, const candidate *name, const name_statistics *others,
+                           float other_devices) {
+    float voters = (float)voter_count(name->voters & ~traffic->masked);
+    if (voters < 2 || other_devices < 1)
+        return 0;
+    float coverage = (float)voter_count(name->voters) / (float)voter_count(traffic->voters | traffic->witnesses);
+    float absence = MAX(0, 1 - 3 * (others->spread - others->devices) / (other_devices + 2));
+    return coverage * (voters - 1) / voters * other_devices / (other_devices + 1) * absence * absence /
+           (1 + others->strays);
+}
+
+static candidate_score weigh(const profile *traffic, const agent_statistics *known, const verdict *before,
+                             const candidate *name) {
+    name_statistics others = statistics_of_name(known, traffic, name, before);
+    float gain =
+        MAX(priors.least_trust, (1 + priors.name_gain * others.devices) / (1 + others.devices + others.strays));
+    gain *= 1 + priors.exclusive_gain * exclusiveness(traffic, name, &others, known->devices - 1);
+    float doubts[MOST_VOTERS], best = 0, doubt = 1;
+    for (voter_set rest = name->voters; rest; rest &= rest - 1)
+        doubts[first_voter(rest)] = 1;
+    for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
+        float trust = scale_odds(slot_trust(known, each, name, before), each->cue == CUE_PART ? MIN(1, gain) : gain);
+        best = MAX(best, trust);
+        doubt *= 1 - trust * trust;
+        for (voter_set rest = each->voters; rest; rest &= rest - 1)
+            doubts[first_voter(rest)] *= 1 - trust * priors.slot_independence;
+    }
+    candidate_score score = {name, 0, MAX(best, 1 - doubt)};
+    for (voter_set rest = name->voters; rest; rest &= rest - 1)
+        score.votes += 1 - doubts[first_voter(rest)];
+    assert(score.belief >= 0 && score.belief <= 1);
+    return score;
+}
+
+static int by_votes(const void *left_address, const void *right_address) {
+    const candidate_score *left = left_address, *right = right_address;
+    if (left->votes != right->votes)
+        return left->votes > right->votes ? -1 : 1;
+    return (left->of > right->of) - (left->of < right->of);
 }
 
 /* Whether the longer is the shorter after a word without digits, as a brand would be. */
-static bool differ_by_brand(const char *one, const char *other) {
-    const char *longer = strlen(one) > strlen(other) ? one : other, *shorter = longer == one ? other : one;
-    size_t extra = strlen(longer) - strlen(shorter);
-    return !strcmp(longer + extra, shorter) && strcspn(longer, "0123456789") >= extra;
+static bool differ_by_brand(const profile *traffic, const candidate *one, const candidate *other) {
+    const candidate *longer = one->key_size > other->key_size ? one : other, *shorter = longer == one ? other : one;
+    const char *key = profile_text(traffic, longer->key);
+    size_t extra = (size_t)(longer->key_size - shorter->key_size);
+    return !strcmp(key + extra, profile_text(traffic, shorter->key)) && strcspn(key, "0123456789") >= extra;
 }
 
 /* Takes a lesser candidate if it is another reading of the claim's agents, and so no other device. */
-static bool absorb(claim *self, const profile *traffic, const standing *lesser) {
+static bool absorb(claim *self, const profile *traffic, const candidate_score *lesser) {
     const candidate *lead = self->lead->of, *name = lesser->of;
-    if (differ_by_brand(profile_text(traffic, lead->key), profile_text(traffic, name->key))) {
+    if (differ_by_brand(traffic, lead, name)) {
         self->belief = 1 - (1 - self->belief) * (1 - lesser->belief);
-        self->voters |= lesser->belief > 0.5F ? name->voters : 0;
+        self->voters |= lesser->belief > priors.credible ? name->voters : 0;
+        self->is_in_ims |= name->is_in_ims;
         return true;
     }
     bool same_agents = 2 * voter_count(name->agents & lead->agents) >= voter_count(name->agents) &&
                        2 * voter_count(name->voters & lead->voters) > voter_count(name->voters);
-    if (!same_agents && !(name->voters & lead->voters && candidates_nest(traffic, lead, name)))
+    bool nests = candidates_nest(traffic, lead, name);
+    if (!same_agents && !(nests && name->voters & lead->voters))
         return false;
-    /* A longer form is most likely the name with an app's or an operator's word added. */
-    bool is_longer = name->key_size > lead->key_size && candidates_nest(traffic, lead, name);
-    self->rival_votes = fmaxf(self->rival_votes, is_longer ? 0.75F * lesser->votes : lesser->votes);
+    float votes = nests && name->key_size > lead->key_size ? priors.longer_rival * lesser->votes : lesser->votes;
+    if (votes > self->rival_votes) {
+        self->rival = lesser;
+        self->rival_votes = votes;
+    }
+    self->is_in_ims |= name->is_in_ims;
     return true;
 }
 
-void claims_gather(claims *self, const profile *traffic, const standing *standings) {
+void claims_gather(claims *self, const profile *traffic, const agent_statistics *known, const verdict *before,
+                   candidate_score *scores) {
     const float least_belief = 0.1F;
+    for (size_t index = 0; index < traffic->candidate_count; index++)
+        scores[index] = weigh(traffic, known, before, &traffic->candidates[index]);
+    qsort(scores, traffic->candidate_count, sizeof *scores, by_votes);
     self->count = 0;
-    for (const standing *next = standings; next < standings + traffic->candidate_count; next++) {
-        if (next->belief < least_belief && next > standings)
+    for (const candidate_score *next = scores; next < scores + traffic->candidate_count; next++) {
+        if (next->belief < least_belief && next > scores)
             continue;
         size_t taker = 0;
         while (taker < self->count && !absorb(&self->items[taker], traffic, next))
             taker++;
         if (taker == self->count && taker < MOST_CLAIMS)
-            self->items[self->count++] = (claim){next, next->of->voters, next->belief, 0};
+            self->items[self->count++] = (claim){next, NULL, next->of->voters, next->belief, 0, next->of->is_in_ims};
     }
+}
+
+float claim_reading(const claim *self) {
+    float odds_against = self->rival ? powf(self->rival_votes / self->lead->votes, priors.rival_power) : 0;
+    return (self->lead->of->has_clear_end ? 1 : priors.run_on_name) / (1 + odds_against);
 }

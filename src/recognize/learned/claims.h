@@ -1,23 +1,24 @@
-/* Groups a device's candidates into the models that its traffic names. */
+/* Weighs a device's candidates, and groups them into the models that its traffic names. */
 #pragma once
 
-#include "recognize/learned/profile.h"
+#include "recognize/learned/statistics.h"
 
 enum { MOST_CLAIMS = 32 };
 
 /* How one candidate fared. */
-typedef struct standing {
+typedef struct candidate_score {
     const candidate *of;
     float votes;  /* handsets, each weighed by how far its slots are trusted */
     float belief; /* that it is a model's name at all */
-} standing;
+} candidate_score;
 
 /* One model, with the lesser candidates that came with it. */
 typedef struct claim {
-    const standing *lead;
+    const candidate_score *lead;
+    const candidate_score *rival; /* the best other reading of the same agents, or NULL */
     voter_set voters;
-    float belief;
-    float rival_votes; /* of the best other reading of the same agents */
+    float belief, rival_votes;
+    bool is_in_ims;
 } claim;
 
 typedef struct claims {
@@ -25,12 +26,9 @@ typedef struct claims {
     size_t count;
 } claims;
 
-/* `standings` has one for each candidate, best first. */
-void claims_gather(claims *self, const profile *traffic, const standing *standings);
+/* Fills `scores`, one for each candidate, best first. The claims point into them. */
+void claims_gather(claims *self, const profile *traffic, const agent_statistics *known, const verdict *before,
+                   candidate_score *scores);
 
-static inline bool claim_is_credible(const claim *self) {
-    return self->belief >= 0.5F;
-}
-
-/* Whether one key holds the other, as "qorexqx200" does "qx200". */
-bool candidates_nest(const profile *traffic, const candidate *left, const candidate *right);
+/* The chance that its lead is cut from the agents as the model's name is. */
+float claim_reading(const claim *self);

@@ -2,18 +2,19 @@
 
 #include <math.h>
 
-enum { MOST_CONTENDERS = 12, MOST_SLOTS = 4, WORDS_BEFORE = 3 };
+enum { MOST_CONTENDERS = 12, MOST_SLOTS = 4, WORDS_BEFORE = 3, MOST_HOSTS = 5 };
 
 /* What all the device's agents, not only the sampled handsets', show of one contender. */
-typedef struct census {
-    const standing *of;
+typedef struct name_count {
+    const candidate_score *of;
     uint64_t records;
-    size_t last_row;
+    handset_set handsets;
+    const sighting *last_row;
     struct seen_slot {
         uint64_t slot, records;
         char *text;
     } slots[MOST_SLOTS];
-} census;
+} name_count;
 
 static void add_masked(GString *out, slice text) {
     for (size_t at = 0; at < text.size; at++) {
@@ -26,7 +27,7 @@ static void add_masked(GString *out, slice text) {
 }
 
 /* As "Android #; <here> Build/". */
-static char *slot_text(const sentence *agent, const phrase *found) {
+static char *slot_text(const word_list *agent, const phrase *found) {
     if (found->cue == CUE_HINT)
         return g_strdup("Sec-CH-UA-Model: <here>");
     const word *words = agent->words;
@@ -42,7 +43,7 @@ static char *slot_text(const sentence *agent, const phrase *found) {
 }
 
 /* Keeps the slots with most records, roughly: a new one replaces a lesser one. */
-static void count_slot(census *self, const sentence *agent, const phrase *found, uint64_t records) {
+static void count_slot(name_count *self, const word_list *agent, const phrase *found, uint64_t records) {
     struct seen_slot *least = self->slots;
     for (struct seen_slot *each = self->slots; each < self->slots + MOST_SLOTS; each++) {
         if (each->text && each->slot == found->slots[SLOT_BROAD]) {
@@ -57,21 +58,24 @@ static void count_slot(census *self, const sentence *agent, const phrase *found,
     }
 }
 
-static void take_census(census *counts, size_t count, const vocabulary *words, const evidence_page *page,
-                        size_t index) {
-    reading *agent = &(reading){0};
-    for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
-        const sighting *seen = page->sightings[row];
-        reading_fill(agent, page->agents[seen->agent], words);
+/* False when out of memory. */
+static bool count_names(name_count *counts, size_t count, const agent_parser *parser, sighting_list rows,
+                        evidence_kind kind) {
+    parsed_agent *agent = &(parsed_agent){0};
+    for (const sighting *const *row = rows.items; row < rows.items + rows.count; row++) {
+        (kind == EVIDENCE_HINT ? hint_parse : agent_parse)(agent, rows.texts[(*row)->text], parser);
         for (const phrase *found = agent->phrases; found < agent->phrases + agent->count; found++)
-            for (census *each = counts; each < counts + count; each++) {
+            for (name_count *each = counts; each < counts + count; each++) {
                 if (each->of->of->hash != found->hash)
                     continue;
-                each->records += each->last_row != row + 1 ? seen->records : 0;
-                each->last_row = row + 1;
-                count_slot(each, &agent->words, found, seen->records);
+                each->records += each->last_row != *row ? (*row)->records : 0;
+                each->last_row = *row;
+                count_slot(each, &agent->words, found, (*row)->records);
+                if (!handset_set_merge(&each->handsets, &(*row)->shown_by))
+                    return false;
             }
     }
+    return true;
 }
 
 static int by_records(const void *left_address, const void *right_address) {
@@ -82,7 +86,7 @@ static int by_records(const void *left_address, const void *right_address) {
 }
 
 /* Takes the slots' texts. */
-static const char *list_slots(census *self, arena *storage) {
+static const char *list_slots(name_count *self, arena *storage) {
     qsort(self->slots, MOST_SLOTS, sizeof *self->slots, by_records);
     g_autoptr(GString) lines = g_string_new(NULL);
     for (struct seen_slot *each = self->slots; each < self->slots + MOST_SLOTS && each->text; each++) {
@@ -93,81 +97,60 @@ static const char *list_slots(census *self, arena *storage) {
     return arena_copy(storage, slice_of(lines->str));
 }
 
-static char *reason_for_model(const judged *self, const char *name) {
-    const profile *traffic = self->traffic;
-    const candidate *best = self->found.best;
-    GString *text = g_string_new(NULL);
-    unsigned voters = voter_count(traffic->voters & ~traffic->stand_ins);
-    if (voters)
-        g_string_printf(text, "%u of %u %shandset%s showed \"%s\" where agents name a model.",
-                        voter_count(best->voters & ~traffic->stand_ins), voters,
-                        traffic->handsets > (float)voters + 1 ? "sampled " : "", plural(voters), name);
-    else
-        g_string_printf(text,
-                        "Its agents have \"%s\" where agents name a model. No serial numbers tell its "
-                        "handsets apart, so agents voted in their place.",
-                        name);
-    long others = lroundf(lore_of_name(self->known, traffic, best, self->before).devices);
-    if (others > 0)
-        g_string_append_printf(text, " It is also the model of %ld other TAC%s.", others, plural(others));
-    unsigned shared = voter_count(self->found.shared);
-    if (shared)
-        g_string_append_printf(
-            text, " %u of the handsets also carried other devices' traffic, and counted for less.", shared);
-    return g_string_free(text, false);
+static int by_handsets(const void *left_address, const void *right_address, void *texts) {
+    const sighting *left = *(const sighting *const *)left_address, *right = *(const sighting *const *)right_address;
+    double lead = sighting_handsets(left) - sighting_handsets(right);
+    return lead != 0 ? (lead < 0) - (lead > 0) : slice_compare(((slice *)texts)[left->text], ((slice *)texts)[right->text]);
 }
 
-static char *reason_for(const judged *self, const char *name) {
-    switch (self->found.finding) {
-    case FINDING_MODEL:
-        return reason_for_model(self, name);
-    case FINDING_GUESTS:
-        return g_strdup(
-            "Its handsets carry the traffic of computers or of several phones, as routers and hotspots "
-            "do, and no name stands out as their own.");
-    case FINDING_BORROWED:
-        return g_strdup_printf("Too few of its handsets showed \"%s\" to tell it from a guest on a hotspot.",
-                               name);
-    case FINDING_CLONES:
-        return g_strdup(
-            "Its handsets name different models, and none has a majority: the TAC is cloned, or belongs "
-            "to a module that is built into several products.");
-    case FINDING_DOUBTFUL:
-        return g_strdup_printf(
-            "The best candidate, \"%s\", stands where agents seldom name a model, and too little "
-            "else speaks for it.",
-            name);
-    default:
-        return g_strdup("None of its agents has anything that could be a model's name.");
+static const char *list_maker_hosts(const judged *self, sighting_list hosts, arena *storage) {
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
+    for (const sighting *const *row = hosts.items; row < hosts.items + hosts.count; row++)
+        if (self->found.host_brand_chance >= priors.inferred_brand && maker_hosts_has(self->known->hosts, self->found.host_brand, hosts.texts[(*row)->text]))
+            g_ptr_array_add(own, (void *)*row);
+    g_ptr_array_sort_with_data(own, by_handsets, (void *)hosts.texts);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t place = 0; place < MIN(own->len, MOST_HOSTS); place++) {
+        slice host = hosts.texts[((const sighting *)own->pdata[place])->text];
+        g_string_append_printf(names, "%s%.*s", place ? ", " : "", (int)host.size, host.data);
     }
+    return arena_copy(storage, slice_of(names->str));
 }
 
-bool explain_verdict(const judged *self, const standing *standings, const vocabulary *words,
+/* The verdict's two choices lead, and the rest follow by their votes. */
+static size_t choose_contenders(const judged *self, const candidate_score *scores, name_count *counts) {
+    size_t count = 0;
+    for (int rank = 0; rank < 3; rank++)
+        for (const candidate_score *each = scores; each < scores + self->traffic->candidate_count; each++) {
+            int own_rank = each->of == self->found.best ? 0 : each->of == self->found.runner_up ? 1 : 2;
+            if (own_rank == rank && count < MOST_CONTENDERS)
+                counts[count++].of = each;
+        }
+    return count;
+}
+
+bool explain_verdict(const judged *self, const candidate_score *scores, const agent_parser *parser,
                      const evidence_page *page, size_t index, answers *out) {
     const profile *traffic = self->traffic;
-    census counts[MOST_CONTENDERS] = {0};
-    size_t count = 0;
-    for (int wants_best = 1; wants_best >= 0; wants_best--)
-        for (size_t rank = 0; rank < traffic->candidate_count && count < MOST_CONTENDERS; rank++)
-            if ((standings[rank].of == self->found.best) == wants_best)
-                counts[count++].of = &standings[rank];
+    name_count counts[MOST_CONTENDERS] = {0};
+    size_t count = choose_contenders(self, scores, counts);
     if (!(out->contenders = arena_alloc(&out->text, MOST_CONTENDERS * sizeof *out->contenders)))
         return false;
-    take_census(counts, count, words, page, index);
     bool ok = true;
-    double voters = voter_count(traffic->voters);
-    for (census *each = counts; each < counts + count; each++) {
+    for (evidence_kind kind = EVIDENCE_AGENT; kind <= EVIDENCE_HINT; kind++)
+        ok = ok && count_names(counts, count, parser, page_sightings(page, index, kind), kind);
+    for (name_count *each = counts; each < counts + count; each++) {
         const candidate *name = each->of->of;
-        bool has_handsets = traffic->voters & ~traffic->stand_ins;
         contender *added = &out->contenders[out->contender_count++];
-        *added = (contender){arena_copy(&out->text, slice_of(commonest_spelling(self, name))),
-                             has_handsets ? roundf(profile_handsets(traffic, name->voters)) : NAN,
+        const char *spelling = commonest_spelling(&self->known->agents, traffic, name, self->before);
+        *added = (contender){arena_copy(&out->text, slice_of(spelling)),
+                             each->handsets.size ? (double)MIN(handset_set_estimate(&each->handsets), each->records) : NAN,
                              each->records,
                              pooled_jaccard(self, name),
-                             each->of->votes / voters,
+                             each->of->votes / (float)voter_count(traffic->voters | traffic->witnesses),
                              list_slots(each, &out->text)};
+        handset_set_free(&each->handsets);
         ok = ok && added->name && added->slots;
     }
-    g_autofree char *reason = ok ? reason_for(self, count ? out->contenders->name : "") : NULL;
-    return ok && (out->reason = arena_copy(&out->text, slice_of(reason)));
+    return ok && (out->maker_hosts = list_maker_hosts(self, page_sightings(page, index, EVIDENCE_HOST), &out->text));
 }

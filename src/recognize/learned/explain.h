@@ -1,9 +1,9 @@
-/* Says why a device got its answer, in an analyst's words. */
+/* Shows the working for one device: its candidates, their slots, and the hosts that tell its brand. */
 #pragma once
 
 #include "recognize/learned/describe.h"
 
-/* Fills the contenders and the reason of `out`. The device is number `index` of the page, and `standings` are
+/* Fills the contenders and the hosts of `out`. The device is number `index` of the page, and `scores` are
  * those that judge gave with the verdict. False when out of memory. */
-bool explain_verdict(const judged *self, const standing *standings, const vocabulary *words,
+bool explain_verdict(const judged *self, const candidate_score *scores, const agent_parser *parser,
                      const evidence_page *page, size_t index, answers *out);

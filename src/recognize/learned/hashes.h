@@ -50,3 +50,8 @@ static inline uint32_t hash_index_add(hash_index *self, uint64_t hash) {
     }
     return cell->id;
 }
+
+/* For tables whose entry 0 stands for all that are not in the index: the hash's number plus one, or 0. */
+static inline uint32_t hash_index_number(hash_index *self, bool may_add, uint64_t hash) {
+    return (may_add ? hash_index_add(self, hash) : hash_index_find(self, hash)) + 1;
+}

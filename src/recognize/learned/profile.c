@@ -1,55 +1,72 @@
+/* A device may have thousands of agents, but only those that a sampled handset sent are parsed. They are read
+ * busiest first, so that the limits here cut the same ones whatever the order of the evidence. */
 #include "recognize/learned/profile.h"
 
-#include "recognize/learned/cues.h"
+#include "recognize/learned/priors.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
     MOST_DRAFTS = 8192,
     MOST_AGENTS_A_VOTER = 128,
-    ENOUGH_WITNESSES = 6,
-    PLAIN_AGENTS = 1 << 13,
+    MOST_RELEASES = 48,
+    ENOUGH_NAMING_VOTERS = 6,
+    NAMELESS_AGENTS = 1 << 13,
 };
 
-static const float PROMISE_OF_ANY_SLOT = 0.08F;
-
-/* These point into the page. */
 typedef struct draft_mention {
-    mention made;
-    slice spelling, maker;
+    mention made; /* its texts are in the profiler's `drafted` */
     uint32_t next;
 } draft_mention;
 
 typedef struct draft_candidate {
     candidate made;
-    uint32_t first_mention, last_agent;
-    float promise;
+    uint32_t first_mention;
+    float promise; /* its votes, by the conventions alone */
 } draft_candidate;
 
+/* An agent or a hint of the device. */
+typedef struct device_row {
+    const sighting *seen;
+    const slice *text;
+    uint64_t records, order;
+    voter_set voters;
+    bool is_hint;
+} device_row;
+
 struct profiler {
-    const vocabulary *known;
+    const agent_parser *parser;
     size_t kept;
-    reading agent;
+    uint32_t page;
+    host_reader hosts;
+
+    handset_sample sample;
+    device_row *rows;
+    size_t row_count, row_capacity;
+    parsed_agent agent;
     hash_index candidate_ids, mention_ids;
     draft_candidate candidates[MOST_DRAFTS];
     draft_mention mentions[MOST_DRAFTS];
-    buffer keys, text;
-    voter_set witnesses; /* voters that showed a likely name */
-    uint32_t page;
-    struct plain_agent {
+    system_release releases[MOST_RELEASES];
+    buffer drafted, text;
+    voter_set naming; /* voters that showed a likely name */
+
+    /* The commonest agents name nothing and are on most devices, so they are remembered for the page. */
+    struct nameless_agent {
         uint32_t page, id;
-        platform platform;
-    } plain[PLAIN_AGENTS];
+        agent_traits traits;
+    } nameless[NAMELESS_AGENTS];
 };
 
-profiler *profiler_new(const vocabulary *known, size_t kept_candidates) {
+profiler *profiler_new(const agent_parser *parser, size_t kept_candidates) {
     profiler *self = calloc(1, sizeof *self);
     if (!self || !hash_index_init(&self->candidate_ids, MOST_DRAFTS) ||
         !hash_index_init(&self->mention_ids, MOST_DRAFTS)) {
         profiler_free(self);
         return NULL;
     }
-    self->known = known;
+    self->parser = parser;
     self->kept = kept_candidates;
     return self;
 }
@@ -59,97 +76,159 @@ void profiler_free(profiler *self) {
         return;
     hash_index_free(&self->candidate_ids);
     hash_index_free(&self->mention_ids);
-    buffer_free(&self->keys);
+    host_reader_free(&self->hosts);
+    buffer_free(&self->drafted);
     buffer_free(&self->text);
+    free(self->rows);
     free(self);
 }
 
+void profiler_turn_page(profiler *self) {
+    self->page++;
+    host_reader_turn_page(&self->hosts);
+}
+
 static uint32_t add_text(buffer *text, slice added) {
+    if (!added.size)
+        return 0;
     uint32_t offset = (uint32_t)text->size;
     buffer_add(text, added);
     buffer_add_char(text, '\0');
     return offset;
 }
 
-/* The commonest agents name nothing and are on most devices, so they are remembered for the page. */
-static void read_agent(profiler *self, const evidence_page *page, uint32_t id) {
-    struct plain_agent *plain = &self->plain[id % PLAIN_AGENTS];
-    if (plain->page == self->page && plain->id == id) {
+static void restart_text(buffer *text) {
+    text->size = 0;
+    buffer_add_char(text, '\0');
+}
+
+static void parse_row(profiler *self, const device_row *row) {
+    struct nameless_agent *known = &self->nameless[row->seen->text % NAMELESS_AGENTS];
+    if (row->is_hint) {
+        hint_parse(&self->agent, *row->text, self->parser);
+    } else if (known->page == self->page && known->id == row->seen->text) {
         self->agent.count = 0;
-        self->agent.words.platform = plain->platform;
-        return;
+        self->agent.traits = known->traits;
+    } else {
+        agent_parse(&self->agent, *row->text, self->parser);
+        if (!self->agent.count)
+            *known = (struct nameless_agent){self->page, row->seen->text, self->agent.traits};
     }
-    reading_fill(&self->agent, page->agents[id], self->known);
-    if (!self->agent.count)
-        *plain = (struct plain_agent){self->page, id, self->agent.words.platform};
 }
 
-void profiler_turn_page(profiler *self) {
-    self->page++;
-}
-
-/* One agent of the device. */
-typedef struct utterance {
-    voter_set voters;
-    uint32_t number; /* among those with phrases, from 1 */
-    float weight;
-} utterance;
-
-static void count_mention(profiler *self, draft_candidate *owner, const phrase *found, voter_set voters) {
-    uint64_t identity = hash_join(found->slots[SLOT_NARROW], hash_key(found->spelling));
+static void count_mention(profiler *self, draft_candidate *owner, const phrase *found, const device_row *row) {
+    const float promise_of_any_slot = 0.08F;
+    uint64_t identity = hash_join(hash_join(found->slots[SLOT_NARROW], hash_key(found->spelling)),
+                                  found->maker.size ? hash_key(found->maker) : 0);
     if (owner->made.mention_count == MOST_MENTIONS_A_CANDIDATE &&
         hash_index_find(&self->mention_ids, identity) == NO_ID)
         return;
     uint32_t known = self->mention_ids.count, id = hash_index_add(&self->mention_ids, identity);
+    assert(id != NO_ID);
     mention *made = &self->mentions[id].made;
     if (id == known) {
-        self->mentions[id] = (draft_mention){{.cue = found->cue, .platform = self->agent.words.platform},
-                                             found->spelling,
-                                             found->maker,
+        self->mentions[id] = (draft_mention){{.spelling = add_text(&self->drafted, found->spelling),
+                                              .maker = add_text(&self->drafted, found->maker),
+                                              .cue = (uint8_t)found->cue,
+                                              .platform = self->agent.traits.platform},
                                              owner->first_mention};
         memcpy(made->slots, found->slots, sizeof made->slots);
         owner->first_mention = id;
         owner->made.mention_count++;
     }
     owner->promise +=
-        (float)voter_count(voters & ~made->voters) * (cue_prior(found->cue) + PROMISE_OF_ANY_SLOT);
-    made->voters |= voters;
+        (float)voter_count(row->voters & ~made->voters) * (priors.trust[found->cue] + promise_of_any_slot);
+    made->voters |= row->voters;
+    made->records = (uint16_t)MIN(UINT16_MAX, made->records + row->records);
 }
 
-static void count_phrase(profiler *self, const phrase *found, utterance said) {
+static void count_phrase(profiler *self, const phrase *found, const device_row *row, uint64_t agent_bit) {
     /* Unlikely phrases leave room for likely ones. */
     size_t room = found->cue > CUE_CODE ? MOST_DRAFTS : MOST_DRAFTS * 3 / 4;
     if (MAX(self->candidate_ids.count, self->mention_ids.count) >= room)
         return;
-
     uint32_t known = self->candidate_ids.count, id = hash_index_add(&self->candidate_ids, found->hash);
     draft_candidate *owner = &self->candidates[id];
     if (id == known)
         *owner = (draft_candidate){{.hash = found->hash,
-                                    .key = add_text(&self->keys, found->key),
+                                    .key = add_text(&self->drafted, found->key),
                                     .key_size = (uint8_t)found->key.size},
-                                   NO_ID,
-                                   0,
-                                   0};
-    owner->made.voters |= said.voters;
-    owner->made.agents |= (uint64_t)1 << said.number % 64;
-    owner->made.weight += owner->last_agent == said.number ? 0 : said.weight;
-    owner->last_agent = said.number;
-    count_mention(self, owner, found, said.voters);
+                                   .first_mention = NO_ID};
+    owner->made.voters |= row->voters;
+    owner->made.agents |= agent_bit;
+    owner->made.is_in_ims |= self->agent.traits.is_ims;
+    owner->made.has_clear_end |= !found->runs_on || self->agent.traits.is_ims;
+    count_mention(self, owner, found, row);
 }
 
-static void count_agent(profiler *self, utterance said, profile *out) {
-    const reading *agent = &self->agent;
-    bool is_naming = false;
+static void count_release(profiler *self, system_release added, profile *out) {
+    system_release *each = self->releases;
+    while (each < self->releases + out->release_count &&
+           (each->name != added.name || each->platform != added.platform || each->version != added.version))
+        each++;
+    if (each < self->releases + out->release_count)
+        each->voters |= added.voters;
+    else if (out->release_count < MOST_RELEASES)
+        self->releases[out->release_count++] = added;
+}
+
+static void count_row(profiler *self, const device_row *row, uint64_t agent_bit, profile *out) {
+    const parsed_agent *agent = &self->agent;
+    const phrase *likeliest = NULL;
     for (const phrase *each = agent->phrases; each < agent->phrases + agent->count; each++) {
-        count_phrase(self, each, said);
-        is_naming |= each->cue > CUE_CODE;
+        count_phrase(self, each, row, agent_bit);
+        likeliest = each->cue > (likeliest ? likeliest->cue : CUE_CODE) ? each : likeliest;
     }
-    self->witnesses |= is_naming ? said.voters : 0;
-    out->voters |= said.voters;
-    out->platforms[agent->words.platform] |= said.voters;
-    out->naming_weight += is_naming ? said.weight : 0;
-    out->computer_weight += agent->words.platform == PLATFORM_COMPUTER ? said.weight : 0;
+    agent_traits traits = agent->traits;
+    system_group system = platforms[traits.platform].system;
+    if (likeliest) {
+        self->naming |= row->voters;
+    } else if (system != SYSTEM_NONE) {
+        out->nameless[system] |= row->voters;
+        out->ims_systems |= (uint8_t)(traits.is_ims << system);
+    }
+    out->platforms[traits.platform] |= row->voters;
+    out->phone_browsers |= traits.is_phone_browser ? row->voters : 0;
+    out->tablet_browsers |= traits.is_tablet_browser ? row->voters : 0;
+    out->has_ims |= traits.is_ims;
+    if (!out->form_brand && system >= SYSTEM_ROUTER)
+        out->form_brand = traits.brand;
+    if (traits.version)
+        count_release(
+            self, (system_release){likeliest ? likeliest->hash : 0, row->voters, traits.platform, traits.version}, out);
+}
+
+static int busiest_first(const void *left_address, const void *right_address) {
+    const device_row *left = left_address, *right = right_address;
+    if (left->records != right->records)
+        return left->records > right->records ? -1 : 1;
+    if (left->order != right->order)
+        return left->order < right->order ? -1 : 1;
+    return slice_compare(*left->text, *right->text);
+}
+
+/* Lists the rows that sampled handsets sent, and those with masked serials; or `all`. */
+static bool list_rows(profiler *self, const evidence_page *page, size_t index, bool all) {
+    self->row_count = 0;
+    for (evidence_kind kind = EVIDENCE_AGENT; kind <= EVIDENCE_HINT; kind++) {
+        sighting_list list = page_sightings(page, index, kind);
+        if (!RESERVE(self->rows, self->row_capacity, self->row_count + list.count + 1))
+            return false;
+        for (const sighting *const *seen = list.items; seen < list.items + list.count; seen++) {
+            voter_set voters = sample_voters(&self->sample, &(*seen)->shown_by);
+            if (voters || all || sighting_is_masked(*seen))
+                self->rows[self->row_count++] = (device_row){
+                    *seen, &list.texts[(*seen)->text], (*seen)->records, 0, voters, kind == EVIDENCE_HINT};
+        }
+    }
+    for (device_row *row = self->rows; row < self->rows + self->row_count; row++)
+        row->order = hash_key(*row->text) + row->is_hint;
+    qsort(self->rows, self->row_count, sizeof *self->rows, busiest_first);
+    self->sample.next_stand_in = 0;
+    for (device_row *row = self->rows; row < self->rows + self->row_count; row++)
+        if (sighting_is_masked(row->seen) && row->text->size && !row->is_hint)
+            row->voters = sample_next_stand_ins(&self->sample, row->seen);
+    return true;
 }
 
 /* Whether any of the voters has not yet had its say: a chatty handset must not crowd out the others. */
@@ -160,43 +239,109 @@ static bool may_speak(voter_set voters, uint16_t spoken[MOST_VOTERS]) {
     return may;
 }
 
-static void count_rows(profiler *self, const evidence_page *page, size_t index, const sketch *witnesses,
-                       profile *out) {
-    const sighting *const *rows = page->sightings + page->starts[index];
-    size_t row_count = page->starts[index + 1] - page->starts[index];
-    electorate sample;
-    electorate_init(&sample, &page->devices[index], rows, row_count, witnesses);
+static void count_rows(profiler *self, profile *out) {
     hash_index_clear(&self->candidate_ids);
     hash_index_clear(&self->mention_ids);
-    self->keys.size = self->witnesses = 0;
-    *out = (profile){.stand_ins = (((voter_set)1 << sample.stand_ins) - 1) << sample.code_count,
-                     .handsets = fmaxf(1, (float)handset_set_estimate(&page->devices[index].handsets))};
+    restart_text(&self->drafted);
+    self->naming = 0;
+    *out = (profile){.voters = self->sample.drawn | self->sample.stand_ins,
+                     .witnesses = self->sample.witnesses,
+                     .masked = self->sample.masked};
     uint16_t spoken[MOST_VOTERS] = {0};
     float records[MOST_VOTERS] = {0};
-    uint32_t agents = 1;
-    for (const sighting *const *row = rows; row < rows + row_count; row++) {
-        voter_set voters = electorate_voters(&sample, *row);
-        if (!may_speak(voters, spoken))
+    unsigned agents = 0;
+    for (const device_row *row = self->rows; row < self->rows + self->row_count; row++) {
+        if (!may_speak(row->voters, spoken))
             continue;
-        float share = (float)((double)(*row)->records / fmax(1, sketch_estimate(&(*row)->handsets)));
-        for (voter_set rest = voters; rest; rest &= rest - 1)
+        float share = row->is_hint ? 0 : (float)row->records / (float)MAX(1, row->seen->shown_by.size);
+        for (voter_set rest = row->voters; rest; rest &= rest - 1)
             records[first_voter(rest)] += share;
-        read_agent(self, page, (*row)->agent);
-        count_agent(self, (utterance){voters, agents, agent_weight(*row)}, out);
+        parse_row(self, row);
+        count_row(self, row, (uint64_t)1 << agents % 64, out);
         agents += self->agent.count > 0;
     }
-    for (size_t voter = 0; voter < MOST_VOTERS; voter++)
-        out->activities[voter] =
-            (uint8_t)((records[voter] > 1.5F) + (records[voter] > 5) + (records[voter] > 20));
+    for (voter_set rest = out->voters & ~out->masked; rest; rest &= rest - 1) {
+        float own = records[first_voter(rest)];
+        out->activities[first_voter(rest)] = (uint8_t)(1 + (own > 1.5F) + (own > 5) + (own > 15) + (own > 45));
+    }
 }
 
-/* Where few handsets ever name their model, a sample misses them: look for those that do. */
-static void find_witnesses(profiler *self, const evidence_page *page, size_t index, sketch *witnesses) {
-    for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
-        read_agent(self, page, page->sightings[row]->agent);
-        for (size_t each = 0; each < self->agent.count; each++)
-            if (self->agent.phrases[each].cue >= CUE_CODE)
-                sketch_merge(witnesses, &page->sightings[row]->handsets);
+static bool may_name(profiler *self, const device_row *row) {
+    parse_row(self, row);
+    for (size_t each = 0; each < self->agent.count; each++)
+        if (self->agent.phrases[each].cue >= CUE_CODE)
+            return true;
+    return false;
+}
+
+/* Where few handsets ever name their model, a sample misses them: draws more from those that do. */
+static bool count_with_witnesses(profiler *self, const evidence_page *page, size_t index, profile *out) {
+    handset_set naming = {0};
+    bool ok = list_rows(self, page, index, true);
+    for (const device_row *row = self->rows; ok && row < self->rows + self->row_count; row++)
+        ok = !may_name(self, row) || handset_set_merge(&naming, &row->seen->shown_by);
+    if (ok && naming.size)
+        sample_add_witnesses(&self->sample, page, index, &naming);
+    for (device_row *row = self->rows; ok && row < self->rows + self->row_count; row++)
+        if (!sighting_is_masked(row->seen))
+            row->voters = sample_voters(&self->sample, &row->seen->shown_by);
+        else if (!row->voters && may_name(self, row))
+            row->voters = sample_add_masked_witness(&self->sample);
+    if (ok)
+        count_rows(self, out);
+    out->naming_handsets = (float)handset_set_estimate(&naming);
+    handset_set_free(&naming);
+    return ok;
+}
+
+/* Few handsets' registrations may be in a log, so the sample cannot tell. */
+static bool finds_ims(profiler *self, const evidence_page *page, size_t index) {
+    sighting_list list = page_sightings(page, index, EVIDENCE_AGENT);
+    for (const sighting *const *seen = list.items; seen < list.items + list.count; seen++) {
+        const slice *text = &list.texts[(*seen)->text];
+        if (!agent_may_be_ims(*text))
+            continue;
+        parse_row(self, &(device_row){.seen = *seen, .text = text});
+        if (self->agent.traits.is_ims)
+            return true;
+    }
+    return false;
+}
+
+/* A single handset counts only on a device so small that it is half of them, and then only where it used the
+ * radio for a fair share of the records. */
+static radio_type best_radio(const evidence_page *page, size_t index) {
+    sighting_list list = page_sightings(page, index, EVIDENCE_RADIO);
+    double handsets[RADIO_TYPES] = {0}, records[RADIO_TYPES] = {0}, most_handsets = 0, all_records = 0;
+    for (const sighting *const *row = list.items; row < list.items + list.count; row++) {
+        radio_type radio = radio_of_text(list.texts[(*row)->text]);
+        most_handsets = fmax(most_handsets, handsets[radio] = sighting_handsets(*row));
+        all_records += records[radio] = (double)(*row)->records;
+    }
+    for (radio_type radio = RADIO_5G; radio > RADIO_UNKNOWN; radio--) {
+        bool is_common = records[radio] && records[radio] >= priors.radio_share * all_records;
+        if (handsets[radio] >= 2 ? handsets[radio] >= priors.radio_share * most_handsets
+                                 : is_common && most_handsets <= 2)
+            return radio;
+    }
+    return RADIO_UNKNOWN;
+}
+
+/* Hosts are not tied to handsets. Those that called a system's hosts are taken to be first the ones whose agents
+ * show it, then ones with other guests, since one guest brings others, and then any. */
+static void place_hosts(profile *self) {
+    voter_set handsets = self->voters & ~self->masked, sharing = self->nameless[SYSTEM_COMPUTER];
+    for (int system = SYSTEM_COMPUTER; system >= 0; system--) {
+        voter_set shown = 0, *placed = &self->nameless[system];
+        for (platform each = PLATFORM_NONE; each < PLATFORMS; each++)
+            shown |= platforms[each].system == (system_group)system ? self->platforms[each] : 0;
+        long wanted = lroundf(self->hosts.systems[system] * (float)voter_count(handsets));
+        const voter_set preferences[] = {shown, sharing, handsets};
+        for (size_t rank = 0; rank < G_N_ELEMENTS(preferences); rank++)
+            for (voter_set rest = preferences[rank] & handsets & ~*placed;
+                 rest && voter_count(*placed & handsets) < wanted; rest &= rest - 1)
+                *placed |= rest & -rest;
+        sharing |= *placed;
     }
 }
 
@@ -208,44 +353,57 @@ static int by_promise(const void *left_address, const void *right_address) {
 }
 
 /* Most mentions of a candidate share their texts. */
-static uint32_t share_text(buffer *text, slice added, uint32_t last) {
-    if (!added.size || text->failed)
-        return 0;
-    return slice_equal(slice_of(text->data + last), added) ? last : add_text(text, added);
+static uint32_t keep_text(profiler *self, uint32_t drafted, uint32_t last) {
+    const char *text = self->drafted.data + drafted;
+    return self->text.failed || !strcmp(self->text.data + last, text) ? last : add_text(&self->text, slice_of(text));
 }
 
 static bool keep_candidate(profiler *self, const draft_candidate *draft, arena *storage, candidate *out) {
     *out = draft->made;
-    out->key = add_text(&self->text, slice_of(self->keys.data + draft->made.key));
+    out->key = keep_text(self, draft->made.key, 0);
     if (!(out->mentions = arena_alloc(storage, out->mention_count * sizeof *out->mentions)))
         return false;
     mention last = {0}, *next = out->mentions;
     for (uint32_t id = draft->first_mention; id != NO_ID; id = self->mentions[id].next) {
-        const draft_mention *each = &self->mentions[id];
-        *next = each->made;
-        next->spelling = share_text(&self->text, each->spelling, last.spelling);
-        next->maker = share_text(&self->text, each->maker, last.maker);
+        *next = self->mentions[id].made;
+        next->spelling = keep_text(self, next->spelling, last.spelling);
+        next->maker = keep_text(self, next->maker, last.maker);
         last = *next++;
     }
+    assert(next == out->mentions + out->mention_count);
     return true;
 }
 
-bool profile_make(profiler *self, const evidence_page *page, size_t index, arena *storage, profile *out) {
-    sketch witnesses;
-    sketch_clear(&witnesses);
-    count_rows(self, page, index, &witnesses, out);
-    if (page->devices[index].handsets.size > SAMPLED_HANDSETS &&
-        voter_count(self->witnesses) < ENOUGH_WITNESSES) {
-        find_witnesses(self, page, index, &witnesses);
-        count_rows(self, page, index, &witnesses, out);
-    }
+static bool keep_drafts(profiler *self, arena *storage, profile *out) {
     qsort(self->candidates, self->candidate_ids.count, sizeof *self->candidates, by_promise);
     out->candidate_count = MIN(self->candidate_ids.count, self->kept);
     out->candidates = arena_alloc(storage, (out->candidate_count + 1) * sizeof *out->candidates);
-    self->text.size = 0;
-    buffer_add_char(&self->text, '\0');
-    bool ok = out->candidates && !self->keys.failed;
-    for (size_t each = 0; ok && each < out->candidate_count; each++)
-        ok = keep_candidate(self, &self->candidates[each], storage, &out->candidates[each]);
-    return ok && !self->text.failed && (out->text = arena_copy(storage, buffer_text(&self->text)));
+    out->releases = arena_alloc(storage, (out->release_count + 1) * sizeof *out->releases);
+    if (!out->candidates || !out->releases || self->drafted.failed)
+        return false;
+    memcpy(out->releases, self->releases, out->release_count * sizeof *out->releases);
+    restart_text(&self->text);
+    for (size_t each = 0; each < out->candidate_count; each++)
+        if (!keep_candidate(self, &self->candidates[each], storage, &out->candidates[each]))
+            return false;
+    return !self->text.failed && (out->text = arena_copy(storage, buffer_text(&self->text)));
+}
+
+bool profile_make(profiler *self, const evidence_page *page, size_t index, arena *storage, profile *out) {
+    sample_draw(&self->sample, page, index);
+    if (!list_rows(self, page, index, false))
+        return false;
+    count_rows(self, out);
+    const handset_set *all = &page->devices[index].handsets;
+    bool is_sampled = all->size > SAMPLED_HANDSETS || self->sample.stand_ins;
+    if (is_sampled && voter_count(self->naming) < ENOUGH_NAMING_VOTERS &&
+        !count_with_witnesses(self, page, index, out))
+        return false;
+    if (!host_profile_make(&self->hosts, page_sightings(page, index, EVIDENCE_HOST), storage, &out->hosts))
+        return false;
+    place_hosts(out);
+    out->handsets = fmaxf(1, (float)handset_set_estimate(all));
+    out->radio = (uint8_t)best_radio(page, index);
+    out->has_ims = out->has_ims || out->hosts.has_ims || (is_sampled && finds_ims(self, page, index));
+    return keep_drafts(self, storage, out);
 }

@@ -1,3 +1,5 @@
+/* Answers are sorted into groups three times: by brand, to spell it one way; by model, to give its brand to the
+ * devices that lack one; and by both, to spell the model one way. A model is its name less a leading brand. */
 #include "recognize/learned/unify.h"
 
 #include "recognize/learned/hashes.h"
@@ -5,9 +7,9 @@
 
 /* One device's say on a text that its group will share. */
 typedef struct member {
-    uint64_t group;
+    uint64_t group, weight;
+    answer *of;
     const char **text;
-    uint64_t weight;
 } member;
 
 typedef enum { BRAND_SPELLINGS, BRANDS_OF_MODELS, MODEL_SPELLINGS, AGREEMENTS } agreement;
@@ -19,37 +21,57 @@ static int by_group_and_text(const void *left_address, const void *right_address
     return g_strcmp0(*left->text, *right->text);
 }
 
-static uint64_t group_of(const answer *self, agreement on, buffer *key) {
-    slice model = slice_of(self->model), brand = slice_of(self->brand ? self->brand : "");
-    key->size = 0;
-    if (on == MODEL_SPELLINGS && brand.size)
-        name_bare_key(model, brand, key);
-    else if (on != BRAND_SPELLINGS)
-        name_key(model, key);
-    buffer_add_char(key, ' ');
-    if (on != BRANDS_OF_MODELS)
-        name_key(brand, key);
-    return hash_key(buffer_text(key));
+/* A number after at most one letter. Many makers have an X1, and several an A100. */
+static bool is_plain_number(slice key, size_t most_digits) {
+    slice number = slice_from(key, key.size && g_ascii_isalpha(key.data[0]));
+    return number.size <= most_digits && count_digits(number) == number.size;
 }
 
-/* Two makers may use one name, so a brand only fills gaps, and only if it is the group's only one. */
-static void agree(member *group, size_t size, agreement on) {
+/* False when the answer has no part in this agreement. */
+static bool write_group(const answer *self, agreement on, buffer *key) {
+    slice brand = slice_of(self->brand ? self->brand : "");
+    key->size = 0;
+    if (on == BRAND_SPELLINGS ? !self->brand : !self->model)
+        return false;
+    if (on != BRAND_SPELLINGS)
+        name_bare_key(slice_of(self->model), brand, key);
+    if (on == BRANDS_OF_MODELS && is_plain_number(buffer_text(key), 4)) {
+        key->size = 0;
+        name_key(slice_of(self->model), key);
+    }
+    if (on == BRANDS_OF_MODELS)
+        return !is_plain_number(buffer_text(key), 2);
+    buffer_add_char(key, ' ');
+    name_key(brand, key);
+    return true;
+}
+
+static void share_spelling(member *group, size_t size) {
     const char *best = NULL;
-    size_t texts = 0;
     uint64_t most = 0;
     for (size_t at = 0; at < size;) {
         const char *text = *group[at].text;
         uint64_t weight = 0;
-        for (; at < size && !g_strcmp0(*group[at].text, text); at++)
+        for (; at < size && !strcmp(*group[at].text, text); at++)
             weight += group[at].weight;
-        texts += text != NULL;
-        if (text && weight > most) {
-            best = text;
-            most = weight;
-        }
+        best = weight > most ? text : best;
+        most = MAX(most, weight);
     }
-    for (size_t at = 0; at < size && (on != BRANDS_OF_MODELS || texts == 1); at++)
+    for (size_t at = 0; at < size; at++)
         *group[at].text = best;
+}
+
+/* Two makers may use one name, so a brand only fills gaps, and only if it is the group's only one. */
+static void share_brand(member *group, size_t size) {
+    size_t first = 0;
+    while (first < size && !*group[first].text)
+        first++;
+    if (first == size || strcmp(*group[first].text, *group[size - 1].text) != 0)
+        return;
+    for (size_t at = 0; at < first; at++) {
+        group[at].of->brand = *group[first].text;
+        group[at].of->brand_is_inferred = true;
+    }
 }
 
 bool unify_answers(answers *self) {
@@ -59,16 +81,15 @@ bool unify_answers(answers *self) {
         size_t count = 0;
         for (size_t index = 0; index < self->count; index++) {
             answer *each = &self->items[index];
-            if (each->model)
-                members[count++] =
-                    (member){group_of(each, on, &key), on == MODEL_SPELLINGS ? &each->model : &each->brand,
-                             1 + (uint64_t)self->devices[index].handsets.size};
+            if (write_group(each, on, &key))
+                members[count++] = (member){hash_key(buffer_text(&key)), 1 + (uint64_t)self->devices[index].handsets.size,
+                                            each, on == MODEL_SPELLINGS ? &each->model : &each->brand};
         }
         qsort(members, count, sizeof *members, by_group_and_text);
         for (size_t first = 0, end = 0; first < count; first = end) {
             while (end < count && members[end].group == members[first].group)
                 end++;
-            agree(members + first, end - first, on);
+            (on == BRANDS_OF_MODELS ? share_brand : share_spelling)(members + first, end - first);
         }
     }
     bool ok = members && !key.failed;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "recognize/learned/names.h"
-#include "recognize/learned/vocabulary.h"
+#include "recognize/learned/agent/vocabulary.h"
 
 /* The rest of a longer agent is ignored. */
 enum { MOST_WORDS = 160, MOST_AGENT_BYTES = 1536 };
@@ -20,41 +20,40 @@ typedef struct word {
     bool has_letter, has_digit, in_brackets;
 } word;
 
-typedef struct sentence {
+typedef struct word_list {
     slice text;
     platform platform;
-    bool has_ims;
     size_t count;
     word words[MOST_WORDS + 1]; /* an empty word follows the last */
     char keys[KEY_GROWTH * MOST_AGENT_BYTES];
-} sentence;
+} word_list;
 
 /* Words from `first` up to `end`. */
 typedef struct span {
     size_t first, end;
 } span;
 
-void sentence_read(sentence *self, slice text, const vocabulary *known);
+void words_split(word_list *self, slice text, const vocabulary *known);
 
 /* The half of an Apple identifier before its comma: iPhone14. */
 bool is_apple_product(slice text);
 
 /* The key and the text of the words from `first` up to `end`. */
-static inline slice sentence_key(const sentence *self, size_t first, size_t end) {
+static inline slice words_key(const word_list *self, size_t first, size_t end) {
     return slice_between(self->keys + self->words[first].key_begin,
                          self->keys + self->words[end - 1].key_end);
 }
 
-static inline slice sentence_text(const sentence *self, size_t first, size_t end) {
+static inline slice words_text(const word_list *self, size_t first, size_t end) {
     return slice_between(self->text.data + self->words[first].begin,
                          self->text.data + self->words[end - 1].end);
 }
 
-static inline bool word_is(const sentence *self, size_t index, const char *key) {
-    return index < self->count && slice_equal(sentence_key(self, index, index + 1), slice_of(key));
+static inline bool word_is(const word_list *self, size_t index, const char *key) {
+    return index < self->count && slice_equal(words_key(self, index, index + 1), slice_of(key));
 }
 
-static inline bool span_has_digit(const sentence *self, span words) {
+static inline bool span_has_digit(const word_list *self, span words) {
     bool found = false;
     for (size_t index = words.first; index < words.end; index++)
         found |= self->words[index].has_digit;
@@ -62,7 +61,7 @@ static inline bool span_has_digit(const sentence *self, span words) {
 }
 
 /* Where the words end that are joined to `first` more closely than by `joint`. */
-static inline size_t sentence_run_end(const sentence *self, size_t first, word_joint joint) {
+static inline size_t words_run_end(const word_list *self, size_t first, word_joint joint) {
     size_t end = first + 1;
     while (self->words[end].joint < joint)
         end++;

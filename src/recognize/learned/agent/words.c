@@ -1,4 +1,6 @@
-#include "recognize/learned/words.h"
+#include "recognize/learned/agent/words.h"
+
+#include "model/scrub.h"
 
 typedef struct scanner {
     const char *text;
@@ -32,7 +34,7 @@ static inline bool is_name_sign(const scanner *in) {
     const char *here = in->text + in->at;
     switch (*here) {
     case '.':
-        return !is_at(in, SLICE("..."));
+        return !is_at(in, SLICE(ID_MASK));
     case '"':
         return !in->in_quotes && in->at && is_digit(here[-1]);
     case '\'':
@@ -60,9 +62,16 @@ static size_t aside_size(const scanner *in) {
     return in->depth || is_number ? size + 1 : 0;
 }
 
+/* As in "moto g play - 2024". */
+static bool is_before_year(const scanner *in) {
+    slice rest = {in->text + in->at, in->size - in->at};
+    return slice_starts(rest, SLICE(" 20")) && count_digits(slice_from(rest, 1)) == 4 &&
+           (rest.size == 5 || rest.data[5] != '.');
+}
+
 /* Whether the _ or - just passed stands apart, as in "App - QX-200 - 14" or "QX-200__app". */
 static bool is_separator(const scanner *in, char byte, const word *next) {
-    return in->at < in->size &&
+    return in->at < in->size && !is_before_year(in) &&
            (in->text[in->at] == byte || (in->text[in->at] == ' ' && next->joint == JOINT_SPACE));
 }
 
@@ -75,9 +84,8 @@ static void read_gap(scanner *in, word *next, bool is_first) {
             break;
         if ((byte == '(' || byte == '[') && next->joint != JOINT_FIELD && aside_size(in))
             break;
-        bool is_escaped_space = byte == '%' && is_at(in, SLICE("%20"));
-        in->at += is_escaped_space || byte == '.' ? 3 : 1;
-        if (byte == ' ' || is_escaped_space) {
+        in->at += byte == '.' ? sizeof ID_MASK - 1 : 1;
+        if (byte == ' ') {
             next->joint = MAX(next->joint, JOINT_SPACE);
         } else if ((byte != '_' && byte != '-') || is_separator(in, byte, next)) {
             next->joint = JOINT_FIELD;
@@ -140,14 +148,14 @@ static size_t read_word(scanner *in, word *next, char *key) {
 
 /* A platform word may have its version glued on: Android11, WAP2.0. ADR6300 is a model. */
 static void read_glued_version(word *self, slice key, uint64_t *hash, slice text, const vocabulary *known) {
-    if (!slice_starts(key, SLICE("android")) && !memchr(text.data, '.', text.size))
+    if (!slice_starts(key, SLICE("android")) && !slice_starts(key, SLICE("browser")) && !memchr(text.data, '.', text.size))
         return;
     size_t letters = 0;
     while (!is_digit(key.data[letters]))
         letters++;
     uint64_t stem = hash_key((slice){key.data, letters});
     meaning sense = vocabulary_find(known, stem);
-    if (sense.role == ROLE_GRAMMAR || sense.role == ROLE_ANDROID) {
+    if (sense.role == ROLE_SYNTAX || sense.role == ROLE_ANDROID) {
         self->meaning = sense;
         *hash = stem;
     }
@@ -164,7 +172,7 @@ static uint32_t shape_of(const word *self, uint64_t hash) {
 }
 
 /* Some platforms take two words. */
-static platform platform_at(const sentence *self, size_t index) {
+static platform platform_at(const word_list *self, size_t index) {
     platform alone = self->words[index].meaning.platform;
     if (alone == PLATFORM_COMPUTER && word_is(self, index, "windows") &&
         (word_is(self, index + 1, "phone") || word_is(self, index + 1, "mobile") ||
@@ -175,7 +183,7 @@ static platform platform_at(const sentence *self, size_t index) {
     return alone;
 }
 
-void sentence_read(sentence *self, slice text, const vocabulary *known) {
+void words_split(word_list *self, slice text, const vocabulary *known) {
     scanner in = {.text = text.data, .size = MIN(text.size, MOST_AGENT_BYTES)};
     size_t count = 0, keys_size = 0;
     for (;; count++) {
@@ -198,10 +206,7 @@ void sentence_read(sentence *self, slice text, const vocabulary *known) {
     self->text = text;
     self->count = count;
     self->platform = PLATFORM_NONE;
-    self->has_ims = false;
-    for (size_t index = 0; index < count; index++) {
+    for (size_t index = 0; index < count; index++)
         if (self->words[index].meaning.platform)
             self->platform = MAX(self->platform, platform_at(self, index));
-        self->has_ims |= self->words[index].meaning.role == ROLE_IMS;
-    }
 }

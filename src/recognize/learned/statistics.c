@@ -1,28 +1,25 @@
-#include "recognize/learned/lore.h"
+/* Each round, every device with a clear model says of each of its slots whether the model stood there. A slot's
+ * trust is then a convention's prior, updated by ever narrower slots: the place in any app, the place in this
+ * app, and that place beside this word. This is how apps' own formats are found. */
+#include "recognize/learned/statistics.h"
 
 #include "base/parallel.h"
-#include "recognize/learned/cues.h"
 
-#include <math.h>
+#include <assert.h>
 
-static uint32_t number_of(hash_index *ids, bool may_add, uint64_t hash) {
-    uint32_t id = may_add ? hash_index_add(ids, hash) : hash_index_find(ids, hash);
-    return id == NO_ID ? 0 : id + 1;
-}
-
-static void bind_names(lore *self, bool may_add, profile *traffic) {
+static void bind_names(agent_statistics *self, bool may_add, profile *traffic) {
     for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count; name++)
-        name->name = number_of(&self->name_ids, may_add, name->hash);
+        name->name = hash_index_number(&self->name_ids, may_add, name->hash);
 }
 
-static void bind_slots(lore *self, bool may_add, profile *traffic) {
+static void bind_slots(agent_statistics *self, bool may_add, profile *traffic) {
     for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count; name++)
         for (mention *each = name->mentions; each < name->mentions + name->mention_count; each++)
             for (uint32_t *slot = each->slots; slot < each->slots + SLOT_LEVELS; slot++)
-                *slot = *slot ? number_of(&self->slot_ids, may_add, *slot) : 0;
+                *slot = *slot ? hash_index_number(&self->slot_ids, may_add, *slot) : 0;
 }
 
-void lore_bind(lore *self, profile *traffic) {
+void statistics_bind(agent_statistics *self, profile *traffic) {
     bind_names(self, false, traffic);
     bind_slots(self, false, traffic);
 }
@@ -30,24 +27,24 @@ void lore_bind(lore *self, profile *traffic) {
 /* Names and slots each have a thread, which takes the devices in order, so that sums never differ. */
 enum { NAMES_STEP, SLOTS_STEP, STEPS };
 
-typedef struct lesson {
-    lore *learner;
+typedef struct round_data {
+    agent_statistics *learner;
     profile *profiles;
     const verdict *verdicts;
     size_t count;
-} lesson;
+} round_data;
 
 static bool bind_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED,
                       tacit_error **error G_GNUC_UNUSED) {
-    const lesson *all = context;
+    const round_data *all = context;
     for (size_t index = 0; index < all->count; index++)
         (step == NAMES_STEP ? bind_names : bind_slots)(all->learner, true, &all->profiles[index]);
     return true;
 }
 
-bool lore_init(lore *self, profile *profiles, size_t count, unsigned threads) {
+bool statistics_init(agent_statistics *self, profile *profiles, size_t count, unsigned threads) {
     enum { MOST_KEYS = 1 << 18 };
-    *self = (lore){.threads = threads};
+    *self = (agent_statistics){.threads = threads};
     size_t names = 0;
     for (size_t index = 0; index < count; index++) {
         names += profiles[index].candidate_count;
@@ -56,17 +53,29 @@ bool lore_init(lore *self, profile *profiles, size_t count, unsigned threads) {
     if (!hash_index_init(&self->name_ids, MIN(names, MOST_KEYS)) ||
         !hash_index_init(&self->slot_ids, MIN(8 * names, MOST_KEYS)))
         return false;
-    parallel_for(threads, STEPS, bind_step, &(lesson){self, profiles, NULL, count}, NULL);
+    parallel_for(threads, STEPS, bind_step, &(round_data){self, profiles, NULL, count}, NULL);
     self->names = calloc(self->name_ids.count + 1, sizeof *self->names);
     self->slots = calloc(self->slot_ids.count + 1, sizeof *self->slots);
     return self->names && self->slots;
 }
 
-void lore_free(lore *self) {
+void statistics_free(agent_statistics *self) {
     hash_index_free(&self->slot_ids);
     hash_index_free(&self->name_ids);
     free(self->slots);
     free(self->names);
+}
+
+bool candidates_nest(const profile *traffic, const candidate *left, const candidate *right) {
+    const char *one = profile_text(traffic, left->key), *other = profile_text(traffic, right->key);
+    return left->key_size > right->key_size ? strstr(one, other) : strstr(other, one);
+}
+
+float candidate_records(const candidate *self) {
+    float records = 0;
+    for (size_t index = 0; index < self->mention_count; index++)
+        records += (float)self->mentions[index].records;
+    return records;
 }
 
 static bool is_stray(const profile *traffic, const candidate *name, const verdict *found) {
@@ -74,66 +83,45 @@ static bool is_stray(const profile *traffic, const candidate *name, const verdic
            !candidates_nest(traffic, name, found->best);
 }
 
-static name_lore lesson_on_name(const profile *traffic, const candidate *name, const verdict *found) {
-    name_lore taught = {
+static name_statistics contribution(const profile *traffic, const candidate *name, const verdict *found) {
+    name_statistics added = {
         .shown = profile_handsets(traffic, name->voters), .strays = name->is_stray, .spread = 1};
     if (verdict_is_clear(found) && name == found->best) {
-        taught.devices = 1;
-        taught.handsets = traffic->handsets;
-        taught.shown_at_home = taught.shown;
+        added.devices = 1;
+        added.handsets = traffic->handsets;
+        added.shown_at_home = added.shown;
+        added.records_at_home = candidate_records(name);
+        added.radios[traffic->radio] = traffic->handsets;
     }
-    return taught;
+    return added;
 }
 
-static void add_lesson(name_lore *sum, name_lore taught, float sign) {
-    sum->devices += sign * taught.devices;
-    sum->handsets += sign * taught.handsets;
-    sum->shown_at_home += sign * taught.shown_at_home;
-    sum->shown += sign * taught.shown;
-    sum->strays += sign * taught.strays;
-    sum->spread += sign * taught.spread;
+static void add_contribution(name_statistics *sum, name_statistics added, float sign) {
+    sum->devices += sign * added.devices;
+    sum->handsets += sign * added.handsets;
+    sum->shown_at_home += sign * added.shown_at_home;
+    sum->shown += sign * added.shown;
+    sum->strays += sign * added.strays;
+    sum->spread += sign * added.spread;
+    sum->records_at_home += sign * added.records_at_home;
+    for (size_t radio = 0; radio < RADIO_TYPES; radio++)
+        sum->radios[radio] += sign * added.radios[radio];
 }
 
-name_lore lore_of_name(const lore *self, const profile *traffic, const candidate *name,
+name_statistics statistics_of_name(const agent_statistics *self, const profile *traffic, const candidate *name,
                        const verdict *before) {
-    name_lore others = self->names[name->name];
+    name_statistics others = self->names[name->name];
     if (before && name->name)
-        add_lesson(&others, lesson_on_name(traffic, name, before), -1);
+        add_contribution(&others, contribution(traffic, name, before), -1);
     return others;
 }
 
-renown lore_renown(const lore *self, const profile *traffic, const candidate *name, const verdict *before) {
-    const float fewest_models = 30, greatest_say = 5;
-    name_lore others = lore_of_name(self, traffic, name, before);
-    bool is_known = others.devices > 0.5F;
-    float rest = MAX(others.handsets, self->usual.all_phone_handsets - traffic->handsets);
-    if (!is_known)
-        return (renown){.share = 1 / (rest + fewest_models)};
-    float scale = MIN(1, greatest_say / others.handsets);
-    return (renown){(others.handsets + 1) / (rest + fewest_models), others.handsets / others.devices,
-                    scale * others.shown_at_home, scale * MAX(0, others.handsets - others.shown_at_home)};
-}
-
-/* Only a device with several handsets is surely a phone, or surely a router. */
-static void learn_habits(lore *self, const profile *traffic, const verdict *found) {
-    enum { FEWEST_VOTERS = 4 };
-    if (traffic->stand_ins)
-        return;
-    if (verdict_is_clear(found))
-        habits_add_phone(&self->usual, traffic->handsets,
-                         lore_renown(self, traffic, found->best, found).usual);
-    bool is_router = found->finding == FINDING_GUESTS;
-    if (voter_count(traffic->voters) >= FEWEST_VOTERS && (is_router || verdict_is_clear(found)))
-        for (voter_set rest = traffic->voters; rest; rest &= rest - 1)
-            habits_add_scene(&self->usual, is_router, found->scenes[first_voter(rest)]);
-}
-
 /* A device speaks once of a slot: its model first, so that a slot that ever held it is a hit. */
-static void learn_slots(lore *self, const candidate *name, const verdict *found, uint32_t number,
+static void learn_slots(agent_statistics *self, const candidate *name, const verdict *found, uint32_t number,
                         float weight) {
     for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
         for (size_t level = 0; level < SLOT_LEVELS && each->voters & ~found->shared; level++) {
-            slot_lore *slot = &self->slots[each->slots[level]];
+            slot_statistics *slot = &self->slots[each->slots[level]];
             if (slot->last_device != number)
                 *(name == found->best ? &slot->hits : &slot->misses) += weight;
             slot->last_device = number;
@@ -141,26 +129,26 @@ static void learn_slots(lore *self, const candidate *name, const verdict *found,
     }
 }
 
-static void learn_all_names(const lesson *all) {
-    lore *self = all->learner;
+static void learn_all_names(const round_data *all) {
+    agent_statistics *self = all->learner;
     memset(self->names, 0, (self->name_ids.count + 1) * sizeof *self->names);
+    memset(self->class_handsets, 0, sizeof self->class_handsets);
     for (size_t index = 0; index < all->count; index++) {
         profile *traffic = &all->profiles[index];
+        for (size_t which = 0; which < CLASSES && verdict_is_clear(&all->verdicts[index]); which++)
+            self->class_handsets[which] += all->verdicts[index].classes[which] * traffic->handsets;
         for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count;
              name++) {
             name->is_stray = is_stray(traffic, name, &all->verdicts[index]);
-            add_lesson(&self->names[name->name], lesson_on_name(traffic, name, &all->verdicts[index]), 1);
+            add_contribution(&self->names[name->name], contribution(traffic, name, &all->verdicts[index]), 1);
         }
     }
-    self->names[0] = (name_lore){0};
-    self->usual = (habits){0};
-    for (size_t index = 0; index < all->count; index++)
-        learn_habits(self, &all->profiles[index], &all->verdicts[index]);
+    self->names[0] = (name_statistics){0};
 }
 
 /* The devices of one model share one vote. */
-static void learn_all_slots(const lesson *all) {
-    lore *self = all->learner;
+static void learn_all_slots(const round_data *all) {
+    agent_statistics *self = all->learner;
     uint32_t *devices = g_new0(uint32_t, self->name_ids.count + 1);
     for (const verdict *found = all->verdicts; found < all->verdicts + all->count; found++)
         if (verdict_is_clear(found) && found->best->name)
@@ -175,7 +163,7 @@ static void learn_all_slots(const lesson *all) {
         for (size_t each = 0; each < all->profiles[index].candidate_count; each++)
             learn_slots(self, &all->profiles[index].candidates[each], found, index + 1, weight);
     }
-    self->slots[0] = (slot_lore){0};
+    self->slots[0] = (slot_statistics){0};
     g_free(devices);
 }
 
@@ -185,30 +173,29 @@ static bool learn_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED
     return true;
 }
 
-void lore_learn(lore *self, profile *profiles, const verdict *verdicts, size_t count) {
-    parallel_for(self->threads, STEPS, learn_step, &(lesson){self, profiles, verdicts, count}, NULL);
+void statistics_learn(agent_statistics *self, profile *profiles, const verdict *verdicts, size_t count) {
+    parallel_for(self->threads, STEPS, learn_step, &(round_data){self, profiles, verdicts, count}, NULL);
 }
 
-/* What is known of a slot, less one device's own lesson, outweighs a prior after a few models. */
-static float update_trust(const slot_lore *slot, slot_lore own, float prior) {
-    const float prior_weight = 2;
+/* What is known of a slot, less one device's own say, outweighs a prior after a few models. */
+static float update_trust(const slot_statistics *slot, slot_statistics own, float prior) {
     float hits = MAX(0, slot->hits - own.hits), misses = MAX(0, slot->misses - own.misses);
-    return (hits + prior_weight * prior) / (hits + misses + prior_weight);
+    assert(prior >= 0 && prior <= 1);
+    return (hits + priors.slot_weight * prior) / (hits + misses + priors.slot_weight);
 }
 
-float lore_trust(const lore *self, const mention *where, const candidate *name, const verdict *before) {
-    const float greatest_trust = 0.995F;
-    float trust = cue_prior(where->cue);
+float slot_trust(const agent_statistics *self, const mention *where, const candidate *name, const verdict *before) {
+    float trust = priors.trust[where->cue];
     if (where->cue == CUE_HINT)
         return trust;
-    slot_lore own = {0};
+    slot_statistics own = {0};
     if (verdict_is_clear(before) && where->voters & ~before->shared)
         *(name == before->best ? &own.hits : &own.misses) = 1;
     trust = update_trust(&self->slots[where->slots[SLOT_BROAD]], own, trust);
     trust = update_trust(&self->slots[where->slots[SLOT_NARROW]], own, trust);
     float head = update_trust(&self->slots[where->slots[SLOT_HEAD]], own, trust);
     float tail = update_trust(&self->slots[where->slots[SLOT_TAIL]], own, trust);
-    return MIN(greatest_trust, where->slots[SLOT_HEAD] && where->slots[SLOT_TAIL] ? MIN(head, tail)
+    return MIN(priors.greatest_trust, where->slots[SLOT_HEAD] && where->slots[SLOT_TAIL] ? MIN(head, tail)
                                : where->slots[SLOT_HEAD]                          ? head
                                                                                   : tail);
 }

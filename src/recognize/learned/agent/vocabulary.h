@@ -3,43 +3,66 @@
 
 #include "recognize/learned/hashes.h"
 
-/* Where an agent has words of several, the last here is its platform: Windows Phone poses as Android, and
- * iPhones say "like Mac OS X". */
+/* What sent an agent. Where an agent has words of several, the last here wins: Windows Phone poses as
+ * Android, and iPhones say "like Mac OS X". */
 typedef enum {
     PLATFORM_NONE,
+    PLATFORM_MODULE,
+    PLATFORM_ROUTER,
     PLATFORM_IOS, /* only the system shows, as in CFNetwork */
+    PLATFORM_COMPUTER_SERVICE,
     PLATFORM_COMPUTER,
+    PLATFORM_ANDROID_CHECK, /* the connectivity check, which an old Linux desktop could also send */
     PLATFORM_FEATURE_PHONE,
     PLATFORM_IPHONE,
     PLATFORM_IPAD,
     PLATFORM_SYMBIAN,
     PLATFORM_BLACKBERRY,
+    PLATFORM_OTHER_PHONE, /* Tizen, webOS, Firefox OS */
     PLATFORM_ANDROID,
+    PLATFORM_HARMONY,
     PLATFORM_KAIOS,
     PLATFORM_WINDOWS_PHONE,
     PLATFORMS,
 } platform;
 
-/* The `family` of answers, or NULL. */
-const char *platform_family(platform which);
+/* Platforms in groups that one device never mixes. The first three are those of phones. */
+typedef enum {
+    SYSTEM_ANDROID,
+    SYSTEM_APPLE,
+    SYSTEM_OTHER_PHONE,
+    PHONE_SYSTEMS,
+    SYSTEM_COMPUTER = PHONE_SYSTEMS,
+    SYSTEM_ROUTER,
+    SYSTEM_MODULE,
+    SYSTEMS,
+    SYSTEM_NONE = SYSTEMS,
+} system_group;
+
+typedef struct platform_facts {
+    system_group system;
+    const char *family, *os, *type; /* as answers spell them, or NULL */
+} platform_facts;
+
+extern const platform_facts platforms[PLATFORMS];
 
 typedef enum {
     ROLE_NONE,
     ROLE_BRAND,
     ROLE_FILLER, /* no name alone, but may be part of one */
     /* The rest end a name. */
-    ROLE_GRAMMAR,
+    ROLE_SYNTAX,
     ROLE_MODEL_LABEL,
     ROLE_BRAND_LABEL,
     ROLE_ANDROID,
     ROLE_LINUX,
     ROLE_BUILD,
-    ROLE_IMS,
 } word_role;
 
 typedef struct meaning {
     uint8_t role, platform;
     bool is_stop_word;
+    bool is_network_tag; /* an operator's or a market's mark on a model, as in QX-200_CMCC */
 } meaning;
 
 typedef struct vocabulary {
