@@ -55,7 +55,7 @@ int main(int count, char **words) {
                     &(cluster_settings){.clusters = strtoul(words[3], NULL, 10),
                                         .seed = 1,
                                         .memory = 1 << 30,
-                                        .using = {(unsigned)strtoul(words[4], NULL, 10), simd_supported()}});
+                                        .using = {(unsigned)strtoul(words[4], NULL, 10), simd_supported(), NULL}});
     kmeans.points.dimensions = strtoul(words[2], NULL, 10);
     kmeans.points.packs = ruler_suits_bits(kmeans.settings.clusters, kmeans.points.dimensions);
     bool ok = load(&kmeans.points, words[1]) &&

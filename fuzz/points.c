@@ -1,7 +1,8 @@
 /* Any text, as numbers, terms or topics: each stage is JSON, and its checkpoint restores. */
 #include "base/options.h"
+#include "ingest/reader/stretch.h"
 #include "stream/cluster/clustering.h"
-#include "stream/window/running.h"
+#include "stream/window/engine.h"
 
 #include <json.h>
 
@@ -17,37 +18,39 @@ static void run_stage(const tacit_task *task, clustering *job, size_t points) {
     buffer_free(&stage);
 }
 
-static void check_checkpoint(const tacit_task *task, clustering *job) {
+static void check_checkpoint(const tacit_task *task, clustering *job, const tacit_options *options) {
     buffer saved = {0};
-    clustering resumed;
-    if (!clustering_start(&resumed, "-", job->options, NULL) ||
+    clustering *resumed = clustering_new("-", options, NULL);
+    if (!resumed ||
         !task->save(job, write_to_buffer, &saved, NULL) ||
-        !task->restore(&resumed, saved.data, saved.size, NULL))
+        !task->restore(resumed, saved.data, saved.size, NULL))
         abort();
-    clustering_free(&resumed);
+    clustering_free(resumed);
     buffer_free(&saved);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *text = (const char *)data;
     tacit_options *options = tacit_options_new();
-    tacit_options_set(options, "clusters", "2", NULL);
+    tacit_options_set(options, "clusters", size % 3 ? "2" : "auto", NULL);
     tacit_options_set(options, "memory", "1M", NULL);
     tacit_options_set(options, "metric", size % 2 ? "cosine" : "euclidean", NULL);
-    if (size % 5 < 2)
+    if (size % 5 < 2) {
         tacit_options_set(options, "text", "1", NULL);
-    clustering job;
+        tacit_options_set(options, "examples", "2", NULL);
+    }
+    clustering *job = clustering_new("-", options, NULL);
     size_t points;
-    if (clustering_start(&job, "-", options, NULL) &&
-        (size % 5 || topics_parse(&job.space.subjects, (slice){text, size / 2}, NULL))) {
-        tacit_task task = clustering_task(&job);
-        if (task.read(&job, &(stream_block){.lines = {text, size, "input", 0, text, size}}, &points, NULL) &&
+    if (job &&
+        (size % 5 || topics_parse(&clustering_model(job).space->subjects, (slice){text, size / 2}, NULL))) {
+        const tacit_task *task = clustering_task(job);
+        if (task->read(job, &(stream_block){.lines = {text, size, "input", 0, text, size}}, &points, NULL) &&
             points) {
-            run_stage(&task, &job, points);
-            check_checkpoint(&task, &job);
+            run_stage(task, job, points);
+            check_checkpoint(task, job, options);
         }
     }
-    clustering_free(&job);
+    clustering_free(job);
     tacit_options_free(options);
     return 0;
 }

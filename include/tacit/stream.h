@@ -36,7 +36,7 @@ enum { TACIT_TASK_VERSION = 1 };
  * thread that called tacit_stream_run, and gets its `state`. */
 typedef struct tacit_task {
     unsigned version;    /* TACIT_TASK_VERSION */
-    size_t least_points; /* the fewest that give a result, such as K */
+    size_t least_points; /* the fewest that give a result, such as K; a slide may change it */
 
     /* Queues the block's points as waiting, and stores how many there were. */
     bool (*read)(void *state, const tacit_block *block, size_t *points, tacit_error **error);
@@ -69,7 +69,8 @@ TACIT_API bool tacit_stream_run(const char *source, const tacit_task *task, void
                                 const tacit_options *options, tacit_writer *write, void *context,
                                 tacit_error **error);
 
-/* The same with K-means as the task. It needs the option `clusters`, `init` or `model`. */
+/* The same with K-means as the task. It needs the option `clusters`, which may be "auto", or else `init` or
+ * `model`. */
 TACIT_API bool tacit_cluster(const char *source, const tacit_options *options, tacit_writer *write,
                              void *context, tacit_error **error);
 

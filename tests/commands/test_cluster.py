@@ -121,7 +121,7 @@ def test_a_sparse_model_meets_new_indices(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "use a newer tacit"),
+        ({"version": 3}, "use a newer tacit"),
         ({"centroids": [[1, 2], [3]]}, "damaged"),
         ({"centroids": [[1, "x"]]}, "damaged"),
         ({"format": "other"}, "not a whole model"),

@@ -77,7 +77,7 @@ TEST(kernels_agree_with_arithmetic) {
                 point_queue points;
                 lloyd run;
                 start(&run, &points, (shape){kind, 331, sizes[size / 2][0], sizes[size / 2][1], size % 2},
-                      (compute){1, simd});
+                      (compute){1, simd, NULL});
                 for (int step = 0; step < 4; step++) {
                     check_against_arithmetic(&run);
                     assert_true(lloyd_step(&run));
@@ -93,7 +93,7 @@ TEST(threads_change_no_bit) {
         lloyd runs[2];
         for (unsigned each = 0; each < 2; each++) {
             start(&runs[each], &points[each], (shape){kind, 30000, 24, 9, true},
-                  (compute){1 + 4 * each, simd_supported()});
+                  (compute){1 + 4 * each, simd_supported(), NULL});
             assert_true(lloyd_converge(&runs[each], 12));
         }
         check_against_arithmetic(&runs[1]);
@@ -108,7 +108,7 @@ TEST(threads_change_no_bit) {
 TEST(partials_of_two_halves_merge_into_the_whole) {
     point_queue points;
     lloyd run;
-    start(&run, &points, (shape){POINT_DENSE, 1000, 6, 4, false}, (compute){1, simd_supported()});
+    start(&run, &points, (shape){POINT_DENSE, 1000, 6, 4, false}, (compute){1, simd_supported(), NULL});
     partial whole = run.total, merged;
     run.total = (partial){0};
     size_t all = points.window;

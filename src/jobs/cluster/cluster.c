@@ -12,20 +12,20 @@ static bool cluster(stream_job job, tacit_error **error) {
         return cluster_on_engine(job, error);
     if (option_given(job.options, "hosts"))
         return cluster_handsets(job, error);
-    clustering state;
+    clustering *state = clustering_new(job.source, job.options, error);
     bool ok =
-        clustering_start(&state, job.source, job.options, error) &&
+        state &&
         (!option_given(job.options, "db") ||
          fail_misuse(error, "--db gives the models of handsets; name their column of hosts with --hosts"));
     if (ok) {
-        tacit_task task = clustering_task(&state);
-        job.task = &task;
-        job.state = &state;
+        job.task = clustering_task(state);
+        job.state = state;
+        job.skipped = clustering_skips(state);
         ok = stream_run(job, error);
     } else {
         typed_source_close(job.given);
     }
-    clustering_free(&state);
+    clustering_free(state);
     return ok;
 }
 

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "jobs/cluster/mix.h"
 #include "jobs/cluster/visits.h"
+#include "report/stream_report.h"
 #include "stream/cluster/clustering.h"
 
 #include <inttypes.h>
@@ -13,8 +14,8 @@
 enum { MOST_COUNTED_VISITS = 20, USUAL_PASSES = 300 };
 
 static const char *const foreign_options[] = {"text",       "columns",      "topics", "init",   "labels",
-                                              "checkpoint", "engine",       "report", "replay", "follow",
-                                              "kafka",      "kafka-config", "window"};
+                                              "checkpoint", "engine",       "examples", "replay", "follow",
+                                              "kafka",      "kafka-config", "window", "listen"};
 
 static bool check_call(const char *path, const tacit_options *options, tacit_error **error) {
     for (size_t index = 0; index < G_N_ELEMENTS(foreign_options); index++)
@@ -58,7 +59,7 @@ static void write_terms(const visits *seen, itinerary *own, const uint8_t *visit
 }
 
 /* In the order of their texts, so that threads don't change the result. */
-static bool add_points(clustering *job, visits *seen, model_mix *mix, tacit_error **error) {
+static bool add_points(clustering *job, visits *seen, model_mix *mix, uint64_t *skipped, tacit_error **error) {
     static const skip_reason no_shared_host = {"no host that another handset visits", false};
     size_t count = seen->handsets.count;
     uint8_t *visitors = find_shared_hosts(seen);
@@ -78,6 +79,7 @@ static bool add_points(clustering *job, visits *seen, model_mix *mix, tacit_erro
         slice tac = {seen->handsets.texts[order[rank]].data, TAC_DIGITS};
         ok = (!terms.failed || fail_memory(error)) && clustering_take_row(job, &row, error) &&
              (row.skipped || !mix->devices || model_mix_add(mix, tac) || fail_memory(error));
+        *skipped += row.skipped != NULL;
     }
     free(order);
     free(visitors);
@@ -90,46 +92,39 @@ static void warn_of(const tacit_options *options, uint64_t count, const char *th
         say(options, TACIT_WARNING, "skipped %" PRIu64 " %s%s: %s", count, thing, plural(count), reason);
 }
 
-static bool read_points(clustering *job, const char *path, typed_source *given, model_mix *mix,
+static bool read_points(clustering *job, const stream_job *call, typed_source *given, model_mix *mix,
                         tacit_error **error) {
-    const tacit_options *options = job->options;
+    const tacit_options *options = call->options;
+    uint64_t skipped = 0;
     inputs all;
     visits seen = {0};
     bool ok = (given ? inputs_open_typed(&all, given, options, error)
-                     : inputs_open(&all, &path, 1, options, error)) &&
-              visits_read(&seen, &all, error) && add_points(job, &seen, mix, error);
+                     : inputs_open(&all, &call->source, 1, options, error)) &&
+              visits_read(&seen, &all, error) && add_points(job, &seen, mix, &skipped, error);
     if (ok) {
         warn_of(options, seen.without_serial, "row",
                 "the serial number is masked, so the handset is unknown");
         warn_of(options, seen.without_host, "row", "the host is empty, or only an address");
-        warn_of(options, job->skipped, "handset", "no host in common with the others");
-        job->input_name = g_strdup(source_name(path));
-        job->reader.note = g_strdup_printf("the points are the handsets of %" PRIu64 " rows", all.rows);
+        warn_of(options, skipped, "handset", "no host in common with the others");
+        g_autofree char *note = g_strdup_printf("the points are the handsets of %" PRIu64 " rows", all.rows);
+        ok = clustering_end_rows(job, source_name(call->source), note, error);
     }
     visits_free(&seen);
     inputs_close(&all);
-    return ok &&
-           (job->kmeans.settings.clusters * job->kmeans.points.dimensions * CENTRE_BYTES <=
-                job->kmeans.settings.memory ||
-            fail(error, "the centroids of so many hosts don't fit in memory; raise --memory, or lower -k"));
+    return ok;
 }
 
-static bool append(void *context, const char *data, size_t size, tacit_error **error G_GNUC_UNUSED) {
-    buffer_add(context, (slice){data, size});
-    return true;
-}
-
-static bool run_stage(clustering *job, gint64 started, buffer *line, tacit_error **error) {
-    tacit_task task = clustering_task(job);
-    size_t count = job->kmeans.points.count, passes = 0, most = (size_t)option_number(job->options, "passes");
+static bool run_stage(clustering *job, const tacit_options *options, gint64 started, buffer *line, tacit_error **error) {
+    const tacit_task *task = clustering_task(job);
+    size_t count = clustering_kmeans(job)->points.count, passes = 0, most = (size_t)option_number(options, "passes");
     gint64 began = g_get_monotonic_time();
-    if (count && !task.slide(job, &(tacit_slide){.added = count, .unhurried = true}, error))
+    if (count && !task->slide(job, &(tacit_slide){.added = count, .unhurried = true}, error))
         return false;
-    if (!count || !task.ready(job))
+    if (!count || !task->ready(job))
         return true;
     bool converged = false;
     for (; !converged && passes < (most ? most : USUAL_PASSES); passes++)
-        if (!task.pass(job, &converged, error))
+        if (!task->pass(job, &converged, error))
             return false;
     buffer_printf(line,
                   "{\"stage\":1,\"window\":%zu,\"added\":%zu,\"evicted\":0,\"points\":%zu,\"renewal\":0,"
@@ -139,7 +134,7 @@ static bool run_stage(clustering *job, gint64 started, buffer *line, tacit_error
     buffer_add(line, SLICE(",\"latency\":"));
     json_add_number(line, (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC, 6);
     size_t joint = line->size;
-    if (!task.publish(job, append, line, error))
+    if (!task->publish(job, write_to_buffer, line, error))
         return false;
     buffer_add_char(line, '\n');
     if (line->failed)
@@ -148,36 +143,38 @@ static bool run_stage(clustering *job, gint64 started, buffer *line, tacit_error
     return true;
 }
 
-static bool prepare(clustering *job, model_mix *mix, tacit_devices **devices, tacit_error **error) {
-    if (job->space.kind != SPACE_UNKNOWN && job->space.kind != SPACE_TERMS)
+static bool prepare(clustering *job, const tacit_options *options, model_mix *mix, tacit_devices **devices, tacit_error **error) {
+    point_space *space = clustering_model(job).space;
+    if (space->kind != SPACE_UNKNOWN && space->kind != SPACE_TERMS)
         return fail_misuse(error, "with --hosts, --model takes a model that was saved with --hosts");
-    job->space.kind = SPACE_TERMS;
-    if (!option_given(job->options, "db"))
+    space->kind = SPACE_TERMS;
+    if (!option_given(options, "db"))
         return true;
-    job->describe_cluster = model_mix_describe;
-    job->describe_context = mix;
-    return (mix->devices = *devices = tacit_devices_open(job->options, error)) &&
-           devices_check_key(*devices, job->options, error);
+    mix->kmeans = clustering_kmeans(job);
+    clustering_describe_with(job, model_mix_describe, mix);
+    return (mix->devices = *devices = tacit_devices_open(options, error)) &&
+           devices_check_key(*devices, options, error);
 }
 
 bool cluster_handsets(stream_job call, tacit_error **error) {
     const char *path = call.source;
     const tacit_options *options = call.options;
     gint64 started = g_get_monotonic_time();
-    clustering job;
+    clustering *job = check_call(path, options, error) ? clustering_new(path, options, error) : NULL;
+    stream_report *report = job ? stream_report_open(path, options, call.write, call.context, error) : NULL;
     tacit_devices *devices = NULL;
-    model_mix mix = {.kmeans = &job.kmeans};
+    model_mix mix = {0};
     buffer line = {0};
-    bool ok = clustering_start(&job, path, options, error) && check_call(path, options, error) &&
-              prepare(&job, &mix, &devices, error) &&
-              read_points(&job, path, g_steal_pointer(&call.given), &mix, error) &&
-              run_stage(&job, started, &line, error) &&
-              (!line.size || call.write(call.context, line.data, line.size, error)) &&
-              clustering_task(&job).finish(&job, error);
+    bool ok = report && prepare(job, options, &mix, &devices, error) &&
+              read_points(job, &call, g_steal_pointer(&call.given), &mix, error) &&
+              run_stage(job, options, started, &line, error) &&
+              (!line.size || stream_report_write(report, line.data, line.size, error)) &&
+              clustering_task(job)->finish(job, error);
+    ok = report && stream_report_close(report, ok, error);
     typed_source_close(call.given);
     buffer_free(&line);
     model_mix_free(&mix);
     tacit_devices_free(devices);
-    clustering_free(&job);
+    clustering_free(job);
     return ok;
 }

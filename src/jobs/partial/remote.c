@@ -9,13 +9,17 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 /* The newest points, which stay here too: starts are chosen from them, and drift is judged against them. */
 enum { KEPT_POINTS = 100000 };
 
 typedef struct remote {
-    clustering local; /* first, so that its task's own functions can be given this */
-    tacit_task inner;
+    clustering *local;
+    const tacit_task *inner; /* its task */
+    clusterer *kmeans;       /* and its points and centres */
+    size_t elsewhere;        /* the window's oldest points, which only the engine holds */
+    tacit_task task;
     const char *folder;
     FILE *requests, *replies;
     size_t passes; /* in this stage */
@@ -30,7 +34,7 @@ typedef struct remote {
 
 bool assign_files(const path_list *files, const tacit_options *options, line_writer *out,
                   tacit_error **error) {
-    assignment *job = assignment_new((compute){options_threads(options), options_simd(options)}, out);
+    assignment *job = assignment_new((compute){options_threads(options), options_simd(options), NULL}, out);
     bool ok =
         lines_read(files, LINES_AS_THEY_COME, assignment_take, job, error) && assignment_finish(job, error);
     assignment_free(job);
@@ -38,7 +42,7 @@ bool assign_files(const path_list *files, const tacit_options *options, line_wri
 }
 
 static size_t window_size(const remote *self) {
-    return self->local.elsewhere + self->local.kmeans.points.window;
+    return self->elsewhere + self->kmeans->points.window;
 }
 
 static FILE *open_in_folder(const remote *self, const char *name, const char *mode, tacit_error **error) {
@@ -63,7 +67,7 @@ static bool close_lines(line_writer *out, bool ok, tacit_error **error) {
 }
 
 static bool write_added(remote *self, size_t added, tacit_error **error) {
-    const point_queue *points = &self->local.kmeans.points;
+    const point_queue *points = &self->kmeans->points;
     if (points->dimensions > MOST_ENGINE_DIMENSIONS)
         return fail(error, "more than %d coordinates, which is the limit on an engine",
                     MOST_ENGINE_DIMENSIONS);
@@ -79,13 +83,15 @@ static bool slide(void *state, const tacit_slide *how, tacit_error **error) {
     if (how->added && !write_added(self, how->added, error))
         return false;
     size_t window = window_size(self) + how->added - how->evicted;
-    size_t held = self->local.kmeans.points.window + how->added,
+    size_t held = self->kmeans->points.window + how->added,
            kept = MIN(window, MAX(how->added, KEPT_POINTS));
     kept = MIN(kept, held);
-    self->local.elsewhere = window - kept;
+    self->elsewhere = window - kept;
     self->passes = 0;
-    return self->inner.slide(state, &(tacit_slide){how->added, held - kept, how->drift, how->unhurried},
-                             error);
+    bool ok = self->inner->slide(self->local, &(tacit_slide){how->added, held - kept, how->drift, how->unhurried},
+                                 error);
+    self->task.least_points = self->inner->least_points;
+    return ok;
 }
 
 static bool take_sum(void *context, const partial_line *line, tacit_error **error) {
@@ -107,7 +113,8 @@ static bool read_sums(remote *self, const centres *means, tacit_error **error) {
     if (!partial_reset(&self->total, means->count, means->dimensions) ||
         !centres_reset(&self->farthest, means->count, means->dimensions))
         return fail_memory(error);
-    memset(self->surveys, 0, means->count * sizeof *self->surveys);
+    g_free(self->surveys);
+    self->surveys = g_new0(cluster_survey, means->count);
     self->moved = 0;
     g_autofree char *path = g_build_filename(self->folder, "sums", NULL);
     path_list file;
@@ -125,7 +132,7 @@ static bool read_sums(remote *self, const centres *means, tacit_error **error) {
 }
 
 static bool run_job(remote *self, const centres *means, tacit_error **error) {
-    uint64_t first = self->local.kmeans.points.departed - self->local.elsewhere + 1;
+    uint64_t first = self->kmeans->points.departed - self->elsewhere + 1;
     line_writer out = {.write = write_to_file, .context = open_in_folder(self, "centres", "we", error)};
     if (!close_lines(&out,
                      out.context &&
@@ -155,7 +162,7 @@ static void follow_move(remote *self, const centres *means) {
  * pass later that the points have settled, and then leaves the centres where one machine does. */
 static bool pass(void *state, bool *converged, tacit_error **error) {
     remote *self = state;
-    clusterer *kmeans = &self->local.kmeans;
+    clusterer *kmeans = self->kmeans;
     centres *means = &kmeans->state.means;
     if (!run_job(self, means, error))
         return false;
@@ -182,16 +189,35 @@ static bool pass(void *state, bool *converged, tacit_error **error) {
 static bool publish(void *state, tacit_writer *write, void *context, tacit_error **error) {
     remote *self = state;
     /* Drift is measured from the centres that this labels by. */
-    return (lloyd_assign(&self->local.kmeans.state) || fail_memory(error)) &&
-           clustering_describe(&self->local, self->total.sizes, self->surveys, write, context, error);
+    return (lloyd_assign(&self->kmeans->state) || (options_check_cancel(self->kmeans->settings.using.job, error) && fail_memory(error))) &&
+           clustering_publish(self->local, self->total.sizes, self->surveys, write, context, error);
 }
 
 static double misfit(void *state, size_t place) {
     remote *self = state;
-    size_t kept = self->local.kmeans.points.window, window = window_size(self);
-    return self->inner.misfit(state, place >= window
-                                         ? place - self->local.elsewhere
+    size_t kept = self->kmeans->points.window, window = window_size(self);
+    return self->inner->misfit(self->local, place >= window
+                                         ? place - self->elsewhere
                                          : (size_t)((double)place * (double)kept / (double)window));
+}
+
+static bool read_block(void *state, const tacit_block *block, size_t *count, tacit_error **error) {
+    const remote *self = state;
+    return self->inner->read(self->local, block, count, error);
+}
+
+static size_t count_bytes(void *state) {
+    const remote *self = state;
+    return self->inner->bytes(self->local);
+}
+
+static bool is_ready(void *state) {
+    return ((remote *)state)->kmeans->ready;
+}
+
+static bool finish(void *state, tacit_error **error) {
+    const remote *self = state;
+    return self->inner->finish(self->local, error);
 }
 
 static bool check_options(const tacit_options *options, tacit_error **error) {
@@ -206,19 +232,26 @@ bool cluster_on_engine(stream_job job, tacit_error **error) {
     const tacit_options *options = job.options;
     remote self = {.folder = option_text(options, "engine")};
     bool ok =
-        check_options(options, error) && clustering_start(&self.local, job.source, options, error) &&
-        (self.local.space.kind != SPACE_TERMS ||
+        check_options(options, error) && (self.local = clustering_new(job.source, options, error)) &&
+        (clustering_model(self.local).space->kind != SPACE_TERMS ||
          fail_misuse(error, "on an engine, --text needs --topics: other terms change with the window")) &&
         (self.requests = open_in_folder(&self, "requests", "we", error)) &&
         (self.replies = open_in_folder(&self, "replies", "re", error));
     if (ok) {
-        tacit_task task = self.inner = clustering_task(&self.local);
-        task.slide = slide;
-        task.pass = pass;
-        task.publish = publish;
-        task.misfit = misfit;
-        self.surveys = g_new(cluster_survey, self.local.kmeans.settings.clusters);
-        job.task = &task;
+        self.inner = clustering_task(self.local);
+        self.kmeans = clustering_kmeans(self.local);
+        self.task = (tacit_task){.version = TACIT_TASK_VERSION,
+                                 .least_points = self.inner->least_points,
+                                 .read = read_block,
+                                 .bytes = count_bytes,
+                                 .slide = slide,
+                                 .pass = pass,
+                                 .publish = publish,
+                                 .ready = is_ready,
+                                 .misfit = misfit,
+                                 .finish = finish};
+        job.task = &self.task;
+        job.skipped = clustering_skips(self.local);
         job.state = &self;
         ok = stream_run(job, error);
     } else {
@@ -232,6 +265,6 @@ bool cluster_on_engine(stream_job job, tacit_error **error) {
     centres_free(&self.former);
     centres_free(&self.farthest);
     partial_free(&self.total);
-    clustering_free(&self.local);
+    clustering_free(self.local);
     return ok;
 }

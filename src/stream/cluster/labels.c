@@ -24,10 +24,10 @@ bool labels_skip(labels *self, label_gap gap) {
     return true;
 }
 
-static void write_label(labels *self, int label) {
-    char text[16], *start = text + sizeof text;
+static void write_label(labels *self, int64_t label) {
+    char text[24], *start = text + sizeof text;
     *--start = '\n';
-    for (int rest = ABS(label); rest || *start == '\n'; rest /= 10)
+    for (int64_t rest = ABS(label); rest || *start == '\n'; rest /= 10)
         *--start = (char)('0' + rest % 10);
     if (label < 0)
         *--start = '-';
@@ -45,7 +45,7 @@ static void catch_up(labels *self) {
             write_label(self, -1);
 }
 
-void labels_add(labels *self, int label) {
+void labels_add(labels *self, int64_t label) {
     catch_up(self);
     write_label(self, label);
     self->written++;

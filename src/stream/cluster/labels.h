@@ -26,7 +26,7 @@ bool labels_open(labels *self, const char *path, tacit_error **error);
 /* False when out of memory. */
 bool labels_skip(labels *self, label_gap gap);
 /* The label of point number `written`, or -1. Failures wait for labels_flush. */
-void labels_add(labels *self, int label);
+void labels_add(labels *self, int64_t label);
 /* Also writes the skipped rows that wait for no point. */
 bool labels_flush(labels *self, tacit_error **error);
 void labels_free(labels *self);

@@ -3,12 +3,13 @@
 #include "base/error.h"
 #include "base/json_text.h"
 
+#include <inttypes.h>
 #include <json.h>
 #include <math.h>
 
 #define FORMAT_NAME "tacit-kmeans"
 
-enum { MODEL_VERSION = 1, DOUBLE_DIGITS = 17, FLOAT_DIGITS = 9 };
+enum { MODEL_VERSION = 2, DOUBLE_DIGITS = 17, FLOAT_DIGITS = 9 };
 
 size_t model_first_coordinate(const point_space *space) {
     return space->kind == SPACE_SVMLIGHT && !space->from_zero;
@@ -45,6 +46,19 @@ static void write_terms(const tfidf *words, size_t count, buffer *out) {
     buffer_add_char(out, ']');
 }
 
+static void write_identities(const lineage *identities, buffer *out) {
+    buffer_printf(out, ",\n\"labels\":\"%s\",\"next_id\":%" PRIu64 ",\"clusters\":[",
+                  identities->names_labels ? "id" : "place", identities->next_id);
+    for (size_t cluster = 0; cluster < identities->count; cluster++) {
+        cluster_identity each = identities->clusters[cluster];
+        buffer_printf(out, "%s{\"id\":%" PRIu64 ",\"size\":%" PRIu64 ",\"spread\":", cluster ? "," : "", each.id,
+                      each.size);
+        json_add_number(out, each.spread, DOUBLE_DIGITS);
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
+}
+
 void model_write(cluster_model self, bool centroids, buffer *out) {
     const point_space *space = self.space;
     buffer_printf(out, "{\"format\":\"" FORMAT_NAME "\",\"version\":%d,\"metric\":\"%s\",\"input\":\"%s\"",
@@ -57,6 +71,7 @@ void model_write(cluster_model self, bool centroids, buffer *out) {
     write_list(out, "topics", space->subjects.lines);
     if (space->kind == SPACE_TERMS)
         write_terms(self.words, centroids ? self.means->dimensions : self.words->terms.count, out);
+    write_identities(self.identities, out);
     for (size_t cluster = 0; centroids && cluster < self.means->count; cluster++) {
         buffer_add(out, cluster ? SLICE(",\n") : SLICE(",\n\"centroids\":[\n"));
         model_write_centroid(self, cluster, DOUBLE_DIGITS, out);
@@ -102,7 +117,7 @@ static char **read_list(json_object *root, const char *name) {
 }
 
 static bool damaged(const char *part, tacit_error **error) {
-    return fail(error, "the model is damaged at \"%s\"; save it again with --save-model", part);
+    return fail_as(error, TACIT_ERROR_DAMAGED, "the model is damaged at \"%s\"; save it again with --save-model", part);
 }
 
 static bool read_terms(tfidf *words, json_object *root, tacit_error **error) {
@@ -170,19 +185,51 @@ static bool read_centroids(cluster_model self, json_object *list, tacit_error **
     return true;
 }
 
+static bool read_count(json_object *object, const char *name, uint64_t *count) {
+    json_object *value = member(object, name, json_type_int);
+    *count = json_object_get_uint64(value);
+    return value && json_object_get_int64(value) >= 0 && *count < (uint64_t)1 << 53;
+}
+
+/* Version 1 has none, so its clusters get theirs at the next stage, by their places. */
+static bool read_identities(lineage *identities, json_object *root, tacit_error **error) {
+    json_object *list = member(root, "clusters", json_type_array);
+    lineage_free(identities);
+    identities->names_labels = !strcmp(text_member(root, "labels"), "id");
+    if (!list)
+        return true;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
+    identities->clusters = g_new0(cluster_identity, identities->count = length(list));
+    bool ok = read_count(root, "next_id", &identities->next_id);
+    for (size_t cluster = 0; ok && cluster < identities->count; cluster++) {
+        json_object *item = json_object_array_get_idx(list, cluster), *spread = NULL;
+        cluster_identity *each = &identities->clusters[cluster];
+        json_object_object_get_ex(item, "spread", &spread);
+        each->spread = json_object_get_double(spread);
+        ok = read_count(item, "id", &each->id) && each->id < identities->next_id &&
+             g_hash_table_add(seen, &each->id) && read_count(item, "size", &each->size) && isfinite(each->spread);
+    }
+    return ok || damaged("clusters", error);
+}
+
 static bool read_root(cluster_model self, json_object *root, tacit_error **error) {
     if (strcmp(text_member(root, "format"), FORMAT_NAME) != 0)
-        return fail(error, "this is not a whole model; --save-model writes one");
+        return fail_as(error, TACIT_ERROR_FOREIGN, "this is not a whole model; --save-model writes one");
     int version = json_object_get_int(member(root, "version", json_type_int));
-    if (version != MODEL_VERSION)
-        return fail(error, "this model is of version %d, and this tacit reads version %d; use a newer tacit",
-                    version, MODEL_VERSION);
+    if (version < 1 || version > MODEL_VERSION)
+        return fail_as(error, TACIT_ERROR_NEWER,
+                       "this model is of version %d, and this tacit reads up to version %d; use a newer tacit",
+                       version, MODEL_VERSION);
     centres_free(self.means);
     self.means->cosine = !strcmp(text_member(root, "metric"), "cosine");
     if (!self.means->cosine && strcmp(text_member(root, "metric"), "euclidean") != 0)
         return damaged("metric", error);
     json_object *centroids = member(root, "centroids", json_type_array);
-    return read_space(self, root, error) && (!centroids || read_centroids(self, centroids, error));
+    if (!read_space(self, root, error) || (centroids && !read_centroids(self, centroids, error)) ||
+        !read_identities(self.identities, root, error))
+        return false;
+    return !centroids || !self.identities->count || self.identities->count == self.means->count ||
+           damaged("clusters", error);
 }
 
 bool model_read(cluster_model self, slice text, tacit_error **error) {

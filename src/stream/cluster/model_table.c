@@ -1,25 +1,14 @@
-/* Starting centres that a user gives as rows of numbers. */
+#include "stream/cluster/model_table.h"
+
 #include "base/error.h"
 #include "ingest/reader/stretch.h"
-#include "stream/cluster/model.h"
+#include "stream/points/detect.h"
 #include "stream/points/reader.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static bool add_centre(void *context, point_row *row, tacit_error **error) {
     return row->skipped || points_add(context, row->values, row->indices, row->count) || fail_memory(error);
-}
-
-bool model_normalise(centres *means) {
-    for (size_t cluster = 0; cluster < means->count; cluster++) {
-        double *row = centre_row(means, cluster), length = sqrt(squared_length(row, means->dimensions));
-        if (!(length > 0))
-            return false;
-        for (size_t index = 0; index < means->dimensions; index++)
-            row[index] /= length;
-    }
-    return true;
 }
 
 static bool read_batches(stretch_reader *reader, typed_source *typed, const char *name, tacit_error **error) {

@@ -2,7 +2,7 @@
 #include "base/options.h"
 
 const option_spec cluster_options[] = {
-    {{"clusters", "K", NULL, "The number of clusters", 'k'}, OPTION_INTEGER, 1, 16384},
+    {{"clusters", "K|auto", NULL, "The number of clusters, or auto to let the points decide", 'k'}, OPTION_INTEGER, 1, 16384},
     {{"metric", "cosine|euclidean", "cosine", "Compare directions, or positions", 0}, OPTION_CHOICE, 0, 0},
     {{"columns", "LIST", NULL, "The coordinates: names, numbers or ranges, as in x,y or 2-91", 0},
      OPTION_TEXT,
@@ -13,6 +13,10 @@ const option_spec cluster_options[] = {
      OPTION_TEXT,
      0,
      0},
+    {{"examples", "N", NULL, "With text: give each cluster's N most central rows, with ids masked", 0},
+     OPTION_INTEGER,
+     0,
+     1000},
     {{"tolerance", "SHIFT", NULL, "Converged when no centroid moves further; the paper's t (there: 0.01)", 0},
      OPTION_NUMBER,
      0,

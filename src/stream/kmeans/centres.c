@@ -42,6 +42,27 @@ void centres_set(centres *self, size_t cluster, point position) {
     point_add_to(position, 1, row);
 }
 
+bool centres_normalise(centres *self) {
+    bool all = true;
+    for (size_t cluster = 0; cluster < self->count; cluster++) {
+        double *row = centre_row(self, cluster), length = sqrt(squared_length(row, self->dimensions));
+        all = all && length > 0;
+        for (size_t index = 0; length > 0 && index < self->dimensions; index++)
+            row[index] /= length;
+    }
+    return all;
+}
+
+bool centres_drop_empty(centres *self, const uint64_t *sizes) {
+    size_t before = self->count;
+    self->count = 0;
+    for (size_t cluster = 0; cluster < before; cluster++)
+        if (sizes[cluster] && self->count++ != cluster)
+            memcpy(centre_row(self, self->count - 1), centre_row(self, cluster),
+                   self->dimensions * sizeof *self->values);
+    return self->count < before;
+}
+
 void centres_free(centres *self) {
     free(self->values);
     *self = (centres){.cosine = self->cosine};

@@ -32,6 +32,10 @@ bool centres_remap(centres *self, const uint32_t *map, size_t dimensions);
 bool partial_reset(partial *self, size_t count, size_t dimensions);
 
 void centres_set(centres *self, size_t cluster, point position);
+/* Scales each to length 1. False if one is all zeros, which stays so. */
+bool centres_normalise(centres *self);
+/* Removes those whose size is 0, and tells whether there were any. */
+bool centres_drop_empty(centres *self, const uint64_t *sizes);
 void centres_free(centres *self);
 
 /* Both have the same shape. */

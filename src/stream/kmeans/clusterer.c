@@ -1,5 +1,6 @@
 #include "stream/kmeans/clusterer.h"
 
+#include "stream/kmeans/count/choice.h"
 #include "stream/kmeans/search.h"
 #include "stream/kmeans/seeding.h"
 
@@ -28,27 +29,52 @@ static bool wants_search(const clusterer *self, bool drift) {
            has_empty_cluster(&self->state);
 }
 
-bool clusterer_begin(clusterer *self, bool unhurried, bool drift) {
+/* Seeded by the place in the stream, so that a resumed job draws what an unbroken one would. */
+static GRand *stage_random(const clusterer *self) {
+    uint64_t end = self->points.departed + self->points.window, seed = self->settings.seed;
+    return g_rand_new_with_seed_array(
+        (guint32[]){(guint32)seed, (guint32)(seed >> 32), (guint32)end, (guint32)(end >> 32)}, 4);
+}
+
+static search_limits start_search(clusterer *self, bool unhurried, bool drift) {
     const point_queue *points = &self->points;
-    size_t clusters = self->settings.clusters;
+    bool thorough = unhurried && (drift || points->window >= 2 * self->searched_window);
+    self->searched_window = points->window;
+    self->searched_at = points->departed + points->window;
+    return (search_limits){thorough, self->settings.latency, self->settings.memory / 16};
+}
+
+static bool review_count(clusterer *self, bool unhurried, bool drift) {
+    const point_queue *points = &self->points;
+    if (!(self->ready = points->window > 0))
+        return true;
+    uint64_t end = points->departed + points->window;
+    review asked = {{false, self->settings.latency, self->settings.memory / 16},
+                    drift || end >= self->searched_at + self->searched_window,
+                    (size_t)MIN(end - self->reviewed_at, points->window)};
+    if (asked.is_broad)
+        asked.limits = start_search(self, unhurried, drift);
+    self->reviewed_at = end;
+    g_autoptr(GRand) random = stage_random(self);
+    return choose_centres(&self->state, asked, random);
+}
+
+bool clusterer_begin(clusterer *self, bool unhurried, bool drift) {
+    size_t clusters = self->state.means.count;
     g_clear_pointer(&self->sum_lengths, g_free);
+    if (self->settings.chooses_count)
+        return review_count(self, unhurried, drift);
     bool first = !self->state.means.values;
-    bool seeds = (first || wants_search(self, drift)) && count_distinct_points(points, clusters) == clusters;
+    bool seeds =
+        (first || wants_search(self, drift)) && count_distinct_points(&self->points, clusters) == clusters;
     self->ready = seeds || !first;
     if (!seeds)
         return first || lloyd_assign(&self->state);
-
-    /* Seeded by the place in the stream, so that a resumed job draws what an unbroken one would. */
-    uint64_t end = points->departed + points->window, seed = self->settings.seed;
-    g_autoptr(GRand) random = g_rand_new_with_seed_array(
-        (guint32[]){(guint32)seed, (guint32)(seed >> 32), (guint32)end, (guint32)(end >> 32)}, 4);
-    bool thorough = unhurried && (drift || points->window >= 2 * self->searched_window);
-    self->searched_window = points->window;
-    self->searched_at = end;
+    g_autoptr(GRand) random = stage_random(self);
+    search_limits limits = start_search(self, unhurried, drift);
     if (self->settings.start == START_RANDOM)
         return seed_randomly(&self->state, clusters, random) && lloyd_assign(&self->state);
-    return search_centres(
-        &self->state, (search_limits){thorough, self->settings.latency, self->settings.memory / 16}, random);
+    return search_centres(&self->state, limits, random);
 }
 
 bool clusterer_pass(clusterer *self, bool *converged) {

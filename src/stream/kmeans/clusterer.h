@@ -5,7 +5,7 @@
  * &converged);
  *
  * The result is in `state`: its `means`, `total.sizes` and lloyd_survey. Functions are false when out of
- * memory. */
+ * memory, or cancelled. */
 #pragma once
 
 #include "stream/kmeans/lloyd.h"
@@ -18,7 +18,8 @@ typedef enum {
 } cluster_start;
 
 typedef struct cluster_settings {
-    size_t clusters;
+    size_t clusters;    /* 0 with `chooses_count` */
+    bool chooses_count; /* K follows the points, and is that of `state.means` */
     bool cosine;
     cluster_start start;
     double tolerance; /* converged when no centre moves further; if negative, when points stop moving */
@@ -36,6 +37,7 @@ typedef struct clusterer {
     bool ready;               /* the window is labelled; it never is before it has K different points */
     uint64_t searched_window; /* the window's size at the last search */
     uint64_t searched_at;     /* and the number in the stream of its end */
+    uint64_t reviewed_at;     /* likewise, when K was last chosen */
     double *sum_lengths;      /* of each cluster's sum, or NULL until they are needed */
 } clusterer;
 

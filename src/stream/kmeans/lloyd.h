@@ -23,7 +23,7 @@ typedef struct lloyd {
     bool repaired;
 } lloyd;
 
-/* Each of these is false when out of memory. */
+/* Each of these is false when out of memory, or cancelled. */
 
 /* Labels every point afresh. Needed whenever the points or `means` have changed. */
 bool lloyd_assign(lloyd *self);

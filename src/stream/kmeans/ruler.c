@@ -1,5 +1,6 @@
 #include "stream/kmeans/ruler.h"
 
+#include "base/options.h"
 #include "base/parallel.h"
 
 #include <math.h>
@@ -97,6 +98,8 @@ static bool sweep_block(void *context, size_t index, unsigned worker, tacit_erro
     (void)worker, (void)error;
     const sweeping *self = context;
     const sweep *job = self->job;
+    if (!options_check_cancel(self->with->using.job, NULL))
+        return false;
     point_block *block = self->points->blocks[index];
     row_range range = window_rows(self->points, block);
     uint16_t rows[BLOCK_ROWS + LOOK_AHEAD];

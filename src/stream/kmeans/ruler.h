@@ -4,6 +4,8 @@
 #include "stream/kmeans/centres.h"
 #include "stream/kmeans/kernels/kernels.h"
 
+#include <tacit/core.h>
+
 typedef struct nearest_centre {
     float distance; /* squared */
     uint32_t cluster;
@@ -12,6 +14,7 @@ typedef struct nearest_centre {
 typedef struct compute {
     unsigned threads;
     simd_level simd;
+    const tacit_options *job; /* once it is cancelled, sweeps fail; may be NULL */
 } compute;
 
 /* Starts with only `using` set. */

@@ -1,6 +1,7 @@
 #include "stream/kmeans/search.h"
 
 #include "stream/kmeans/seeding.h"
+#include "stream/kmeans/subset.h"
 
 #include <math.h>
 
@@ -33,54 +34,26 @@ static effort choose_effort(const lloyd *state, size_t clusters, search_limits l
     return (effort){sample, restarts, swaps, steps};
 }
 
-/* A sample of sparse points uses few of the coordinates, and its centres need no others. */
 typedef struct trial {
-    point_queue points;
-    lloyd state;
-    uint32_t *to_sample, *to_window; /* NULL when the coordinates are the window's */
+    subset sample;
     centres best;
     double best_cost;
     effort allowed;
 } trial;
 
-static bool narrow_coordinates(trial *self, size_t dimensions) {
-    self->to_sample = g_try_new(uint32_t, dimensions + 1);
-    self->to_window = g_try_new(uint32_t, dimensions + 1);
-    if (!self->to_sample || !self->to_window)
-        return false;
-    memset(self->to_sample, 0xFF, dimensions * sizeof(uint32_t));
-    uint32_t used = 0;
-    for (size_t index = 0; index < self->points.block_count; index++) {
-        const point_block *block = self->points.blocks[index];
-        for (uint32_t *entry = block->indices; entry < block->indices + block->starts[block->count];
-             entry++) {
-            if (self->to_sample[*entry] == UINT32_MAX)
-                self->to_window[self->to_sample[*entry] = used++] = *entry;
-            *entry = self->to_sample[*entry];
-        }
+static bool draw_sample(trial *self, const lloyd *whole, GRand *random) {
+    size_t count = self->allowed.sample, window = whole->points->window;
+    g_autofree size_t *places = g_try_new(size_t, count);
+    for (size_t index = 0; places && index < count; index++) {
+        size_t start = index * window / count, end = (index + 1) * window / count;
+        places[index] = start + random_below(random, end - start);
     }
-    self->points.dimensions = used;
-    return true;
-}
-
-static bool draw_sample(trial *self, const point_queue *window, GRand *random) {
-    size_t count = self->allowed.sample;
-    bool all_sparse = true;
-    self->points.dimensions = window->dimensions;
-    for (size_t index = 0; index < count; index++) {
-        size_t start = index * window->window / count, end = (index + 1) * window->window / count;
-        point drawn = points_at(window, start + random_below(random, end - start));
-        all_sparse = all_sparse && drawn.kind == POINT_SPARSE;
-        if (!points_add_copy(&self->points, drawn))
-            return false;
-    }
-    points_admit(&self->points, count);
-    return !all_sparse || narrow_coordinates(self, window->dimensions);
+    return places && subset_take(&self->sample, whole, places, count, 0);
 }
 
 static bool refine(trial *self, double *cost) {
-    return lloyd_assign(&self->state) && lloyd_converge(&self->state, self->allowed.steps) &&
-           lloyd_survey(&self->state, cost, NULL);
+    lloyd *state = &self->sample.state;
+    return lloyd_assign(state) && lloyd_converge(state, self->allowed.steps) && lloyd_survey(state, cost, NULL);
 }
 
 static bool keep_if_better(trial *self, bool *better) {
@@ -91,11 +64,11 @@ static bool keep_if_better(trial *self, bool *better) {
     if (!*better)
         return true;
     self->best_cost = cost;
-    return centres_copy(&self->best, &self->state.means);
+    return centres_copy(&self->best, &self->sample.state.means);
 }
 
 static bool find_best(trial *self, size_t clusters, GRand *random) {
-    lloyd *state = &self->state;
+    lloyd *state = &self->sample.state;
     bool better = false;
     for (size_t restart = 0; restart < self->allowed.restarts; restart++)
         if (!seed_greedily(state, clusters, random) || !keep_if_better(self, &better))
@@ -105,7 +78,7 @@ static bool find_best(trial *self, size_t clusters, GRand *random) {
         if ((!better && !(centres_copy(&state->means, &self->best) && lloyd_assign(state))) ||
             !propose_swap(state, failures % 5, random, &proposal))
             return false;
-        centres_set(&state->means, proposal.cluster, points_at(&self->points, proposal.place));
+        centres_set(&state->means, proposal.cluster, points_at(state->points, proposal.place));
         if (!keep_if_better(self, &better))
             return false;
         failures = better ? 0 : failures + 1;
@@ -150,16 +123,14 @@ static bool search_sample(trial *self, lloyd *state, size_t clusters, GRand *ran
     centres *means = &state->means;
     size_t dimensions = state->points->dimensions;
     double old_cost = INFINITY;
-    if (!draw_sample(self, state->points, random) || !find_best(self, clusters, random))
+    if (!draw_sample(self, state, random) || !find_best(self, clusters, random))
         return false;
-    if (means->values &&
-        !(centres_remap(means, NULL, dimensions) && centres_copy(&self->state.means, means) &&
-          centres_remap(&self->state.means, self->to_sample, self->points.dimensions) &&
-          refine(self, &old_cost)))
+    if (means->values && !(centres_remap(means, NULL, dimensions) && subset_import(&self->sample, means) &&
+                           refine(self, &old_cost)))
         return false;
     if (self->best_cost >= WORTH_ADOPTING * old_cost)
         return true;
-    if (!centres_remap(&self->best, self->to_window, dimensions))
+    if (!subset_export(&self->sample, &self->best))
         return false;
     if (!means->values)
         return centres_copy(means, &self->best);
@@ -184,17 +155,11 @@ static bool swap_on_window(lloyd *state, GRand *random) {
 
 bool search_centres(lloyd *state, search_limits limits, GRand *random) {
     size_t clusters = state->means.count;
-    trial sample = {.state = {.means.cosine = state->means.cosine, .distances.using = state->distances.using},
-                    .best_cost = INFINITY,
-                    .allowed = choose_effort(state, clusters, limits)};
-    sample.state.points = &sample.points;
-    bool ok = search_sample(&sample, state, clusters, random);
-    points_free(&sample.points);
-    lloyd_free(&sample.state);
-    centres_free(&sample.best);
-    g_free(sample.to_sample);
-    g_free(sample.to_window);
-    bool sampled = sample.allowed.sample < state->points->window;
+    trial attempt = {.best_cost = INFINITY, .allowed = choose_effort(state, clusters, limits)};
+    bool ok = search_sample(&attempt, state, clusters, random);
+    subset_free(&attempt.sample);
+    centres_free(&attempt.best);
+    bool sampled = attempt.allowed.sample < state->points->window;
     return ok && lloyd_assign(state) &&
            (!limits.thorough || !sampled || clusters == 1 || swap_on_window(state, random));
 }

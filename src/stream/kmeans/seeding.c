@@ -25,6 +25,13 @@ static uint64_t hash_point(point hashed) {
     return sum;
 }
 
+uint64_t point_hash_coordinates(point hashed) {
+    uint64_t sum = 0;
+    for (size_t entry = 0; hashed.kind == POINT_SPARSE && entry < hashed.count; entry++)
+        sum += hash_entry(hashed.indices[entry], 1);
+    return hashed.kind == POINT_SPARSE ? sum : hash_point(hashed);
+}
+
 static bool is_new(GHashTable *seen, point met) {
     return g_hash_table_add(seen, (void *)(uintptr_t)hash_point(met));
 }
@@ -132,16 +139,40 @@ static bool pick_winner(audition *self, size_t *winner, double *best_gain) {
     return true;
 }
 
+static void note_nearest(void *context, const measured *some) {
+    for (size_t each = 0; each < some->count; each++)
+        ((float *)context)[some->offset + some->rows[each]] = some->nearest->best[each];
+}
+
+/* Notes how far each point is from the first `kept` centres, and makes room for `count`. */
+static bool keep_centres(lloyd *state, size_t kept, size_t count, float *nearest) {
+    const point_queue *points = state->points;
+    centres grown = {.cosine = state->means.cosine};
+    for (size_t place = 0; place < points->window; place++)
+        nearest[place] = G_MAXFLOAT;
+    if ((kept && !(ruler_set(&state->distances, &state->means, points) &&
+                   ruler_sweep(&state->distances, points, &(sweep){NULL, note_nearest, nearest, true}))) ||
+        !centres_reset(&grown, count, points->dimensions))
+        return false;
+    if (kept)
+        memcpy(grown.values, state->means.values, kept * grown.dimensions * sizeof *grown.values);
+    centres_free(&state->means);
+    state->means = grown;
+    return true;
+}
+
 bool seed_greedily(lloyd *state, size_t count, GRand *random) {
+    return seed_further(state, 0, count, random);
+}
+
+bool seed_further(lloyd *state, size_t kept, size_t count, GRand *random) {
     const point_queue *points = state->points;
     size_t candidates = MIN(2 + (size_t)log((double)count), MOST_CANDIDATES);
     audition trial;
-    bool ok = audition_start(&trial, state, 1) &&
+    bool ok = audition_start(&trial, state, kept ? candidates : 1) &&
               (trial.kept = calloc(points->window, candidates * sizeof(float))) &&
-              centres_reset(&state->means, count, points->dimensions);
-    for (size_t place = 0; ok && place < points->window; place++)
-        trial.nearest[place] = G_MAXFLOAT;
-    for (size_t cluster = 0; ok && cluster < count; cluster++, trial.count = candidates) {
+              keep_centres(state, kept, count, trial.nearest);
+    for (size_t cluster = kept; ok && cluster < count; cluster++, trial.count = candidates) {
         draw_candidates(&trial, random);
         size_t winner = 0;
         double gain;

@@ -7,11 +7,16 @@
 
 /* Greedy k-means++: each centre is the best of several points drawn by their squared distance. */
 bool seed_greedily(lloyd *state, size_t count, GRand *random);
+/* The same, but the first `kept` centres stay. */
+bool seed_further(lloyd *state, size_t kept, size_t count, GRand *random);
 /* Distinct points at random, as far as there are any. */
 bool seed_randomly(lloyd *state, size_t count, GRand *random);
 
 /* The different points in the window, counted no further than `most`. */
 size_t count_distinct_points(const point_queue *points, size_t most);
+
+/* The same for any two sparse points that have the same coordinates, whatever their values. */
+uint64_t point_hash_coordinates(point hashed);
 
 /* Moving a centre that is little missed to a point that is badly served. */
 typedef struct swap {

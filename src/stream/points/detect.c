@@ -1,7 +1,8 @@
-/* The formats that only points come in, and tables that only look different when they hold points. */
+#include "stream/points/detect.h"
+
 #include "base/options.h"
 #include "ingest/rows.h"
-#include "stream/points/space.h"
+#include "stream/points/numbers.h"
 
 enum { TELLING_LINES = 20 };
 

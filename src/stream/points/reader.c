@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/parallel.h"
 #include "ingest/rows.h"
+#include "stream/points/binding.h"
 #include "stream/points/terms.h"
 
 enum { PART_BYTES = 128 << 10, MOST_PARTS = 16 };
@@ -19,6 +20,7 @@ static const skip_reason not_split = {"", true};
 typedef struct parsed_row {
     const skip_reason *skipped;
     uint32_t line, end; /* `end` of its values, or of its terms */
+    uint32_t text_end;
 } parsed_row;
 
 typedef struct reader_part {
@@ -26,7 +28,7 @@ typedef struct reader_part {
     typed_rows typed; /* borrowed, in place of the text */
     rows *batch;
     coordinates values;
-    buffer terms, scratch;
+    buffer terms, texts, scratch;
     parsed_row *parsed;
     size_t count, capacity;
     char apart[64]; /* from the next thread's cache line */
@@ -75,6 +77,8 @@ static const skip_reason *parse_row(const parsing *job, reader_part *part, size_
     const slice *cells = rows_cells(part->batch, row);
     const point_space *space = job->reader->space;
     size_t start = part->values.count, terms_before = part->terms.size;
+    if (job->reader->keeps_texts)
+        buffer_add(&part->texts, *cells);
     if (space->kind == SPACE_TERMS) {
         terms_split(*cells, job->reader->stop_words, &part->scratch, &part->terms);
         return part->terms.size > terms_before ? NULL : &no_terms;
@@ -98,7 +102,7 @@ static bool add_row(const parsing *job, reader_part *part, const skip_reason *sk
     if (!RESERVE(part->parsed, part->capacity, part->count + 1))
         return false;
     size_t end = job->reader->space->kind == SPACE_TERMS ? part->terms.size : part->values.count;
-    part->parsed[part->count++] = (parsed_row){skipped, (uint32_t)line, (uint32_t)end};
+    part->parsed[part->count++] = (parsed_row){skipped, (uint32_t)line, (uint32_t)end, (uint32_t)part->texts.size};
     return true;
 }
 
@@ -152,12 +156,12 @@ static bool parse_part(void *context, size_t index, unsigned worker, tacit_error
     const parsing *job = context;
     reader_part *part = &job->reader->parts[index];
     rows *batch = part->batch = part->batch ? part->batch : rows_new();
-    part->count = part->values.count = part->terms.size = batch->skipped.size = 0;
+    part->count = part->values.count = part->terms.size = part->texts.size = batch->skipped.size = 0;
     rows_start_typed(batch, job->shape, part->typed, part->text, 0);
     bool ok = !part->typed.batch                          ? parse_lines(job, part)
               : job->reader->space->kind == SPACE_COLUMNS ? parse_typed_numbers(job, part)
                                                           : parse_typed_texts(job, part);
-    return (ok && !batch->failed && !part->values.failed && !part->terms.failed) || fail_memory(error);
+    return (ok && !batch->failed && !part->values.failed && !part->terms.failed && !part->texts.failed) || fail_memory(error);
 }
 
 static size_t cut_parts(point_reader *self, const row_block *some) {
@@ -185,6 +189,8 @@ static bool hand_over(point_reader *self, const reader_part *part, uint64_t line
     for (size_t index = 0; index < part->count; start = part->parsed[index++].end) {
         parsed_row parsed = part->parsed[index];
         point_row row = {.skipped = parsed.skipped, .count = parsed.end - start};
+        row.text = slice_from((slice){buffer_text(&part->texts).data, parsed.text_end},
+                              index ? part->parsed[index - 1].text_end : 0);
         if (kind == SPACE_TERMS)
             row.terms = (slice){buffer_text(&part->terms).data + start, row.count};
         else if (row.count)
@@ -223,6 +229,7 @@ void point_reader_free(point_reader *self) {
         rows_free(part->batch);
         coordinates_free(&part->values);
         buffer_free(&part->terms);
+        buffer_free(&part->texts);
         buffer_free(&part->scratch);
         free(part->parsed);
     }

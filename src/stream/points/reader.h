@@ -12,6 +12,7 @@ typedef struct point_row {
     const uint32_t *indices; /* NULL for a dense point */
     size_t count;
     slice terms; /* in place of values, in a space of terms: as terms_split gives them */
+    slice text;  /* that the point was made from, with `keeps_texts` */
 } point_row;
 
 /* It may refuse a point, by storing a reason in `row->skipped`. */
@@ -23,6 +24,7 @@ typedef struct point_reader {
     point_space *space;
     const dictionary *stop_words; /* or NULL */
     bool needs_direction;         /* a point of zeros is skipped */
+    bool keeps_texts;
     point_sink *take;
     void *context;
 

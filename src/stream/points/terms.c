@@ -39,12 +39,28 @@ static bool is_unspaced(gunichar character) {
            script == G_UNICODE_SCRIPT_MYANMAR;
 }
 
-typedef enum { GAP, LETTER, UNSPACED } character_class;
+typedef enum { GAP, LETTER, UNSPACED, EMOJI } character_class;
+
+enum { JOINER = 0x200D, FIRST_FLAG_LETTER = 0x1F1E6, LAST_FLAG_LETTER = 0x1F1FF };
+
+/* By their blocks, since GLib has no such property: clocks, weather and dingbats, stars, and the pictographs. */
+static bool is_emoji(gunichar character) {
+    return (character >= 0x1F000 && character <= 0x1FAFF) || (character >= 0x2600 && character <= 0x27BF) ||
+           (character >= 0x23E9 && character <= 0x23FA) || character == 0x231A || character == 0x231B ||
+           (character >= 0x2B05 && character <= 0x2B07) || character == 0x2B50 || character == 0x2B55;
+}
+
+/* Goes on with an emoji: a joiner, or a tag, as in the flag of Wales. */
+static bool is_sequel(gunichar character) {
+    return character == JOINER || (character >= 0xE0020 && character <= 0xE007F);
+}
 
 static character_class classify(const char *at, character_class before) {
     if (!(*at & 0x80))
         return g_ascii_isalnum(*at) || *at == '_' ? LETTER : GAP;
     gunichar character = g_utf8_get_char(at);
+    if (is_emoji(character) || (before == EMOJI && is_sequel(character)))
+        return EMOJI;
     if (g_unichar_ismark(character) || g_unichar_type(character) == G_UNICODE_MODIFIER_LETTER)
         return before;
     return !g_unichar_isalnum(character) ? GAP : is_unspaced(character) ? UNSPACED : LETTER;
@@ -58,6 +74,26 @@ static void add_pairs(const splitting *self, slice run) {
         add_term(self, slice_between(first, g_utf8_next_char(second)));
 }
 
+/* A joined sequence or a flag is one term. Skin tones and the choice of a coloured form make no other term. */
+static void add_emoji(const splitting *self, slice run) {
+    char term[LONGEST_TERM + 8];
+    size_t size = 0;
+    bool is_open = false;
+    for (const char *at = run.data; at < slice_end(run); at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        bool is_tone = character >= 0x1F3FB && character <= 0x1F3FF;
+        if (is_tone || !(is_emoji(character) || (size && is_sequel(character))))
+            continue;
+        if (!is_open && !is_sequel(character)) {
+            add_term(self, (slice){term, size});
+            size = 0;
+        }
+        is_open = character == JOINER || (!size && character >= FIRST_FLAG_LETTER && character <= LAST_FLAG_LETTER);
+        size += size <= LONGEST_TERM ? (size_t)g_unichar_to_utf8(character, term + size) : 0;
+    }
+    add_term(self, (slice){term, size});
+}
+
 /* `text` is valid UTF-8, already folded. */
 static void add_runs(const splitting *self, slice text) {
     character_class run = GAP;
@@ -66,7 +102,7 @@ static void add_runs(const splitting *self, slice text) {
         /* &amp; is no word. */
         bool entity = next != run && start > text.data && start[-1] == '&' && at < end && *at == ';';
         if (next != run && run != GAP && !entity)
-            (run == LETTER ? add_term : add_pairs)(self, slice_between(start, at));
+            (run == LETTER ? add_term : run == EMOJI ? add_emoji : add_pairs)(self, slice_between(start, at));
         if (at >= end)
             return;
         start = next == run ? start : at;

@@ -1,9 +1,9 @@
-/* Which columns of a table are the coordinates. */
-#include "stream/points/space.h"
+#include "stream/points/binding.h"
 
 #include "base/error.h"
 #include "base/options.h"
 #include "ingest/log/roles.h"
+#include "stream/points/detect.h"
 
 enum { LISTED_COLUMNS = 5, TELLING_ROWS = 8 };
 
@@ -209,7 +209,7 @@ static void choose_decimal_mark(layout *shape, const sample *first_rows, const t
             shape->decimal_mark == ',' ? "1.234" : "1234");
 }
 
-bool space_bind_columns(point_space *self, layout *shape, slice text, const tacit_options *options,
+static bool bind_columns(point_space *self, layout *shape, slice text, const tacit_options *options,
                         char **note, tacit_error **error) {
     sample first_rows;
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(int));
@@ -234,4 +234,38 @@ bool space_bind_columns(point_space *self, layout *shape, slice text, const taci
     *note = listed || by_names ? NULL : note_left_out(shape, columns);
     layout_select(shape, (const int *)(void *)columns->data, columns->len);
     return true;
+}
+
+static bool bind_text(layout *shape, const char *given, tacit_error **error) {
+    int column;
+    if (!layout_resolve(shape, "text", given, &column, error))
+        return false;
+    /* Spreadsheets quote a text that has line breaks, and the first rows may have none. */
+    shape->multiline = shape->multiline || shape->delimiter == ',' || shape->delimiter == ';';
+    layout_select(shape, &column, 1);
+    return true;
+}
+
+bool space_bind(point_space *self, layout *shape, slice first_lines, const tacit_options *options,
+                char **note, tacit_error **error) {
+    const char *text = option_text(options, "text");
+    /* A whole line is the only column, whatever --text calls it. */
+    if (shape->format == &whole_line_format &&
+        (text || (self->kind ? self->kind >= SPACE_TERMS : self->subjects.count || !lines_are_numbers(first_lines))))
+        text = "1";
+    space_kind kind = text                                ? self->subjects.count ? SPACE_TOPICS : SPACE_TERMS
+                      : shape->format == &svmlight_format ? SPACE_SVMLIGHT
+                                                          : SPACE_COLUMNS;
+    *note = NULL;
+    if (self->kind >= SPACE_TERMS && !text)
+        return fail_misuse(error, "the centroids were made from text; name its column with --text");
+    if (self->kind && self->kind != kind)
+        return fail(error, "this input is read as %s, but the centroids were made from %s",
+                    space_kind_name(kind), space_kind_name(self->kind));
+    self->kind = kind;
+    if (kind == SPACE_SVMLIGHT)
+        return !option_given(options, "columns") ||
+               fail_misuse(error, "--columns does not apply to svmlight");
+    return text ? bind_text(shape, text, error)
+                : bind_columns(self, shape, first_lines, options, note, error);
 }
