@@ -15,14 +15,16 @@ const command learn_command = {
     .details = "An INPUT is a file, a folder, or - for standard input, plain or in gzip or zstd. The format\n"
                "and the IMEI and User-Agent columns are found by name and content; the summary says which.\n"
                "With --db it adds the evidence to a repository, each file once, and prints all its answers.\n"
+               "A file that cannot be read is then named, the rest are loaded, and the exit status is 1.\n"
                "Limits: 1 MiB a line, 8 KiB an agent, 5 million TACs. Past --memory, it spills to TMPDIR.\n\n"
                "Examples:\n"
                "  tacit learn logs/ > models.tsv\n"
                "  tacit learn monday.tsv.gz --db devices.db\n"
+               "  tacit learn lake/day=2026-03-02 --db devices.db --load-id 2026-03-02\n"
                "  tacit learn xdr.gz --imei 7 --agent 58 --output csv\n"
                "  tacit learn day.tsv --method jaccard --coverage 0.9\n"
                "  tacit learn http.log --sessions radius.pcap\n",
-    .options = "db " METHOD_OPTIONS " coverage " LOG_OPTIONS " interface filter wait load-id",
+    .options = "db " METHOD_OPTIONS " coverage add " LOG_OPTIONS " interface filter wait load-id",
     .prints_table = true,
     .run = run,
 };

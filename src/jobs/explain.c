@@ -7,7 +7,6 @@
 #include "lookup/devices.h"
 #include "store/conclusions.h"
 #include "store/sightings.h"
-#include "store/sql.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -158,24 +157,38 @@ static bool add_method(explanation *self, repository *store, slice key, const ta
     return ok;
 }
 
-static bool add_agent(void *context, sqlite3_stmt *row, tacit_error **error G_GNUC_UNUSED) {
-    explanation *self = context;
-    sketch codes;
-    slice agent = sql_bytes(row, 0);
-    double handsets = sketch_decode(&codes, sql_bytes(row, 2)) ? sketch_estimate(&codes) : 0;
-    buffer_printf(&self->text, "  %8.0f %8lld  %.*s\n", fmin(handsets, (double)self->handsets),
-                  sqlite3_column_int64(row, 1), (int)agent.size, agent.data);
-    return true;
+typedef struct sample_agent {
+    double handsets;
+    uint64_t records;
+    char *text;
+} sample_agent;
+
+static void add_agent(void *agents, slice text, uint64_t records, const sketch *handsets) {
+    sample_agent added = {fmin(sketch_estimate(handsets), (double)records), records, g_strndup(text.data, text.size)};
+    g_array_append_val((GArray *)agents, added);
+}
+
+static int strongest_first(const void *left_address, const void *right_address) {
+    const sample_agent *left = left_address, *right = right_address;
+    if (left->handsets != right->handsets)
+        return left->handsets > right->handsets ? -1 : 1;
+    return left->records != right->records ? (left->records > right->records ? -1 : 1) : strcmp(left->text, right->text);
 }
 
 static bool add_agents(explanation *self, repository *store, slice key, tacit_error **error) {
+    g_autoptr(GArray) agents = g_array_new(FALSE, FALSE, sizeof(sample_agent));
+    bool ok = device_sightings_read(store, key, add_agent, agents, error);
+    g_array_sort(agents, strongest_first);
     buffer_printf(&self->text, "\nSample agents, those of most handsets first, with ids masked as ...:\n"
                                "  handsets  records  agent\n");
-    return sql_each(store,
-                    "SELECT iif(text = '', '(none)', replace(text, char(10), ' | ')), records, codes"
-                    " FROM sightings JOIN agents ON id = agent WHERE key = ?"
-                    " ORDER BY length(codes) DESC, records DESC, text LIMIT ?",
-                    VALUES(as_text(key), as_integer(SHOWN_AGENTS)), add_agent, self, error);
+    for (guint index = 0; index < agents->len; index++) {
+        const sample_agent *each = &g_array_index(agents, sample_agent, index);
+        if (index < SHOWN_AGENTS)
+            buffer_printf(&self->text, "  %8.0f %8" PRIu64 "  %s\n", fmin(each->handsets, (double)self->handsets),
+                          each->records, *each->text ? g_strdelimit(each->text, "\n", ' ') : "(none)");
+        g_free(each->text);
+    }
+    return ok;
 }
 
 static bool add_working(explanation *self, repository *store, slice key, const tacit_options *options,

@@ -3,17 +3,17 @@
 #include "base/json_text.h"
 #include "model/sketch.h"
 #include "report/repository_page.h"
-#include "store/sql.h"
+#include "store/sightings.h"
 
 #include <math.h>
 
 /* The busiest keys get more samples of each kind than the one that the others get. */
-enum { BUSY_ROWS = 5000, BUSY_SAMPLES = 3, LONGEST_AGENT = 400 };
+enum { BUSY_ROWS = 5000, BUSY_SAMPLES = 3, LONGEST_SAMPLE = 400 };
 
 typedef struct sample {
     double handsets, records;
     size_t size;
-    char text[LONGEST_AGENT + sizeof "…"];
+    char text[LONGEST_SAMPLE + sizeof "…"];
 } sample;
 
 /* The agents of most handsets and then records, among the telling ones or among the others. */
@@ -31,7 +31,7 @@ typedef struct sampler {
 
 static void copy_agent(sample *into, slice agent) {
     const char *end = slice_end(agent);
-    g_utf8_validate_len(agent.data, MIN(agent.size, LONGEST_AGENT), &end);
+    g_utf8_validate_len(agent.data, MIN(agent.size, LONGEST_SAMPLE), &end);
     into->size = (size_t)g_snprintf(into->text, sizeof into->text, "%.*s%s", (int)(end - agent.data),
                                     agent.data, end < slice_end(agent) ? "…" : "");
 }
@@ -66,22 +66,19 @@ static void podium_enter(podium *self, size_t places, const sample *entrant, boo
     self->best[place] = *entrant;
 }
 
-static bool consider(void *context, sqlite3_stmt *columns, tacit_error **error G_GNUC_UNUSED) {
+static void consider(void *context, slice text, uint64_t records, const sketch *codes) {
     sampler *self = context;
     const census_row *row = self->row;
-    const char *agent = (const char *)sqlite3_column_text(columns, 0);
-    sketch codes;
-    double handsets = sketch_decode(&codes, sql_bytes(columns, 2)) ? round(sketch_estimate(&codes)) : 0;
-    sample entrant = {.records = sqlite3_column_double(columns, 1)};
-    entrant.handsets = fmin(handsets, fmin(row->weights[BY_HANDSETS], entrant.records));
-    copy_agent(&entrant, slice_of(agent ? agent : ""));
+    g_autofree char *agent = g_strndup(text.data, text.size);
+    sample entrant = {.records = (double)records};
+    entrant.handsets = fmin(round(sketch_estimate(codes)), fmin(row->weights[BY_HANDSETS], entrant.records));
+    copy_agent(&entrant, text);
     /* Those that name the model tell most and, without one, those that describe a platform in brackets. */
     podium *kind =
-        agent && strcasestr(agent, *row->model ? row->model : "(") ? &self->telling : &self->others;
+        strcasestr(agent, *row->model ? row->model : "(") ? &self->telling : &self->others;
     kind->records += entrant.records;
     /* Without a model, the digits may be just what tells its devices apart. */
     podium_enter(kind, self->places, &entrant, is_recognised(row));
-    return true;
 }
 
 static void add_samples(buffer *json, const podium *kind, dictionary *agents) {
@@ -98,10 +95,7 @@ bool add_evidence(buffer *json, const census *all, size_t count, repository *sto
     buffer_printf(json, "{\"rows\":[");
     for (size_t index = 0; ok && index < count; index++) {
         sampler self = {.row = &all->rows[index], .places = index < BUSY_ROWS ? BUSY_SAMPLES : 1};
-        ok = sql_each(store,
-                      "SELECT text, records, codes FROM sightings JOIN agents ON id = agent WHERE key = ?"
-                      " ORDER BY agent",
-                      VALUES(as_string(self.row->key)), consider, &self, error);
+        ok = device_sightings_read(store, slice_of(self.row->key), consider, &self, error);
         buffer_printf(json, "%s[%.0f", index ? "," : "", *self.row->model ? self.telling.records : 0);
         add_samples(json, &self.telling, &agents);
         add_samples(json, &self.others, &agents);

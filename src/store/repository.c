@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "store/bystanders.h"
+#include "store/legacy.h"
 #include "store/schema.h"
+#include "store/sightings.h"
 #include "store/sql.h"
 #include "store/stamp.h"
 
@@ -11,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 8192, RETRY_MICROSECONDS = 10000 };
+enum { PAGE_BYTES = 8192, RETRY_MICROSECONDS = 10000, STEPS_A_CANCEL_CHECK = 100000 };
 
 static gint64 wait_deadline(const repository *self) {
     return g_get_monotonic_time() + (gint64)(G_USEC_PER_SEC * option_number(self->options, "wait"));
@@ -32,6 +34,10 @@ static int wait_for_lock(void *context, int attempts) {
     return naps_before(self, self->deadline);
 }
 
+static int is_cancelled(void *context) {
+    return !options_check_cancel(((const repository *)context)->options, NULL);
+}
+
 static char *uri_of(const char *path, const char *parameters) {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL),
                     *escaped = g_uri_escape_string(absolute, "/", FALSE);
@@ -42,6 +48,7 @@ static bool connect_to(repository *self, const char *uri, tacit_error **error) {
     if (!sql_connect(self, uri, error))
         return false;
     sqlite3_busy_handler(self->database, wait_for_lock, self);
+    sqlite3_progress_handler(self->database, STEPS_A_CANCEL_CHECK, is_cancelled, self);
     /* Until it proves to be ours, closing must not write to it. */
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     spare_bystanders(self->database);
@@ -82,7 +89,8 @@ static bool read_through_copy(repository *self, const char *uri, tacit_error **e
         !sql_script(self, "BEGIN", error) || !read_version(self, "old", &version, error))
         return false;
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    if (version < REPOSITORY_VERSION)
+    self->is_copy = version < REPOSITORY_VERSION;
+    if (self->is_copy)
         return schema_upgrade_copy(self, version, error);
     /* A writer has upgraded it meanwhile. */
     sql_disconnect(self);
@@ -94,7 +102,7 @@ static bool check_tables(repository *self, tacit_error **error) {
     int64_t is_damaged;
     return sql_integer(self,
                        "SELECT EXISTS (SELECT 1 FROM sqlite_schema, pragma_quick_check(name)"
-                       " WHERE type = 'table' AND name <> 'load_evidence' AND quick_check <> 'ok')",
+                       " WHERE type = 'table' AND name <> 'chunks' AND quick_check <> 'ok')",
                        NULL, &is_damaged, error) &&
            (!is_damaged || sql_fail_damaged(self, error));
 }
@@ -224,7 +232,9 @@ static bool begin_writing(repository *self, tacit_error **error) {
     if (!read_version(self, "main", &version, error))
         return false;
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    return version == REPOSITORY_VERSION || schema_upgrade_file(self, version, error);
+    return version == REPOSITORY_VERSION ||
+           (schema_upgrade_file(self, version, error) &&
+            (!version || (legacy_mask(self, error) && sightings_publish_all(self, error))));
 }
 
 bool repository_begin(repository *self, tacit_error **error) {

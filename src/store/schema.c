@@ -9,15 +9,15 @@ extern const char asset_schema_sql[], asset_answers_sql[], asset_upgrade_from_1_
 /* What a released version has in a file. Anything else there is a user's own, and stays. */
 typedef struct old_version {
     const char *tables, *indexes, *views;
+    const char *kept_tables; /* which are used as they are */
     const char *upgrade;
 } old_version;
 
 static const old_version old_versions[REPOSITORY_VERSION] = {
-    {"", "", "", ""},
-    {"settings devices agents sightings contents content_counts checkpoints learned manual updates history"
-     " catalogs catalog_rows",
+    {"", "", "", "", ""},
+    {"settings devices contents checkpoints learned manual updates history catalogs catalog_rows",
      "contents_by_digest contents_by_size contents_by_start catalog_order",
-     "answers evidence changes loads catalog", asset_upgrade_from_1_sql},
+     "answers evidence changes loads catalog", "agents sightings content_counts", asset_upgrade_from_1_sql},
 };
 
 /* Runs the statement for each of the names, which takes the place of every $. */
@@ -56,7 +56,11 @@ static bool create_and_fill(repository *self, const old_version *old, tacit_erro
         sqlite3_create_function(self->database, "masked_job", 1, SQLITE_UTF8, NULL, sql_masked_job, NULL,
                                 NULL))
         return sql_fail(self, error);
+    /* The last answers of the keys whose evidence was dropped for its age. */
+    static const char retired[] =
+        "CREATE TABLE retired AS SELECT * FROM learned; CREATE UNIQUE INDEX retired_by_key ON retired(key)";
     return sql_script(self, asset_schema_sql, error) && sql_script(self, asset_answers_sql, error) &&
+           sql_script(self, retired, error) &&
            sql_script(self, old->upgrade, error);
 }
 
@@ -75,6 +79,7 @@ bool schema_upgrade_file(repository *self, int64_t version, tacit_error **error)
 
 bool schema_upgrade_copy(repository *self, int64_t version, tacit_error **error) {
     const old_version *old = &old_versions[version];
+    /* A name that the copy lacks is found in the file. */
     return for_each(self, old->tables, "CREATE TEMP VIEW old_$ AS SELECT * FROM old.$", error) &&
-           create_and_fill(self, old, error);
+           create_and_fill(self, old, error) && for_each(self, old->kept_tables, "DROP TABLE main.$", error);
 }

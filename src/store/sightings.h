@@ -1,12 +1,20 @@
-/* Evidence in a repository. Each call is inside a transaction. */
+/* The evidence in a form that SQL can read: the table `devices`, and the view `evidence`. It follows from the
+ * parts, and no answer follows from it. Each call is inside a transaction. */
 #pragma once
 
-#include "recognize/evidence.h"
-#include "store/repository.h"
+#include "store/legacy.h"
 
-/* Adds the evidence to the totals and, unless `content` is 0, to what that content is known to have added. */
-bool sightings_add(repository *self, evidence *seen, int64_t content, tacit_error **error);
-/* Takes a content's records out of the totals. Its handsets stay, so other content must hold them too. */
-bool sightings_subtract(repository *self, int64_t content, tacit_error **error);
-/* Adds the totals to `into`. */
+/* Writes all of the repository's evidence. Keys whose evidence was dropped get their last answer back. */
+bool sightings_publish(repository *self, evidence *whole, tacit_error **error);
+/* The same, reading the evidence itself. */
+bool sightings_publish_all(repository *self, tacit_error **error);
+/* Adds a stream's latest evidence, at a cost that follows it alone. Until the next sightings_publish, handsets
+ * are only a lower bound. */
+bool sightings_append(repository *self, evidence *latest, tacit_error **error);
+/* Must come before sightings_publish if evidence was taken out. */
+bool sightings_clear(repository *self, tacit_error **error);
+
+/* Visits the agents and client hints of one key, in an order that depends on their texts alone. */
+bool device_sightings_read(repository *self, slice key, agent_visitor *visit, void *context, tacit_error **error);
+/* Reads all the evidence into `into`, which is empty. */
 bool sightings_read(repository *self, evidence *into, tacit_error **error);

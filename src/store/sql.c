@@ -22,6 +22,8 @@ bool sql_fail_with(const repository *self, int code, tacit_error **error) {
         return options_check_cancel(self->options, error) &&
                fail_as(error, TACIT_ERROR_BUSY, "%s: another process is writing to it; try again later, or raise --wait",
                     self->path);
+    case SQLITE_INTERRUPT:
+        return options_check_cancel(self->options, error) && fail(error, "%s: %s", self->path, message);
     case SQLITE_FULL:
         return fail(error, "%s: the disk is full; free some space and run this again", self->path);
     case SQLITE_READONLY:
@@ -163,7 +165,10 @@ bool sql_integer(repository *self, const char *sql, const sql_value *values, int
 
 static bool add_cells(void *table, sqlite3_stmt *row, tacit_error **error G_GNUC_UNUSED) {
     for (size_t column = 0; column < tacit_table_columns(table); column++)
-        table_add(table, sql_bytes(row, (int)column));
+        if (sqlite3_column_type(row, (int)column) == SQLITE_INTEGER)
+            table_add_integer(table, sqlite3_column_int64(row, (int)column));
+        else
+            table_add(table, sql_bytes(row, (int)column));
     return true;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/slice.h"
+#include "base/timestamp.h"
 #include "store/repository.h"
 
 #include <sqlite3.h>
@@ -20,7 +21,8 @@ struct repository {
 
     repository_mode mode;
     const tacit_options *options;
-    bool has_schema, is_new, has_functions;
+    bool has_schema, is_new;
+    bool is_copy; /* of an older file, for a reader */
     gint64 deadline;      /* of the present wait for a lock */
     sqlite3 *lock_holder; /* with `folder_lock`, a bystander's locks */
     int folder_lock;
@@ -68,6 +70,15 @@ static inline sql_value as_string(const char *text) {
 
 static inline sql_value as_blob(slice bytes) {
     return (sql_value){.type = SQLITE_BLOB, .bytes = bytes};
+}
+
+/* NO_TIME is NULL. */
+static inline sql_value as_time(int64_t time) {
+    return time == NO_TIME ? as_null() : as_integer(time);
+}
+
+static inline int64_t sql_time(sqlite3_stmt *row, int column) {
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? NO_TIME : sqlite3_column_int64(row, column);
 }
 
 /* Text or a blob, empty for NULL, until the next row. */

@@ -2,12 +2,15 @@
 -- spellings of identities through, so masked() goes over every text that came from traffic or from a file's name.
 
 INSERT INTO settings SELECT name, value FROM old_settings WHERE name <> 'concluded-by';
-INSERT INTO devices SELECT key, records, handsets, first_seen, last_seen, codes FROM old_devices;
-INSERT INTO agents SELECT * FROM old_agents;
-INSERT INTO sightings SELECT * FROM old_sightings;
-INSERT INTO contents SELECT * FROM old_contents;
-INSERT INTO content_counts SELECT * FROM old_content_counts;
-INSERT INTO checkpoints SELECT name, position, state FROM old_checkpoints;
+INSERT INTO devices SELECT key, records, handsets, first_seen, last_seen FROM old_devices;
+INSERT INTO legacy_devices SELECT key, first_seen, last_seen, codes FROM old_devices;
+INSERT INTO load_list
+  SELECT id, masked(name), loaded, records, NULL, NULL, 0, 0, 0, size = 0, 0, 1 FROM old_contents;
+INSERT INTO fingerprints
+  SELECT id, digest, size, marks, is_cut,
+    CASE WHEN size = 0 THEN NULL WHEN length(marks) THEN substr(marks, 1, 2) WHEN is_cut THEN x'' ELSE digest END
+  FROM old_contents;
+INSERT INTO checkpoints SELECT masked_job(name), position, state FROM old_checkpoints;
 
 INSERT INTO learned(key, model, brand, family, status, confidence, jaccard)
   SELECT key, masked(model), masked(brand), family, status, confidence, jaccard FROM old_learned;

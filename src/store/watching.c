@@ -1,6 +1,7 @@
 #include "store/watching.h"
 
 #include "base/error.h"
+#include "model/job_name.h"
 #include "store/sql.h"
 
 typedef struct checkpoint {
@@ -16,23 +17,25 @@ static bool take_checkpoint(void *context, sqlite3_stmt *row, tacit_error **erro
 }
 
 bool checkpoint_read(repository *self, const char *job, buffer *state, char **position, tacit_error **error) {
+    g_autofree char *name = job_name_mask(job);
     *position = NULL;
     return !repository_exists(self) ||
-           sql_each(self, "SELECT position, state FROM checkpoints WHERE name = ?", VALUES(as_string(job)),
+           sql_each(self, "SELECT position, state FROM checkpoints WHERE name = ?", VALUES(as_string(name)),
                     take_checkpoint, &(checkpoint){state, position}, error);
 }
 
 bool checkpoint_write(repository *self, const char *job, const char *previous, const char *position,
                       slice state, bool is_exclusive, tacit_error **error) {
+    g_autofree char *name = job_name_mask(job);
     return sql_run(self,
                    "INSERT INTO checkpoints VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE"
                    " SET (position, state) = (?2, ?3) WHERE position = ?4 OR ?5",
-                   VALUES(as_string(job), as_string(position), as_blob(state), as_string(previous),
+                   VALUES(as_string(name), as_string(position), as_blob(state), as_string(previous),
                           as_integer(!is_exclusive)),
                    error) &&
            (sqlite3_changes(self->database) ||
             fail(error, "%s: another process is adding %s to it, so this one stops and nothing counts twice",
-                 self->path, job));
+                 self->path, name));
 }
 
 typedef struct name_reader {
@@ -57,28 +60,4 @@ bool learned_names_read(repository *self, stored_answer_visitor *visit, void *co
         " FROM devices LEFT JOIN learned USING (key)",
         VALUES(as_integer(STATUS_MODEL), as_integer(STATUS_FAMILY), as_integer(STATUS_UNKNOWN)), take_name,
         &(name_reader){visit, context}, error);
-}
-
-typedef struct sighting_reader {
-    repository *from;
-    void (*visit)(void *context, slice agent, uint64_t records, const sketch *handsets);
-    void *context;
-} sighting_reader;
-
-static bool take_sighting(void *context, sqlite3_stmt *row, tacit_error **error) {
-    const sighting_reader *self = context;
-    sketch handsets;
-    if (!sketch_decode(&handsets, sql_bytes(row, 2)))
-        return sql_fail_damaged(self->from, error);
-    self->visit(self->context, sql_bytes(row, 0), (uint64_t)sqlite3_column_int64(row, 1), &handsets);
-    return true;
-}
-
-bool device_sightings_read(repository *self, slice key,
-                           void (*visit)(void *context, slice agent, uint64_t records,
-                                         const sketch *handsets),
-                           void *context, tacit_error **error) {
-    return sql_each(self,
-                    "SELECT text, records, codes FROM sightings JOIN agents ON id = agent WHERE key = ?",
-                    VALUES(as_text(key)), take_sighting, &(sighting_reader){self, visit, context}, error);
 }

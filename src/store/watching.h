@@ -1,8 +1,8 @@
 /* What a job that watches a stream reads from a repository, and its checkpoint there. */
 #pragma once
 
-#include "model/sketch.h"
 #include "store/conclusions.h"
+#include "store/sightings.h"
 
 /* Appends the state and stores the position, for the caller to free; it is NULL when the job has none. */
 bool checkpoint_read(repository *self, const char *job, buffer *state, char **position, tacit_error **error);
@@ -14,7 +14,3 @@ bool checkpoint_write(repository *self, const char *job, const char *previous, c
 /* Visits every device with what the traffic says of it, manual answers aside. Only the key, records, status,
  * model and family are set. */
 bool learned_names_read(repository *self, stored_answer_visitor *visit, void *context, tacit_error **error);
-bool device_sightings_read(repository *self, slice key,
-                           void (*visit)(void *context, slice agent, uint64_t records,
-                                         const sketch *handsets),
-                           void *context, tacit_error **error);

@@ -1,7 +1,6 @@
 /* Evidence is the same however it was counted, split and merged. */
 #include "unit/check.h"
 
-#include "base/fingerprint.h"
 #include "recognize/tally.h"
 #include "recognize/text_hash.h"
 #include "store/spill.h"
@@ -143,34 +142,11 @@ TEST(a_code_does_not_give_away_the_serial) {
     assert_in_range(sharing, 15, 60);
 }
 
-static fingerprinter *fingerprint_in_steps(slice text, size_t step, uint64_t noted) {
-    fingerprinter *made = fingerprinter_new(&noted, 1);
-    for (size_t done = 0; done < text.size; done += step)
-        fingerprinter_add(made, (slice){text.data + done, MIN(step, text.size - done)});
-    return made;
-}
-
-TEST(a_fingerprint_knows_its_start) {
-    g_autofree char *text = g_strnfill(90000, 'x');
-    fingerprinter *start = fingerprint_in_steps((slice){text, 50000}, 777, 1),
-                  *whole = fingerprint_in_steps(slice_of(text), 4096, 50000);
-    text[49999] = 'y';
-    fingerprinter *other = fingerprint_in_steps(slice_of(text), 90000, 50000);
-    assert_true(fingerprint_starts(fingerprinter_result(whole), whole, fingerprinter_result(start)));
-    assert_true(fingerprint_starts(fingerprinter_result(whole), NULL, fingerprinter_result(start)));
-    assert_false(fingerprint_starts(fingerprinter_result(other), other, fingerprinter_result(start)));
-    assert_false(fingerprint_starts(fingerprinter_result(start), NULL, fingerprinter_result(whole)));
-    fingerprinter_free(start);
-    fingerprinter_free(whole);
-    fingerprinter_free(other);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(tallies_merge_to_what_plain_adding_gives),
                                        cmocka_unit_test(every_byte_and_size_changes_the_hash),
                                        cmocka_unit_test(a_batch_of_mixed_sizes_hashes_as_its_texts_do),
                                        cmocka_unit_test(handsets_are_estimated_closely_and_stored_whole),
-                                       cmocka_unit_test(a_code_does_not_give_away_the_serial),
-                                       cmocka_unit_test(a_fingerprint_knows_its_start)};
+                                       cmocka_unit_test(a_code_does_not_give_away_the_serial)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,6 +50,16 @@ const char *inputs_name(const inputs *self, size_t index) {
     return index < self->files.paths->len ? source_name(self->files.paths->pdata[index]) : self->interface;
 }
 
+const char *inputs_file(const inputs *self, size_t index, struct stat *status) {
+    const char *path = self->files.paths && index < self->files.paths->len ? self->files.paths->pdata[index] : "-";
+    return strcmp(path, "-") != 0 && !stat(path, status) && S_ISREG(status->st_mode) ? path : NULL;
+}
+
+void inputs_rewind(inputs *self) {
+    capture_free(self->packets);
+    self->packets = capture_new(self->options);
+}
+
 bool inputs_content(inputs *self, size_t index, input_content *opened, tacit_error **error) {
     *opened = (input_content){.typed = g_steal_pointer(&self->given)};
     if (opened->typed)
@@ -65,6 +75,15 @@ bool inputs_content(inputs *self, size_t index, input_content *opened, tacit_err
 
 bool inputs_finish(inputs *self, tacit_error **error) {
     return capture_finish(self->packets, error);
+}
+
+void inputs_add_totals(inputs *self, const inputs *more) {
+    self->count += more->count;
+    self->rows += more->rows;
+    read_counts_add(&self->counts, &more->counts, 0);
+    for (guint index = 0; index < more->readings->len ; index++)
+        if (!g_ptr_array_find_with_equal_func(self->readings, more->readings->pdata[index], g_str_equal, NULL))
+            g_ptr_array_add(self->readings, g_strdup(more->readings->pdata[index]));
 }
 
 static int by_text(const void *left, const void *right) {

@@ -5,6 +5,8 @@
 #include "ingest/reader/paths.h"
 #include "ingest/reader/records.h"
 
+#include <sys/stat.h>
+
 typedef struct inputs {
     const tacit_options *options;
     path_list files;
@@ -31,10 +33,16 @@ bool inputs_open(inputs *self, const char *const *arguments, size_t count, const
 /* The same for one typed source, which it takes over. */
 bool inputs_open_typed(inputs *self, typed_source *given, const tacit_options *options, tacit_error **error);
 const char *inputs_name(const inputs *self, size_t index);
+/* The path of a file that can be read again, or NULL. */
+const char *inputs_file(const inputs *self, size_t index, struct stat *status);
+/* Forgets the sessions of the captures so far, to read them again. */
+void inputs_rewind(inputs *self);
 /* A capture must be read to its end and closed before the next input is opened. */
 bool inputs_content(inputs *self, size_t index, input_content *opened, tacit_error **error);
 /* Reports on the captures, if there were any. */
 bool inputs_finish(inputs *self, tacit_error **error);
+/* Adds what inputs_summary tells of `more`. */
+void inputs_add_totals(inputs *self, const inputs *more);
 /* "1,200 rows from 2 files (3 skipped; IMEI from column 1, ...)". The caller frees it. */
 char *inputs_summary(const inputs *self);
 void inputs_close(inputs *self);

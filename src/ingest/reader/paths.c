@@ -29,8 +29,12 @@ static int is_visible(const struct dirent *entry) {
 static bool add_path(walk *self, const char *path, const ancestor *parent, tacit_error **error) {
     struct stat status;
     bool standard_input = !strcmp(path, "-");
-    if (standard_input ? fstat(STDIN_FILENO, &status) : stat(path, &status))
-        return fail_as(error, error_code_of(errno), "%s: cannot open: %s", path, g_strerror(errno));
+    if (standard_input ? fstat(STDIN_FILENO, &status) : stat(path, &status)) {
+        if (!parent)
+            return fail_as(error, error_code_of(errno), "%s: cannot open: %s", path, g_strerror(errno));
+        /* A broken link in a folder fails in its turn, as any bad file does. */
+        status = (struct stat){.st_mode = S_IFREG};
+    }
     if (standard_input || !S_ISDIR(status.st_mode)) {
         if (parent && (!S_ISREG(status.st_mode) || (self->own && file_is_among(self->own, &status))))
             return true;

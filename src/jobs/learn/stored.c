@@ -2,15 +2,12 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "jobs/learn/conclude.h"
 #include "model/scrub.h"
-#include "model/table.h"
 #include "recognize/keywords.h"
-#include "store/conclusions.h"
 
 enum { MOST_CANDIDATES = 1000 };
 
-static bool check_private(evidence *seen, tacit_error **error) {
+bool stored_keys_check(evidence *seen, tacit_error **error) {
     size_t count;
     const device *devices = evidence_devices(seen, &count, error);
     buffer masked = {0};
@@ -23,7 +20,7 @@ static bool check_private(evidence *seen, tacit_error **error) {
                                         "a repository never keeps; leave out --db, or use another key"));
 }
 
-bool stored_keys_admit(repository *store, evidence *seen, bool keys_are_tacs, tacit_error **error) {
+bool stored_keys_admit(repository *store, bool keys_are_tacs, tacit_error **error) {
     g_autofree char *known = NULL;
     const char *kind = keys_are_tacs ? "tac" : "other";
     if (!repository_get(store, "keys", &known, error))
@@ -32,7 +29,7 @@ bool stored_keys_admit(repository *store, evidence *seen, bool keys_are_tacs, ta
         return fail(error, "%s: it was learned %s --key, and this evidence %s; use another repository",
                     repository_path(store), keys_are_tacs ? "with" : "without",
                     keys_are_tacs ? "without" : "with");
-    return (keys_are_tacs || check_private(seen, error)) && repository_put(store, "keys", kind, error);
+    return !repository_in_transaction(store) || repository_put(store, "keys", kind, error);
 }
 
 char *stored_key_parse(repository *store, const char *typed, tacit_error **error) {
@@ -109,17 +106,4 @@ bool stored_method_replace(repository *store, const method_settings *method, boo
     *is_current = !g_strcmp0(stored, text) && !g_strcmp0(release, TACIT_VERSION);
     return repository_put(store, "method", text, error) &&
            repository_put(store, "concluded-by", TACIT_VERSION, error);
-}
-
-static bool add_row(void *table, const stored_answer *row, tacit_error **error G_GNUC_UNUSED) {
-    answer_add_cells(table, row->key, &row->found, row->handsets, row->records);
-    return true;
-}
-
-tacit_table *stored_answers(repository *store, const tacit_options *options, tacit_error **error) {
-    tacit_table *table = table_new(ANSWER_COLUMNS);
-    if (conclusions_read(store, SLICE(""), add_row, table, error))
-        return answers_finish(table, options, error);
-    tacit_table_free(table);
-    return NULL;
 }

@@ -2,13 +2,12 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "ingest/source/source.h"
 #include "jobs/learn/gather.h"
 #include "jobs/learn/stored.h"
+#include "lookup/devices.h"
 #include "store/catalogs.h"
 #include "store/conclusions.h"
 #include "store/sightings.h"
-#include "store/sql.h"
 
 #include <inttypes.h>
 
@@ -17,9 +16,10 @@ struct update {
     const char *cause;
     repository *store;
     method_settings method;
-    evidence *whole;      /* a copy of all that the repository holds, or NULL */
-    int64_t data_version; /* SQLite's, which changes when another process commits */
-    int64_t id, stream;
+    known_starts starts;
+    bool has_starts;
+    evidence *only_load; /* borrowed, while it is all that the repository holds: then nothing need be read */
+    int64_t id, stream, stream_day;
     uint64_t records;
 };
 
@@ -42,112 +42,108 @@ const method_settings *update_method(const update *self) {
 }
 
 bool update_begin(update *self, tacit_error **error) {
-    if (repository_in_transaction(self->store))
-        return true;
-    int64_t version, has_evidence;
-    if (!repository_begin(self->store, error) ||
-        !sql_integer(self->store, "PRAGMA data_version", NULL, &version, error) ||
-        !sql_integer(self->store, "SELECT EXISTS (SELECT 1 FROM devices)", NULL, &has_evidence, error))
-        return false;
-    if (version != self->data_version)
-        evidence_free(g_steal_pointer(&self->whole));
-    self->data_version = version;
-    if (!has_evidence && !self->whole)
-        self->whole = evidence_for(self->options);
-    return true;
+    return repository_in_transaction(self->store) || repository_begin(self->store, error);
 }
 
-static bool count_records(evidence *seen, uint64_t *records, tacit_error **error) {
-    size_t count;
-    const device *devices = evidence_devices(seen, &count, error);
-    *records = 0;
-    for (size_t index = 0; devices && index < count; index++)
-        *records += devices[index].records;
-    return devices;
+static bool has_tables(const update *self) {
+    return repository_exists(self->store) || repository_in_transaction(self->store);
 }
 
-static bool add_evidence(update *self, evidence *seen, int64_t content, uint64_t records, bool keys_are_tacs,
-                         tacit_error **error) {
-    return stored_keys_admit(self->store, seen, keys_are_tacs, error) &&
-           sightings_add(self->store, seen, content, error) &&
-           contents_count(self->store, content, records, error) &&
-           repository_put(self->store, "concluded-by", NULL, error) &&
-           (!self->whole || evidence_absorb(self->whole, seen, error));
+const known_starts *update_known_starts(update *self, tacit_error **error) {
+    if (!self->has_starts && has_tables(self) && !loads_read_starts(self->store, &self->starts, error))
+        return NULL;
+    self->has_starts = true;
+    return &self->starts;
 }
 
-static void note_outcome(void *context, const char *name, const content_outcome *outcome) {
+static bool outdate_answers(update *self, tacit_error **error) {
+    self->only_load = NULL;
+    return repository_put(self->store, "concluded-by", NULL, error);
+}
+
+static bool begin_adding(update *self, tacit_error **error) {
+    return update_begin(self, error) && stored_keys_admit(self->store, self->method.keys_are_tacs, error);
+}
+
+load_draft *update_draft(update *self, const char *name, evidence *seen, tacit_error **error) {
+    load_draft *draft = load_draft_new(name);
+    if (!(self->method.keys_are_tacs || stored_keys_check(seen, error)) || !load_draft_fill(draft, seen, error))
+        load_draft_free(g_steal_pointer(&draft));
+    return draft;
+}
+
+static load_draft *draft_of_table(update *self, const char *name, evidence *seen, tacit_error **error) {
+    load_draft *draft = update_draft(self, name, seen, error);
+    if (draft) {
+        draft->facts.is_table = true;
+        load_draft_identify(draft, fingerprinter_of_name(slice_of(name)));
+    }
+    return draft;
+}
+
+load_draft *update_named_draft(update *self, evidence *seen, tacit_error **error) {
+    const char *name = option_text(self->options, "load-id");
+    if (!*name) {
+        fail_misuse(error, "--load-id is empty; give the load a name");
+        return NULL;
+    }
+    load_draft *draft = draft_of_table(self, name, seen, error);
+    if (draft)
+        draft->facts.is_named = true;
+    return draft;
+}
+
+void update_say_known(const update *self, const char *path, const char *holder) {
+    say(self->options, TACIT_WARNING, "%s: already loaded (in %s), so not counted again", path, holder);
+}
+
+static void note_outcome(void *context, const char *path, const load_outcome *outcome) {
     update *self = context;
     self->records += outcome->records;
-    if (outcome->fate == CONTENT_KNOWN)
-        say(self->options, TACIT_WARNING, "%s: already loaded (in %s), so not counted again", name,
-            outcome->other);
-    if (outcome->fate == CONTENT_GROWN)
+    if (outcome->fate == LOAD_KNOWN)
+        update_say_known(self, path, outcome->other);
+    if (outcome->fate == LOAD_GROWN)
         say(self->options, TACIT_WARNING,
-            "%s: its start was already loaded (as %s), so only its %" PRIu64 " new rows were added", name,
+            "%s: its start was already loaded (as %s), so only its %" PRIu64 " new rows were added", path,
             outcome->other, outcome->records);
+    if (outcome->fate == LOAD_REPLACED)
+        say(self->options, TACIT_WARNING, "%s: it replaces %s%s", path, outcome->other,
+            outcome->other_is_legacy ? ", whose handsets may stay, since it is from version 1" : "");
+    if (outcome->overlaps)
+        say(self->options, TACIT_WARNING,
+            "%s: it seems to overlap %s; both count in full, unless you take one out with tacit loads --remove", path,
+            outcome->other);
 }
 
-static bool add_content(update *self, const char *name, evidence *seen, const fingerprint *print,
-                        const fingerprinter *noted, tacit_error **error) {
-    content_outcome outcome;
-    uint64_t records;
-    int64_t id;
-    /* A named batch is known whatever it holds now. */
-    if (!count_records(seen, &records, error) || !update_begin(self, error) ||
-        !contents_find(self->store, print, noted ? records : 0, &outcome, error))
+bool update_add(update *self, const char *path, const load_draft *draft, load_outcome *outcome, tacit_error **error) {
+    bool had_loads;
+    if (!begin_adding(self, error) || !loads_are_any(self->store, &had_loads, error) ||
+        !loads_add(self->store, draft, outcome, error))
         return false;
-    if (records && outcome.fate == CONTENT_NEW) {
-        if (!contents_insert(self->store, name, print, &id, error) ||
-            !add_evidence(self, seen, id, records, self->method.keys_are_tacs, error) ||
-            !contents_settle(self->store, id, noted, &outcome, error))
-            return false;
-        if (outcome.fate != CONTENT_NEW)
-            evidence_free(g_steal_pointer(&self->whole));
-    }
-    note_outcome(self, name, &outcome);
-    return true;
-}
-
-bool update_add_log(update *self, const char *path, evidence *seen, fingerprinter *content,
-                    tacit_error **error) {
-    return add_content(self, source_name(path), seen, fingerprinter_result(content), content, error);
+    note_outcome(self, path, outcome);
+    if (outcome->fate == LOAD_KNOWN)
+        return true;
+    bool ok = outdate_answers(self, error);
+    self->only_load = had_loads ? NULL : draft->seen;
+    return ok;
 }
 
 bool update_add_batch(update *self, const char *id, evidence *seen, tacit_error **error) {
-    fingerprint print;
-    fingerprint_of_name(&print, slice_of(id));
-    return add_content(self, id, seen, &print, NULL, error);
-}
-
-bool update_add_stream(update *self, const char *name, evidence *seen, tacit_error **error) {
-    uint64_t records;
-    if (!count_records(seen, &records, error) || !update_begin(self, error))
-        return false;
-    if (records && !self->stream) {
-        /* Each run is a content of its own, so two copies of it can differ only in how far they got. */
-        g_autofree char *run = g_uuid_string_random();
-        fingerprint print;
-        fingerprint_of_name(&print, slice_of(run));
-        if (!contents_insert(self->store, name, &print, &self->stream, error))
-            return false;
-    }
-    self->records += records;
-    return !records || add_evidence(self, seen, self->stream, records, self->method.keys_are_tacs, error);
+    load_draft *draft = option_given(self->options, "load-id") ? update_named_draft(self, seen, error)
+                                                               : draft_of_table(self, id, seen, error);
+    load_outcome outcome;
+    bool ok = draft && update_add(self, draft->name, draft, &outcome, error);
+    load_draft_free(draft);
+    return ok;
 }
 
 bool update_add_repository(update *self, const char *path, tacit_error **error) {
     repository *other = repository_open(path, REPOSITORY_READ, self->options, error);
-    evidence *seen = evidence_for(self->options);
-    evidence_free(g_steal_pointer(&self->whole));
     bool keys_are_tacs;
-    bool ok = other && repository_begin(other, error) && sightings_read(other, seen, error) &&
-              repository_keys_are_tacs(other, &keys_are_tacs, error) && update_begin(self, error) &&
-              add_evidence(self, seen, 0, 0, keys_are_tacs, error) &&
-              contents_merge(self->store, other, note_outcome, self, error) &&
-              conclusions_merge_manual(self->store, other, error) &&
-              catalogs_merge(self->store, other, error);
-    evidence_free(g_steal_pointer(&self->whole));
-    evidence_free(seen);
+    bool ok = other && repository_begin(other, error) && repository_keys_are_tacs(other, &keys_are_tacs, error) &&
+              update_begin(self, error) && stored_keys_admit(self->store, keys_are_tacs, error) &&
+              outdate_answers(self, error) && loads_merge(self->store, other, note_outcome, self, error) &&
+              conclusions_merge_manual(self->store, other, error) && catalogs_merge(self->store, other, error);
     repository_close(other);
     return ok;
 }
@@ -156,31 +152,124 @@ uint64_t update_records(const update *self) {
     return self->records;
 }
 
-bool update_conclude(update *self, tacit_error **error) {
-    bool is_current;
-    if (!update_begin(self, error) || !stored_method_replace(self->store, &self->method, &is_current, error))
+static bool show_latest(update *self, const load_draft *latest, tacit_error **error) {
+    return !latest->facts.records || (outdate_answers(self, error) && sightings_append(self->store, latest->seen, error));
+}
+
+static bool add_to_stream(update *self, load_draft *latest, tacit_error **error) {
+    int64_t day = latest->facts.loaded / G_TIME_SPAN_DAY;
+    if (day != self->stream_day)
+        self->stream = 0;
+    self->stream_day = day;
+    if (self->stream && !loads_extend(self->store, &self->stream, latest, error))
         return false;
-    if (is_current)
+    if (self->stream)
         return true;
-    if (!self->whole && !sightings_read(self->store, self->whole = evidence_for(self->options), error))
+    /* Two copies of it can differ only in how far they got. */
+    g_autofree char *run = g_uuid_string_random();
+    load_draft_identify(latest, fingerprinter_of_name(slice_of(run)));
+    latest->facts.summary = 0;
+    return loads_insert(self->store, latest, &self->stream, error);
+}
+
+bool update_add_stream(update *self, const char *name, evidence *seen, tacit_error **error) {
+    g_autofree char *shown = g_filename_display_basename(name);
+    load_draft *latest = update_draft(self, shown, seen, error);
+    bool ok = latest && begin_adding(self, error) &&
+              (!latest->facts.records || (add_to_stream(self, latest, error) && show_latest(self, latest, error)));
+    self->records += ok ? latest->facts.records : 0;
+    load_draft_free(latest);
+    return ok;
+}
+
+bool update_find_start(update *self, const fingerprint *start, start_fate *fate, tacit_error **error) {
+    load found;
+    *fate = START_ABSENT;
+    return !has_tables(self) || overlaps_find_start(self->store, start, fate, &found, error);
+}
+
+static bool extend_log(update *self, const fingerprint *start, const load_draft *latest, bool settles,
+                       load_outcome *outcome, tacit_error **error) {
+    start_fate fate;
+    load found = {0};
+    if (start && !overlaps_find_start(self->store, start, &fate, &found, error))
         return false;
+    *outcome = (load_outcome){.id = found.is_named ? 0 : found.id, .records = latest->facts.records};
+    if (outcome->id)
+        return loads_extend(self->store, &outcome->id, latest, error) &&
+               (!settles || loads_settle(self->store, outcome->id, latest->fingerprinters->pdata[0], outcome, error));
+    if (!latest->facts.records)
+        return true;
+    /* The rest of a named load's file has none of its rows. */
+    return settles && !found.is_named ? loads_add(self->store, latest, outcome, error)
+                                      : loads_insert(self->store, latest, &outcome->id, error);
+}
+
+bool update_extend_log(update *self, const char *name, const fingerprint *start, fingerprinter *now,
+                       uint64_t reading, evidence *seen, bool settles, load_outcome *outcome, tacit_error **error) {
+    g_autofree char *shown = g_filename_display_basename(name);
+    load_draft *latest = update_draft(self, shown, seen, error);
+    if (!latest)
+        return false;
+    latest->facts.reading = reading;
+    /* A stream sees hosts over many files, so its evidence of one is not what `learn` has of it. */
+    if (start || option_given(self->options, "hosts"))
+        latest->facts.summary = 0;
+    latest->facts.is_table = !fingerprinter_result(now)->size;
+    load_draft_identify(latest, now);
+    bool ok = begin_adding(self, error) && extend_log(self, start, latest, settles, outcome, error) &&
+              (outcome->has_removed ? outdate_answers(self, error) && update_conclude(self, error)
+                                    : outcome->fate == LOAD_KNOWN || show_latest(self, latest, error));
+    self->records += ok ? MIN(outcome->records, latest->facts.records) : 0;
+    g_ptr_array_steal_index(latest->fingerprinters, 0);
+    load_draft_free(latest);
+    return ok;
+}
+
+bool update_remove(update *self, const GArray *removed, tacit_error **error) {
+    return update_begin(self, error) && loads_remove(self->store, removed, error) && outdate_answers(self, error) &&
+           update_conclude(self, error) && loads_free_space(self->store, error);
+}
+
+bool update_drop_before(update *self, int64_t time, uint64_t *dropped, tacit_error **error) {
+    g_autoptr(GArray) older = g_array_new(FALSE, FALSE, sizeof(load));
+    bool ok = update_begin(self, error) && loads_find_older(self->store, time, older, error);
+    *dropped = older->len;
+    return ok && (!older->len || (update_conclude(self, error) && loads_retire_answers(self->store, error) &&
+                                  update_remove(self, older, error) && loads_release_answers(self->store, error)));
+}
+
+static bool conclude_from(update *self, evidence *whole, tacit_error **error) {
     method_settings method = self->method;
     answers found = {0};
     bool ok = repository_keys_are_tacs(self->store, &method.keys_are_tacs, error) &&
-              recognize(self->whole, &method, &found, error) &&
+              sightings_publish(self->store, whole, error) && recognize(whole, &method, &found, error) &&
               conclusions_write(self->store, &found, error) &&
-              conclusions_record(self->store, self->cause, &self->id, error);
+              conclusions_record(self->store, self->cause, &self->id, error) && devices_publish(self->store, error);
     answers_free(&found);
     return ok;
 }
 
+bool update_conclude(update *self, tacit_error **error) {
+    evidence *only_load = g_steal_pointer(&self->only_load);
+    bool is_current;
+    if (!update_begin(self, error) || !stored_method_replace(self->store, &self->method, &is_current, error))
+        return false;
+    if (is_current || only_load)
+        return is_current || conclude_from(self, only_load, error);
+    evidence *whole = evidence_for(self->options);
+    bool ok = sightings_read(self->store, whole, error) && conclude_from(self, whole, error);
+    evidence_free(whole);
+    return ok;
+}
+
 bool update_commit(update *self, tacit_error **error) {
+    self->only_load = NULL;
     return !repository_in_transaction(self->store) || repository_commit(self->store, error);
 }
 
 tacit_table *update_finish(update *self, tacit_error **error) {
-    tacit_table *table =
-        update_conclude(self, error) ? stored_answers(self->store, self->options, error) : NULL;
+    tacit_table *table = update_conclude(self, error) ? answers_of_repository(self->store, self->options, error) : NULL;
     if (table && !update_commit(self, error))
         tacit_table_free(g_steal_pointer(&table));
     return table;
@@ -189,7 +278,7 @@ tacit_table *update_finish(update *self, tacit_error **error) {
 void update_close(update *self) {
     if (!self)
         return;
-    evidence_free(self->whole);
+    known_starts_free(&self->starts);
     method_settings_free(&self->method);
     repository_close(self->store);
     g_free(self);

@@ -1,11 +1,11 @@
-/* One job's changes to a repository: it adds evidence, concludes, and commits.
+/* One job's changes to a repository: it adds and removes loads, concludes, and commits.
  *
- * Adding and concluding begin a transaction if there is none. After a failure, close the update, which undoes
- * everything since the last commit. */
+ * Changing and concluding begin a transaction if there is none, which takes the write lock. After a failure,
+ * close the update, which undoes everything since the last commit. */
 #pragma once
 
 #include "jobs/learn/conclude.h"
-#include "store/contents.h"
+#include "store/loads.h"
 
 typedef struct update update;
 
@@ -14,25 +14,45 @@ update *update_open(const tacit_options *options, const char *cause, tacit_error
 /* For what else belongs in the transaction, such as a checkpoint; call update_begin before writing. */
 repository *update_repository(update *self);
 const method_settings *update_method(const update *self);
+/* After a failure with TACIT_ERROR_BUSY, it may be called again. */
 bool update_begin(update *self, tacit_error **error);
+/* For fingerprinters, as long as the update lasts. It needs no lock. */
+const known_starts *update_known_starts(update *self, tacit_error **error);
 
-/* Each of these may leave `seen` empty, and tells the user of content that was there already. */
-
-/* A log, unless it or a longer copy is there. It takes the place of a shorter copy. */
-bool update_add_log(update *self, const char *path, evidence *seen, fingerprinter *content,
-                    tacit_error **error);
-/* A batch, unless one with this `id` is there. */
+/* A draft of `seen`, which it borrows; NULL if no repository may keep that. It needs no lock. */
+load_draft *update_draft(update *self, const char *name, evidence *seen, tacit_error **error);
+/* The same, under the option `load-id`. */
+load_draft *update_named_draft(update *self, evidence *seen, tacit_error **error);
+/* Adds it unless it is there, and tells the user what it met. The draft's evidence must last until the next
+ * conclusion. `path` is how the user knows it. */
+bool update_add(update *self, const char *path, const load_draft *draft, load_outcome *outcome, tacit_error **error);
+/* The same for a partial result, known by the option `load-id` or else by `id`. */
 bool update_add_batch(update *self, const char *id, evidence *seen, tacit_error **error);
-/* The next part of a stream. Its source's position is what keeps it from counting twice. */
-bool update_add_stream(update *self, const char *name, evidence *seen, tacit_error **error);
-/* Everything in another repository, each file once. */
+/* Everything in another repository, each load once. */
 bool update_add_repository(update *self, const char *path, tacit_error **error);
 /* Records that the repository has gained. */
 uint64_t update_records(const update *self);
+void update_say_known(const update *self, const char *path, const char *holder);
 
-/* Runs the method on all of the repository's evidence, which then stays in memory, and stores the answers.
- * It does nothing when they already follow from this evidence and method. Evidence may be committed without
- * it: its new TACs are then `unknown` until some job concludes. */
+/* For streams. These cost what their evidence does, unless a load goes: then they conclude. */
+
+/* The next part of a stream, in a load for each day. Its source's position keeps it from counting twice. */
+bool update_add_stream(update *self, const char *name, evidence *seen, tacit_error **error);
+/* It needs no lock. */
+bool update_find_start(update *self, const fingerprint *start, start_fate *fate, tacit_error **error);
+/* Adds the rows after `start` to the load that is that start, or else to a new one, which is `now` afterwards.
+ * With `settles`, it is then compared with the other loads. It tells the user nothing. */
+bool update_extend_log(update *self, const char *name, const fingerprint *start, fingerprinter *now,
+                       uint64_t reading, evidence *seen, bool settles, load_outcome *outcome, tacit_error **error);
+
+/* Takes out an array of `load`, and concludes. */
+bool update_remove(update *self, const GArray *removed, tacit_error **error);
+/* The same for those whose rows are all before `time`, if any; but keys without evidence keep their answers. */
+bool update_drop_before(update *self, int64_t time, uint64_t *dropped, tacit_error **error);
+
+/* Runs the method on all of the repository's evidence, and stores the answers. It does nothing when they already
+ * follow from this evidence and method. A stream's evidence may be committed without it: its new TACs are then
+ * `unknown` until some job concludes. */
 bool update_conclude(update *self, tacit_error **error);
 bool update_commit(update *self, tacit_error **error);
 /* Concludes, commits, and returns the repository's answers as tacit_learn does. */

@@ -1,0 +1,22 @@
+#include "command.h"
+
+static bool run(const call *self, tacit_error **error) {
+    return print_table(self, tacit_loads(self->options, error), error);
+}
+
+const command loads_command = {
+    .name = "loads",
+    .group = GROUP_REPOSITORY,
+    .arguments = "--db FILE",
+    .summary = "List a repository's loads, take one out, or drop the old ones",
+    .details = "A load is a file, the inputs of one --load-id, or a day of a stream. After --remove, the\n"
+               "repository answers as if it never had the load. --before frees the space of old loads, and a\n"
+               "TAC with no evidence left keeps its last answer, with 0 records. Both list what is left.\n\n"
+               "Examples:\n"
+               "  tacit loads --db devices.db\n"
+               "  tacit loads --db devices.db --remove monday.tsv.gz\n"
+               "  tacit loads --db devices.db --before 2026-01-01\n",
+    .options = "db remove before memory threads wait",
+    .prints_table = true,
+    .run = run,
+};

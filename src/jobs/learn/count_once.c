@@ -1,0 +1,172 @@
+#include "jobs/learn/count_once.h"
+
+#include "base/options.h"
+#include "jobs/learn/gather.h"
+
+typedef struct counted_input {
+    digest opening, whole;
+    uint64_t size;
+    unsigned char first_mark[MARK_BYTES];
+    bool has_content, can_reread;
+    const struct counted_input *original; /* that it is, or may be the start of */
+    fingerprinter *text;                  /* only of an original, on the second reading */
+} counted_input;
+
+typedef struct counter {
+    inputs *all;
+    const load_request *for_load;
+    scan_job job;
+    gather *counts;
+    counted_input *inputs;
+    known_starts suspects;
+} counter;
+
+typedef struct open_file {
+    gather *counts;
+    fingerprinter *text;
+} open_file;
+
+static void *begin_input(void *context, size_t index G_GNUC_UNUSED) {
+    counter *self = context;
+    const known_starts *starts = self->job.is_rereading ? &self->suspects : self->for_load ? self->for_load->starts : NULL;
+    return g_memdup2(&(open_file){self->counts, fingerprinter_new(starts)}, sizeof(open_file));
+}
+
+static bool take(void *file, const scan_step *step, tacit_error **error) {
+    return gather_take(((open_file *)file)->counts, step, error);
+}
+
+static void take_text(void *file, slice text) {
+    fingerprinter_add(((open_file *)file)->text, text);
+}
+
+static void note_input(counter *self, const input_report *report, fingerprinter *text) {
+    counted_input *own = &self->inputs[report->index];
+    struct stat status;
+    const char *path = inputs_file(self->all, report->index, &status);
+    own->can_reread = path;
+    if (!fingerprinter_result(text)->size) {
+        fingerprinter_free(text);
+        text = path && report->is_table ? fingerprinter_of_file(path) : NULL;
+    }
+    if (!text)
+        return;
+    const fingerprint *print = fingerprinter_result(text);
+    own->has_content = true;
+    own->whole = print->whole;
+    own->opening = print->mark_bytes ? digest_of(fingerprinter_opening(text)) : print->whole;
+    own->size = print->size;
+    memcpy(own->first_mark, print->marks, MARK_BYTES);
+    if (self->for_load)
+        g_ptr_array_add(self->for_load->texts, text);
+    else
+        fingerprinter_free(text);
+}
+
+static bool end_input(void *context, const input_report *report, tacit_error **error G_GNUC_UNUSED) {
+    counter *self = context;
+    g_autofree open_file *file = report->own;
+    if (self->job.is_rereading && self->suspects.entries && !self->inputs[report->index].original)
+        self->inputs[report->index].text = file->text;
+    else if (self->job.is_rereading || report->failure)
+        fingerprinter_free(file->text);
+    else
+        note_input(self, report, file->text);
+    tacit_error_free(report->failure);
+    return true;
+}
+
+/* Those that open alike lie together, the longest first, and equal ones side by side. */
+static int by_content(const void *left_address, const void *right_address) {
+    const counted_input *left = *(counted_input *const *)left_address, *right = *(counted_input *const *)right_address;
+    int order = memcmp(&left->opening, &right->opening, sizeof left->opening);
+    if (order || left->size != right->size)
+        return order ? order : left->size > right->size ? -1 : 1;
+    order = memcmp(&left->whole, &right->whole, sizeof left->whole);
+    return order ? order : (left > right) - (left < right);
+}
+
+static bool is_equal(const counted_input *one, const counted_input *other) {
+    return digest_equal(&one->whole, &other->whole);
+}
+
+static bool find_suspects(counter *self, bool *skipped) {
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (size_t index = 0; index < self->all->count; index++)
+        if (self->inputs[index].has_content)
+            g_ptr_array_add(sorted, &self->inputs[index]);
+    g_ptr_array_sort(sorted, by_content);
+    bool has_any = false;
+    const counted_input *longest = NULL, *previous = NULL;
+    for (guint place = 0; place < sorted->len; previous = sorted->pdata[place++]) {
+        counted_input *each = sorted->pdata[place];
+        if (!longest || !digest_equal(&each->opening, &longest->opening)) {
+            longest = each;
+        } else if (is_equal(each, previous)) {
+            each->original = previous;
+        } else if (each->size < longest->size) {
+            each->original = longest;
+            known_starts_add(&self->suspects, each->first_mark, each->size);
+        }
+        has_any |= skipped[each - self->inputs] = each->original;
+    }
+    known_starts_sort(&self->suspects);
+    return has_any;
+}
+
+static void say_of_each(const counter *self, const bool *which, const char *relation, const char *result) {
+    for (size_t index = 0; index < self->all->count; index++)
+        if (which[index] && self->inputs[index].original)
+            say(self->all->options, TACIT_WARNING, "%s: %s %s, %s", inputs_name(self->all, index), relation,
+                inputs_name(self->all, (size_t)(self->inputs[index].original - self->inputs)), result);
+}
+
+static bool is_copy(const counted_input *each) {
+    return !each->original || is_equal(each, each->original) ||
+           fingerprinter_starts_with(each->original->text, &(fingerprint){.whole = each->whole, .size = each->size}) ==
+               STARTS_SURELY;
+}
+
+/* First the originals, which shows which suspects they start with, and then the other suspects. */
+static bool count_again(counter *self, bool *skipped, tacit_error **error) {
+    size_t count = self->all->count;
+    for (size_t index = 0; index < count; index++)
+        if (!self->inputs[index].can_reread) {
+            say_of_each(self, skipped, "it seems to overlap", "and both count in full, since a pipe cannot be read again");
+            return true;
+        }
+    gather_free(self->counts);
+    self->counts = gather_new(self->all->options);
+    self->job.is_rereading = true;
+    self->job.skipped = skipped;
+    inputs_rewind(self->all);
+    if (!scan_some(self->all, 0, count, &self->job, error))
+        return false;
+    g_autofree bool *differs = g_new(bool, count);
+    for (size_t index = 0; index < count; index++)
+        differs[index] = !(skipped[index] = is_copy(&self->inputs[index]));
+    say_of_each(self, skipped, "its rows are also in", "so not counted again");
+    say_of_each(self, differs, "it seems to overlap", "and both count in full");
+    return scan_some(self->all, 0, count, &self->job, error);
+}
+
+evidence *count_once(inputs *all, const load_request *for_load, tacit_error **error) {
+    counter self = {all, for_load, .counts = gather_new(all->options), .inputs = g_new0(counted_input, all->count)};
+    self.job = (scan_job){.context = &self,
+                          .needs_agent = true,
+                          .wants_time = for_load || option_given(all->options, "add"),
+                          .begin_input = begin_input,
+                          .end_input = end_input,
+                          .previews_captures = true,
+                          .preview = for_load || all->count > 1 ? take_text : NULL,
+                          .take = take};
+    g_autofree bool *skipped = g_new0(bool, all->count);
+    bool ok = scan_all(all, &self.job, error) && (!find_suspects(&self, skipped) || count_again(&self, skipped, error));
+    evidence *seen = ok ? gather_finish(self.counts, error) : NULL;
+    for (size_t index = 0; index < all->count; index++)
+        fingerprinter_free(self.inputs[index].text);
+    g_free(self.inputs);
+    known_starts_free(&self.suspects);
+    gather_free(self.counts);
+    return seen;
+}
