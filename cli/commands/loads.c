@@ -1,7 +1,8 @@
 #include "command.h"
 
 static bool run(const call *self, tacit_error **error) {
-    return print_table(self, tacit_loads(self->options, error), error);
+    const char *name = call_flag(self, "remove");
+    return print_table(self, tacit_loads(&name, name != NULL, self->options, error), error);
 }
 
 const command loads_command = {
@@ -16,7 +17,8 @@ const command loads_command = {
                "  tacit loads --db devices.db\n"
                "  tacit loads --db devices.db --remove monday.tsv.gz\n"
                "  tacit loads --db devices.db --before 2026-01-01\n",
-    .options = "db remove before memory threads wait",
+    .options = "db before memory threads wait",
+    .flags = (const tacit_option_info[]){{"remove", "NAME", NULL, "Take out the load with this name, or #ID", 0}, {0}},
     .prints_table = true,
     .run = run,
 };

@@ -26,10 +26,10 @@ static bool find_one(repository *store, const char *name, GArray *found, tacit_e
     return count == 1;
 }
 
-static bool remove_named(update *job, const tacit_options *options, uint64_t *removed, tacit_error **error) {
+static bool remove_named(update *job, const char *const *names, size_t count, const tacit_options *options, uint64_t *removed, tacit_error **error) {
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(load));
-    for (size_t index = 0; option_text_at(options, "remove", index); index++)
-        if (!find_one(update_repository(job), option_text_at(options, "remove", index), found, error))
+    for (size_t index = 0; index < count; index++)
+        if (!find_one(update_repository(job), names[index], found, error))
             return false;
     for (guint index = 0; index < found->len; index++)
         if (g_array_index(found, load, index).is_legacy)
@@ -41,7 +41,7 @@ static bool remove_named(update *job, const tacit_options *options, uint64_t *re
     return !found->len || update_remove(job, found, error);
 }
 
-static tacit_table *change(const tacit_options *options, tacit_error **error) {
+static tacit_table *change(const char *const *names, size_t count, const tacit_options *options, tacit_error **error) {
     int64_t before = NO_TIME;
     update *job = option_time(options, "before", &before, error) ? update_open(options, "loads", error) : NULL;
     if (!job)
@@ -49,7 +49,7 @@ static tacit_table *change(const tacit_options *options, tacit_error **error) {
     repository *store = update_repository(job);
     uint64_t removed = 0, dropped = 0;
     bool ok = (repository_exists(store) || fail_as(error, TACIT_ERROR_MISSING, "%s: no such repository", repository_path(store))) &&
-              update_begin(job, error) && remove_named(job, options, &removed, error) &&
+              update_begin(job, error) && remove_named(job, names, count, options, &removed, error) &&
               (before == NO_TIME || update_drop_before(job, before, &dropped, error));
     tacit_table *table = ok ? loads_table(store, error) : NULL;
     if (table && !update_commit(job, error))
@@ -61,9 +61,9 @@ static tacit_table *change(const tacit_options *options, tacit_error **error) {
     return table;
 }
 
-tacit_table *tacit_loads(const tacit_options *options, tacit_error **error) {
-    if (option_given(options, "remove") || option_given(options, "before"))
-        return change(options, error);
+tacit_table *tacit_loads(const char *const *removed, size_t removed_count, const tacit_options *options, tacit_error **error) {
+    if (removed_count || option_given(options, "before"))
+        return change(removed, removed_count, options, error);
     repository *store = repository_open(option_text(options, "db"), REPOSITORY_READ, options, error);
     tacit_table *table = store && repository_begin(store, error) ? loads_table(store, error) : NULL;
     repository_close(store);

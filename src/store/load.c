@@ -1,7 +1,7 @@
 #include "store/load.h"
 
 #include "base/error.h"
-#include "model/scrub.h"
+#include "base/identities.h"
 #include "store/legacy.h"
 #include "store/sql.h"
 
@@ -15,7 +15,7 @@ load_draft *load_draft_new(const char *name) {
     /* A trace of one subscriber is often named after the IMSI. */
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     buffer masked = {0};
-    mask_ids(slice_of(valid), &masked);
+    mask_ids_in_file_name(slice_of(valid), &masked);
     load_draft *self = g_new(load_draft, 1);
     *self = (load_draft){.facts = {.loaded = g_get_real_time(), .first_seen = NO_TIME, .last_seen = NO_TIME},
                          .name = g_strndup(buffer_text(&masked).data, masked.size),

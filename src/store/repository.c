@@ -128,7 +128,11 @@ static bool open_file(repository *self, const struct stat *status, tacit_error *
         return sql_fail_with(self, SQLITE_READONLY, error);
     g_autofree char *uri = is_bystander(path) ? stand_by(self, path, error) : uri_of(path, "mode=rw");
     int64_t version;
-    if (!uri || !connect_to(self, uri, error) || !read_version(self, "main", &version, error))
+    if (!uri || !connect_to(self, uri, error))
+        return false;
+    /* With nothing to copy, closing only removes the log's files. */
+    sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log(path), NULL);
+    if (!read_version(self, "main", &version, error))
         return false;
     if (!version && self->mode != REPOSITORY_CREATE)
         return fail_as(error, TACIT_ERROR_MISSING, "%s: the repository is empty; fill it with tacit learn --db",

@@ -1,7 +1,7 @@
 #include "store/schema.h"
 
+#include "base/identities.h"
 #include "model/job_name.h"
-#include "model/scrub.h"
 #include "store/sql.h"
 
 extern const char asset_schema_sql[], asset_answers_sql[], asset_upgrade_from_1_sql[];
@@ -32,12 +32,19 @@ static bool for_each(repository *self, const char *names, const char *statement,
     return true;
 }
 
+typedef struct masking {
+    const char *name; /* in SQL */
+    bool (*mask)(slice text, buffer *out);
+} masking;
+
+static const masking maskings[] = {{"masked", mask_ids_in_model}, {"masked_file", mask_ids_in_file_name}};
+
 static void sql_masked(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **arguments) {
     const char *text = (const char *)sqlite3_value_text(arguments[0]);
     if (!text)
         return;
     buffer masked = {0};
-    mask_ids(slice_of(text), &masked);
+    ((const masking *)sqlite3_user_data(call))->mask(slice_of(text), &masked);
     if (masked.failed)
         sqlite3_result_error_nomem(call);
     else
@@ -52,8 +59,10 @@ static void sql_masked_job(sqlite3_context *call, int count G_GNUC_UNUSED, sqlit
 }
 
 static bool create_and_fill(repository *self, const old_version *old, tacit_error **error) {
-    if (sqlite3_create_function(self->database, "masked", 1, SQLITE_UTF8, NULL, sql_masked, NULL, NULL) ||
-        sqlite3_create_function(self->database, "masked_job", 1, SQLITE_UTF8, NULL, sql_masked_job, NULL,
+    for (const masking *each = maskings; each < maskings + G_N_ELEMENTS(maskings); each++)
+        if (sqlite3_create_function(self->database, each->name, 1, SQLITE_UTF8, (void *)each, sql_masked, NULL, NULL))
+            return sql_fail(self, error);
+    if (sqlite3_create_function(self->database, "masked_job", 1, SQLITE_UTF8, NULL, sql_masked_job, NULL,
                                 NULL))
         return sql_fail(self, error);
     /* The last answers of the keys whose evidence was dropped for its age. */

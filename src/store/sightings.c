@@ -161,6 +161,13 @@ bool sightings_clear(repository *self, tacit_error **error) {
     return sql_script(self, "DELETE FROM devices; DELETE FROM agent_texts; DELETE FROM agent_counts", error);
 }
 
+bool device_is_stored(repository *self, slice key, bool *is_stored, tacit_error **error) {
+    int64_t count;
+    bool ok = sql_integer(self, "SELECT count(*) FROM devices WHERE key = ?", VALUES(as_text(key)), &count, error);
+    *is_stored = count;
+    return ok;
+}
+
 typedef struct agent_count {
     uint64_t id; /* first, for by_id */
     uint64_t records;

@@ -14,6 +14,7 @@ bool sightings_append(repository *self, evidence *latest, tacit_error **error);
 /* Must come before sightings_publish if evidence was taken out. */
 bool sightings_clear(repository *self, tacit_error **error);
 
+bool device_is_stored(repository *self, slice key, bool *is_stored, tacit_error **error);
 /* Visits the agents and client hints of one key, in an order that depends on their texts alone. */
 bool device_sightings_read(repository *self, slice key, agent_visitor *visit, void *context, tacit_error **error);
 /* Reads all the evidence into `into`, which is empty. */

@@ -150,7 +150,7 @@ TEST(a_name_replaces_and_a_stamp_tells_it) {
     assert_true(repository_stamp_is_current(&stamp, self->db));
     assert_answers(learn_records(self, 50, 200), second);
     assert_false(repository_stamp_is_current(&stamp, self->db));
-    tacit_table *loads = tacit_loads(self->options, NULL);
+    tacit_table *loads = tacit_loads(NULL, 0, self->options, NULL);
     assert_int_equal(tacit_table_rows(loads), 1);
     assert_int_equal(tacit_table_get(loads, 0, "records").integer, 150);
     tacit_table_free(loads);
@@ -190,7 +190,7 @@ TEST(codes_tell_what_is_wrong_with_a_file) {
     assert_fails_as(tacit_learner_new(self->options, &error), &error, TACIT_ERROR_FOREIGN);
     tacit_options_set(self->options, "db", self->db, NULL);
     tacit_options_set(self->options, "wait", "10ms", NULL);
-    assert_fails_as(tacit_loads(self->options, &error), &error, TACIT_ERROR_MISSING);
+    assert_fails_as(tacit_loads(NULL, 0, self->options, &error), &error, TACIT_ERROR_MISSING);
     g_free(learn_records(self, 0, 50));
 
     sqlite3 *other;
@@ -201,7 +201,7 @@ TEST(codes_tell_what_is_wrong_with_a_file) {
     assert_fails_as(tacit_learn((const char *[]){self->log}, 1, self->options, &error), &error, TACIT_ERROR_DAMAGED);
     sqlite3_exec(other, "PRAGMA user_version = 99", NULL, NULL, NULL);
     sqlite3_close(other);
-    assert_fails_as(tacit_loads(self->options, &error), &error, TACIT_ERROR_NEWER);
+    assert_fails_as(tacit_loads(NULL, 0, self->options, &error), &error, TACIT_ERROR_NEWER);
 }
 
 #define WITH_FIXTURE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "model/scrub.h"
 #include "recognize/keywords.h"
+#include "store/sightings.h"
 
 enum { MOST_CANDIDATES = 1000 };
 
@@ -17,7 +18,8 @@ bool stored_keys_check(evidence *seen, tacit_error **error) {
     buffer_free(&masked);
     return devices &&
            (!is_personal || fail(error, "the --key column holds addresses, phone numbers or ids, which "
-                                        "a repository never keeps; leave out --db, or use another key"));
+                                        "a repository never keeps; leave out --db, use another key, or give "
+ "--trust-key if they identify nobody"));
 }
 
 bool stored_keys_admit(repository *store, bool keys_are_tacs, tacit_error **error) {
@@ -40,11 +42,13 @@ char *stored_key_parse(repository *store, const char *typed, tacit_error **error
     slice key = slice_trim(slice_of(typed));
     const skip_reason *reason = are_tacs ? imei_parse(key, TAC_LOST_ZERO, &id) : NULL;
     buffer masked = {0};
-    bool is_personal = !are_tacs && mask_ids(key, &masked);
+    bool is_personal = !are_tacs && mask_ids(key, &masked), is_stored = false;
     buffer_free(&masked);
+    if (is_personal && !device_is_stored(store, key, &is_stored, error))
+        return NULL;
     if (reason)
         fail_misuse(error, "give a TAC of 8 digits, or an IMEI: %s", reason->text);
-    else if (!key.size || is_personal)
+    else if (!key.size || (is_personal && !is_stored))
         fail_misuse(error, "the key is empty, or an address, phone number or id, which no repository holds");
     else
         return are_tacs ? g_strndup(id.digits, TAC_DIGITS) : g_strndup(key.data, key.size);

@@ -67,7 +67,7 @@ static bool begin_adding(update *self, tacit_error **error) {
 
 load_draft *update_draft(update *self, const char *name, evidence *seen, tacit_error **error) {
     load_draft *draft = load_draft_new(name);
-    if (!(self->method.keys_are_tacs || stored_keys_check(seen, error)) || !load_draft_fill(draft, seen, error))
+    if (!(self->method.keys_are_tacs || option_switch(self->options, "trust-key") || stored_keys_check(seen, error)) || !load_draft_fill(draft, seen, error))
         load_draft_free(g_steal_pointer(&draft));
     return draft;
 }
