@@ -5,6 +5,7 @@
 #include "base/timestamp.h"
 #include "ingest/source/source.h"
 #include "lookup/devices.h"
+#include "lookup/listed_brands.h"
 #include "lookup/naming.h"
 #include "model/table.h"
 #include "recognize/keywords.h"
@@ -48,6 +49,15 @@ void answer_add_cells(tacit_table *table, slice key, const answer *found, uint64
     table_add_number(table, found->jaccard, 8);
     table_add_count(table, handsets);
     table_add_count(table, records);
+}
+
+bool recognize_with_catalogs(repository *store, evidence *seen, method_settings method, answers *out,
+                             tacit_error **error) {
+    listed_brands listed = {.store = store};
+    method.catalog_brand = listed_brand;
+    method.catalog = &listed;
+    bool ok = recognize(seen, &method, out, error);
+    return listed_brands_finish(&listed, error) && ok;
 }
 
 typedef struct busy_row {

@@ -13,6 +13,10 @@ void answer_add_cells(tacit_table *table, slice key, const answer *found, uint64
                       uint64_t records);
 tacit_table *answers_finish(tacit_table *table, const tacit_options *options, tacit_error **error);
 
+/* As recognize, with the brands of the repository's catalogues. Inside a transaction. */
+bool recognize_with_catalogs(repository *store, evidence *seen, method_settings method, answers *out,
+                             tacit_error **error);
+
 /* Fails for a column in the option `add` that there is not. `store` is NULL, or has its tables. */
 bool answers_check_columns(repository *store, const tacit_options *options, tacit_error **error);
 /* A row for each device, with the columns of the option `add` after the answer's. With the option `coverage`,
