@@ -6,14 +6,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
-from harness import BUILD, TACIT, THREADS, measure, processor, verdict, workload
+from harness import BUILD, TACIT, THREADS, best_in_turns, measure, processor, timed, verdict, workload
 
-LEAST_RATIO, LEAST_LOOKUPS = 5, 1e6
+LEAST_RATIO, MOST_OVER_COPY, LEAST_LOOKUPS = 5, 1.5, 1e6
 CHECKED_ROWS, LOOKUPS = 200_000, 2_000_000
 
 # Text throughout and no quoting, so that DuckDB too leaves the fields untouched.
@@ -28,16 +27,6 @@ USAGE = (
 
 def tacit(*arguments: object, output: Path = Path(os.devnull)) -> None:
     measure(TACIT, *arguments, "--quiet", output=output)
-
-
-def best_seconds(run: Callable[[], object], repeats: int, output: Path = Path(os.devnull)) -> float:
-    times = []
-    for _ in range(repeats):
-        output.write_bytes(b"")
-        started = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - started)
-    return min(times)
 
 
 class Trial:
@@ -65,25 +54,49 @@ class Trial:
         if sorted(ours.read_bytes().splitlines()) != sorted(theirs.read_bytes().splitlines()):
             sys.exit("enrich and DuckDB wrote different rows")
 
-    def enrich(self, output: Path) -> float:
-        measure("cat", self.log)
-        ours = best_seconds(
-            lambda: tacit("enrich", "--db", self.db, self.log, output=output), self.repeats, output
+    def enrich(self) -> dict[str, float]:
+        """Seconds to write a file. The copy has as many bytes: the log's, and then its start again."""
+        output = self.folder / "enriched.tsv"
+        tacit("enrich", "--db", self.db, self.log, output=output)
+        size = output.stat().st_size
+
+        def afresh(write: Callable[[], object]) -> Callable[[], float]:
+            def run() -> float:
+                output.unlink()
+                return timed(write)
+
+            return run
+
+        def copy() -> None:
+            block = bytearray(256 << 10)
+            with self.log.open("rb", buffering=0) as log, output.open("wb", buffering=0) as out:
+                while out.tell() < size:
+                    if not out.write(memoryview(block)[: min(log.readinto(block), size - out.tell())]):
+                        log.seek(0)
+
+        jobs = {
+            "tacit": afresh(lambda: tacit("enrich", "--db", self.db, self.log, output=output)),
+            "copy": afresh(copy),
+            "DuckDB": afresh(lambda: self.peer_enrich(self.log, output)),
+        }
+        seconds = best_in_turns(jobs, self.repeats)
+        output.unlink()
+        print(
+            f"enrich, to a file of {size / 1e9:.1f} GB:",
+            ", ".join(f"{name} {each:.2f} s" for name, each in seconds.items()),
         )
-        theirs = best_seconds(lambda: self.peer_enrich(self.log, output), self.repeats, output)
-        where = "discarded" if output.is_char_device() else "to a file"
-        print(f"enrich, {where}: {ours:.2f} s, DuckDB {theirs:.2f} s: {theirs / ours:.1f} times as fast")
-        return theirs / ours
+        return seconds
 
     def usage(self) -> None:
         output, rows = self.folder / "usage.tsv", []
         flags = ("--by", "model", "--sum", "bytes", "--min-handsets", 0)
-        ours = best_seconds(
-            lambda: tacit("usage", "--db", self.db, self.log, *flags, output=output), self.repeats
-        )
-        theirs = best_seconds(
-            lambda: rows.append(self.peer.execute(USAGE, {"log": str(self.log)}).fetchall()), self.repeats
-        )
+        jobs = {
+            "ours": lambda: timed(lambda: tacit("usage", "--db", self.db, self.log, *flags, output=output)),
+            "theirs": lambda: timed(
+                lambda: rows.append(self.peer.execute(USAGE, {"log": str(self.log)}).fetchall())
+            ),
+        }
+        ours, theirs = best_in_turns(jobs, self.repeats).values()
         lines = (line.split("\t") for line in output.read_text().split("\n")[1:-1])
         if {(cells[0], int(cells[1]), int(cells[2]), int(cells[4])) for cells in lines} != set(rows[0]):
             sys.exit("usage and DuckDB counted differently")
@@ -92,9 +105,7 @@ class Trial:
     def scrub(self) -> None:
         key = self.folder / "key"
         key.write_bytes(os.urandom(32))
-        print(
-            f"scrub: {best_seconds(lambda: tacit('scrub', self.log, '--key-file', key), self.repeats):.2f} s"
-        )
+        print(f"scrub: {timed(lambda: tacit('scrub', self.log, '--key-file', key)):.2f} s")
 
         answers = self.folder / "scrubbed.tsv"
         with subprocess.Popen(
@@ -132,16 +143,18 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         trial = Trial(log, Path(folder), arguments.repeats)
         trial.check_enrich()
-        ratio = trial.enrich(Path(os.devnull))
-        trial.enrich(Path(folder) / "enriched.tsv")
-        copy = measure("dd", f"if={log}", "bs=256k", "status=none", output=Path(folder) / "enriched.tsv")
-        print(f"copying the log to a file: {copy.seconds:.2f} s")
+        seconds = trial.enrich()
         trial.usage()
         trial.scrub()
         rate = trial.lookups(1)
         trial.lookups(THREADS)
     met = [
-        verdict("enrich, times as fast as DuckDB", ratio, LEAST_RATIO),
+        verdict(
+            "enrich to a file, over a plain copy", seconds["tacit"] / seconds["copy"], most=MOST_OVER_COPY
+        ),
+        verdict(
+            "enrich to a file, times as fast as DuckDB", seconds["DuckDB"] / seconds["tacit"], LEAST_RATIO
+        ),
         verdict("million lookups a second on one thread", rate / 1e6, LEAST_LOOKUPS / 1e6),
     ]
     sys.exit(not all(met))
