@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     imei found;
     for (slice rest = {(const char *)data, size}; table && rest.size;) {
         slice line = slice_take_line(&rest);
-        if (!session_table_find(table, slice_take(&line, ','), 1767225605000000, &found) &&
+        if (!session_table_find(table, slice_take(&line, ','), (time_span){1767225605000000, 1767225606000000}, &found) &&
             found.size < TAC_DIGITS)
             abort();
     }

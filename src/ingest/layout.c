@@ -196,14 +196,20 @@ int layout_find(const layout *self, const char *names) {
     return column;
 }
 
+/* A row of data may have been taken for the header, and then any cell may be personal, such as a host. */
+static bool header_may_be_data(const layout *self) {
+    buffer masked = {0};
+    bool has_ids = mask_ids(self->header, &masked);
+    buffer_free(&masked);
+    return has_ids;
+}
+
 char *layout_label(const layout *self, int column) {
-    if (!self->named)
+    if (!self->named || header_may_be_data(self))
         return g_strdup_printf("column %d", column + 1);
-    /* A row of data may have been taken for the header. */
     buffer name = {0};
     mask_ids(slice_of(self->names[column]), &name);
-    g_autofree char *shown =
-        g_utf8_make_valid(buffer_text(&name).data, (gssize)MIN(name.size, LONGEST_LABEL));
+    g_autofree char *shown = g_utf8_make_valid(buffer_text(&name).data, (gssize)MIN(name.size, LONGEST_LABEL));
     buffer_free(&name);
     return g_strdup_printf("column %d (%s)", column + 1, shown);
 }

@@ -3,9 +3,9 @@
 
 #include "model/record.h"
 
-/* The first four agree on 1 to 6, and differ in how they go on. */
+/* The first four agree on 1 to 8, and differ in how they go on. */
 typedef enum {
-    NUMBERS_GTPV1,      /* TS 29.060, 7.7.50: ends at E-UTRAN */
+    NUMBERS_GTPV1,      /* TS 29.060, 7.7.50: has no NR */
     NUMBERS_GTPV2,      /* TS 29.274, 8.17, and PFCP's TS 29.244, 8.2.186: NR is 10 */
     NUMBERS_RADIUS,     /* 3GPP-RAT-Type, TS 29.061, 16.4.7.2: NR is 51 */
     NUMBERS_3GPP,       /* any of those three */

@@ -213,6 +213,7 @@ def test_session_tables_as_people_save_them(sessions, join):
         (table([TABLE[0], (CLIENT, NOON, "", "3.51234E+14")]), "spreadsheet"),
         (table([("address", "start", "duration", "imei"), (CLIENT, NOON, 5, ONE)]), "start and end"),
         (table([TABLE[0], (CLIENT, NOON + 3600, "", ONE)]), "same time zone"),
+        (table([TABLE[0], (CLIENT, 46023.5, 46023.6, ONE)]), "dates as numbers"),
         ("", "empty"),
     ],
 )

@@ -37,77 +37,117 @@ static ALWAYS_INLINE void list_portable(uint32_t *place, uint64_t bits, uint32_t
 
 /* Each bit becomes the parity of the bits up to it. */
 static ALWAYS_INLINE uint64_t running_parity(uint64_t bits) {
-#pragma GCC unroll 6
-    for (int shift = 1; shift < CHUNK_BYTES; shift *= 2)
-        bits ^= bits << shift;
-    return bits;
+    bits ^= bits << 1;
+    bits ^= bits << 2;
+    bits ^= bits << 4;
+    bits ^= bits << 8;
+    bits ^= bits << 16;
+    return bits ^ bits << 32;
 }
 
-/* The last chunk's bits, whose highest carry into the next. */
-typedef struct quoting {
-    uint64_t inside; /* all ones or none */
-    uint64_t may_open, closers, closing_returns;
-    uint64_t doubled;
-} quoting;
+/* One bit for each byte of the text, chunk by chunk from index 1. */
+typedef struct bitmaps {
+    size_t end;
+    uint64_t marks[MOST_CHUNKS + 2], feeds[MOST_CHUNKS + 2];
+    /* For MARK_UNQUOTED. */
+    uint64_t quotes[MOST_CHUNKS + 2], returns[MOST_CHUNKS + 2], quotes_before[MOST_CHUNKS + 2];
+    uint64_t unquoted[MOST_CHUNKS + 2], faults[MOST_CHUNKS + 2];
+} bitmaps;
 
-static ALWAYS_INLINE uint64_t one_later(uint64_t bits, uint64_t before) {
-    return bits << 1 | before >> 63;
+typedef struct chunk_totals {
+    size_t lines, quotes;
+} chunk_totals;
+
+static ALWAYS_INLINE void map_chunk(mark_rule rule, equal_kernel *equal, bitmaps *out, size_t index, const char *chunk,
+                                    char delimiter, chunk_totals *totals) {
+    const uint64_t feeds = equal(chunk, '\n'), quotes = equal(chunk, '"'), returns = equal(chunk, '\r'),
+                   others = rule == MARK_JSON ? quotes | equal(chunk, '\\') | equal(chunk, '\0') : equal(chunk, delimiter);
+    out->feeds[index] = feeds;
+    out->marks[index] = feeds | others;
+    totals->lines += (size_t)__builtin_popcountll(feeds);
+    if (rule == MARK_UNQUOTED) {
+        out->quotes[index] = quotes;
+        out->returns[index] = returns;
+        out->quotes_before[index] = totals->quotes;
+        totals->quotes += (size_t)__builtin_popcountll(quotes);
+    }
 }
 
-/* A quote opens a cell right after a separator, closes it right before one, and is doubled between. Returns
- * the bytes that show otherwise, and takes the quoted ones out of `separators`. */
-static ALWAYS_INLINE uint64_t follow_quotes(quoting *last, uint64_t quotes, uint64_t feeds, uint64_t returns,
-                                            uint64_t *separators) {
-    const uint64_t inside = running_parity(quotes) ^ last->inside, may_open = *separators | quotes,
-                   closers = quotes & ~inside, after_closers = one_later(closers, last->closers),
-                   closing_returns = after_closers & returns;
-    uint64_t faults = (feeds & inside) | (quotes & inside & ~one_later(may_open, last->may_open)) |
-                      (after_closers & ~(may_open | returns)) |
-                      (one_later(closing_returns, last->closing_returns) & ~feeds);
-    *last = (quoting){-(inside >> 63), may_open, closers, closing_returns,
-                      last->doubled | (after_closers & quotes)};
-    *separators &= ~inside;
-    return faults;
+/* Returns the number of quotes, for MARK_UNQUOTED. */
+static ALWAYS_INLINE size_t map_text(mark_rule rule, equal_kernel *equal, bitmaps *out, slice text, char delimiter,
+                                     size_t most_lines) {
+    chunk_totals totals = {0};
+    size_t index = 1;
+    const char *chunk = text.data, *end = chunk + text.size / CHUNK_BYTES * CHUNK_BYTES;
+    for (; chunk < end && totals.lines < most_lines; chunk += CHUNK_BYTES)
+        map_chunk(rule, equal, out, index++, chunk, delimiter, &totals);
+    if (chunk < slice_end(text) && totals.lines < most_lines) {
+        char last[CHUNK_BYTES] = "";
+        map_chunk(rule, equal, out, index++, memcpy(last, chunk, text.size % CHUNK_BYTES), delimiter, &totals);
+    }
+    out->end = index;
+    return totals.quotes;
 }
 
-/* The same loop around each rule and each pair of kernels. */
-static ALWAYS_INLINE void find_by(mark_rule rule, equal_kernel *equal, list_kernel *list, marks *out,
-                                  slice text, char delimiter, size_t most_lines) {
-    uint32_t count = 1, lines = 0;
-    uint64_t any_quotes = 0;
-    quoting state = {.may_open = UINT64_MAX};
-    char last[CHUNK_BYTES];
+/* A quote opens a cell right after a separator, closes it right before one, and is doubled between. Finds the marks
+ * outside quotes, and drops the lines from the first that shows otherwise. No chunk waits for another, so the first
+ * loop compiles to vectors. Returns whether any quote is doubled. */
+static ALWAYS_INLINE bool follow_quotes(bitmaps *self) {
+    const size_t end = self->end;
+    uint64_t any_faults = 0, doubled = 0;
+    self->quotes[0] = 0;
+    self->marks[0] = self->feeds[end] = UINT64_MAX;
+    for (size_t at = 1; at < end; at++) {
+        const uint64_t quotes = self->quotes[at], starts_inside = -(self->quotes_before[at] & 1),
+                       inside = running_parity(quotes) ^ starts_inside, edges = self->marks[at] | quotes,
+                       after_edges = edges << 1 | (self->marks[at - 1] | self->quotes[at - 1]) >> 63,
+                       after_closers = (quotes & ~inside) << 1 | (self->quotes[at - 1] & ~starts_inside) >> 63,
+                       endings = self->returns[at] & (self->feeds[at] >> 1 | self->feeds[at + 1] << 63);
+        any_faults |= self->faults[at] =
+            (inside & (self->feeds[at] | (quotes & ~after_edges))) | (after_closers & ~(edges | endings));
+        doubled |= after_closers & quotes;
+        self->unquoted[at] = self->marks[at] & ~inside;
+    }
+    for (size_t at = 1; any_faults && at < self->end; at++)
+        if (self->faults[at]) {
+            self->feeds[at] &= ~self->faults[at] & (self->faults[at] - 1);
+            self->end = at + 1;
+        }
+    return doubled;
+}
+
+/* Many chunks lie within one long cell. Passing over them first spares both their work and a branch. */
+static ALWAYS_INLINE void list_marks(list_kernel *list, const uint64_t *bits, const bitmaps *mapped, marks *out) {
+    uint32_t filled[MOST_CHUNKS + 1], count = 1, lines = 0;
+    size_t filled_count = 0;
+#pragma GCC unroll 4
+    for (size_t index = 1; index < mapped->end; index++) {
+        filled[filled_count] = (uint32_t)index;
+        filled_count += bits[index] != 0;
+    }
     out->places[0] = UINT32_MAX;
     out->line_ends[0] = 0;
-    for (uint32_t offset = 0; offset < text.size && lines < most_lines && count <= MOST_MARKS;
-         offset += CHUNK_BYTES) {
-        const char *chunk = text.data + offset;
-        if (G_UNLIKELY(text.size - offset < CHUNK_BYTES))
-            chunk = memcpy(memset(last, 0, sizeof last), chunk, text.size - offset);
-        __builtin_prefetch(text.data + MIN(offset + 1024, text.size));
-        uint64_t feeds = equal(chunk, '\n'), quotes = equal(chunk, '"');
-        uint64_t all = feeds | (rule == MARK_JSON ? quotes | equal(chunk, '\\') | equal(chunk, '\0')
-                                                  : equal(chunk, delimiter));
-        any_quotes |= quotes;
-        uint64_t faults =
-            rule == MARK_UNQUOTED ? follow_quotes(&state, quotes, feeds, equal(chunk, '\r'), &all) : 0;
-        if (G_UNLIKELY(faults)) {
-            feeds &= ~faults & (faults - 1);
-            most_lines = 0;
-        }
-
+    for (const uint32_t *index = filled; index < filled + filled_count && count <= MOST_MARKS; index++) {
+        uint64_t all = bits[*index], feeds = mapped->feeds[*index];
         do {
-            out->line_ends[lines + 1] = count + (uint32_t)__builtin_popcountll(all & ~feeds & (feeds - 1));
+            out->line_ends[(size_t)lines + 1] = count + (uint32_t)__builtin_popcountll(all & ~feeds & (feeds - 1));
             lines += feeds != 0;
             feeds &= feeds - 1;
         } while (G_UNLIKELY(feeds));
-
-        list(out->places + count, all, offset);
+        list(out->places + count, all, (*index - 1) * CHUNK_BYTES);
         count += (uint32_t)__builtin_popcountll(all);
     }
     out->line_count = lines;
-    out->has_quote = rule != MARK_JSON && any_quotes;
-    out->has_doubled_quote = state.doubled;
+}
+
+/* The same steps for each rule and each pair of kernels. */
+static ALWAYS_INLINE void find_by(mark_rule rule, equal_kernel *equal, list_kernel *list, marks *out,
+                                  slice text, char delimiter, size_t most_lines) {
+    bitmaps mapped;
+    size_t quotes = map_text(rule, equal, &mapped, text, delimiter, most_lines);
+    out->has_quote = rule == MARK_DELIMITERS ? memchr(text.data, '"', MIN(text.size, (mapped.end - 1) * CHUNK_BYTES)) != NULL : quotes > 0;
+    out->has_doubled_quote = rule == MARK_UNQUOTED && follow_quotes(&mapped);
+    list_marks(list, rule == MARK_UNQUOTED ? mapped.unquoted : mapped.marks, &mapped, out);
 }
 
 static ALWAYS_INLINE void find_with(equal_kernel *equal, list_kernel *list, marks *out, slice text,
@@ -165,7 +205,7 @@ TARGET_AVX512 static void find_avx512(marks *out, slice text, mark_rule rule, ch
 #endif
 
 void marks_find(marks *out, slice text, mark_rule rule, char delimiter, size_t most_lines, simd_level simd) {
-    text.size = MIN(text.size, LONGEST_LINE);
+    text.size = MIN(text.size, MOST_CHUNKS * CHUNK_BYTES);
     switch (simd) {
 #if HAVE_X86_KERNELS
     case SIMD_AVX512:

@@ -4,7 +4,7 @@
 #include "base/cpu.h"
 #include "ingest/rows.h"
 
-enum { MOST_MARKS = 8192, CHUNK_BYTES = 64 };
+enum { MOST_MARKS = 8192, MOST_CHUNKS = 512, CHUNK_BYTES = 64 };
 
 typedef enum {
     MARK_DELIMITERS, /* all of them */
@@ -22,5 +22,5 @@ typedef struct marks {
     bool has_doubled_quote; /* only for MARK_UNQUOTED */
 } marks;
 
-/* Stops at the chunk that reaches `most_lines` (at most BATCH_ROWS) or MOST_MARKS, or at the text's end. */
+/* Stops at the chunk that reaches `most_lines` (at most BATCH_ROWS), MOST_MARKS or MOST_CHUNKS, or at the text's end. */
 void marks_find(marks *out, slice text, mark_rule rule, char delimiter, size_t most_lines, simd_level simd);

@@ -10,6 +10,7 @@ typedef struct splitter {
     marks found;
     cell_list cells;
     mark_rule rule; /* the one that the last lines needed */
+    size_t regular_lines; /* how many the last search found */
 } splitter;
 
 static void free_splitter(void *state) {
@@ -207,10 +208,13 @@ static size_t take_plain_lines(const layout *shared, rows *batch, const marks *f
 
 static void find_marks(splitter *self, const layout *shape, slice text, size_t most_lines) {
     marks *found = &self->found;
+    /* A stray quote wastes the search beyond it, so where they are common the searches are short. */
+    most_lines = MIN(most_lines, 4 * self->regular_lines + 4);
     marks_find(found, text, self->rule, shape->delimiter, most_lines, shape->simd);
     if (found->has_quote && self->rule == MARK_DELIMITERS)
         marks_find(found, text, MARK_UNQUOTED, shape->delimiter, most_lines, shape->simd);
     self->rule = found->has_quote ? MARK_UNQUOTED : MARK_DELIMITERS;
+    self->regular_lines = found->line_count < most_lines ? found->line_count : MAX(self->regular_lines, most_lines);
 }
 
 static void split_some(splitter *self, const layout *shape, rows *batch) {
