@@ -1,4 +1,4 @@
-/* A whole log: archives, UTF-16, dialects, JSON Lines, column finding and rows. */
+/* A whole log: archives, UTF-16, dialects, JSON, column finding and rows. */
 #include "ingest/log/log.h"
 #include "ingest/reader/input.h"
 

@@ -1,5 +1,5 @@
-/* Session tables, and the addresses that are looked up in them. */
-#include "ingest/log/sessions.h"
+/* Session tables, and the addresses and durations that are looked up in them. */
+#include "ingest/log/clients.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,8 +13,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     imei found;
     for (slice rest = {(const char *)data, size}; table && rest.size;) {
         slice line = slice_take_line(&rest);
-        if (!session_table_find(table, slice_take(&line, ','), (time_span){1767225605000000, 1767225606000000}, &found) &&
-            found.size < TAC_DIGITS)
+        logged_request request = {.kind = (start_kind)(line.size % (BEGAN_UNSURE + 1)), .time = 1767225605000000};
+        request.peer = slice_take(&line, ',');
+        request.start = slice_take(&line, ',');
+        request.forwarded = line;
+        if (!find_handset(table, &request, &(time_reader){0}, &found) && found.size < TAC_DIGITS)
             abort();
     }
     session_table_free(table);

@@ -83,6 +83,7 @@ BEHIND_A_PROXY = {
     "tight list": combined(client=f"{CLIENT},{PROXY}"),
     "after the agent": combined(f' "{CLIENT}, {NEIGHBOUR}"', PROXY),
     "by name": combined(f' xff="{CLIENT}"', PROXY),
+    "after an empty one": combined(' 7 "-"', PROXY) + combined(f' 7 "{CLIENT}"', PROXY),
     "no proxy": combined(' "-"'),
     "claimed by a handset": combined(f' "{NEIGHBOUR}"'),
     "caddy": caddy(client=PROXY, X_Forwarded_For=f"{CLIENT}, {PROXY}"),

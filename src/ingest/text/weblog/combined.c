@@ -11,6 +11,8 @@
 enum { CLIENT, USER, TIME, REQUEST, STATUS, BYTES, REFERER, AGENT, COLUMNS };
 enum { SAMPLED_LINES = 20, DESCRIBED_LINES = 1000, MOST_FIELDS = 64 };
 
+#define FORWARDED_FOR "forwarded_for"
+
 static const char *const names[COLUMNS] = {"client", "user",  "time",    "request",
                                            "status", "bytes", "referer", "user_agent"};
 
@@ -171,35 +173,40 @@ static int find_named(const layout *shape, slice name) {
     return 0;
 }
 
-/* Two fields are known by their looks. nginx's usual format has X-Forwarded-For first, mostly empty; an
- * upstream's address has a port. Only nginx writes a duration as 0.005: Apache's are whole, and its time is
- * the request's start anyway. */
-static const char *guess_name(field each, size_t place) {
+/* Two fields are known by their looks. An upstream's address has a port, unlike X-Forwarded-For. Only nginx writes
+ * a duration as 0.005: Apache's are whole, and its time is the request's start anyway. */
+static const char *guess_name(slice value) {
     ip_address address;
-    slice value = each.value, first = first_address(value), fraction = slice_from(value, count_digits(value));
+    slice first = first_address(value), fraction = slice_from(value, count_digits(value));
     bool has_port = slice_contains(first, SLICE(".")) && slice_contains(first, SLICE(":"));
-    if ((address_parse(first, &address) && !has_port) ||
-        (!place && each.quoted && slice_equal(value, SLICE("-"))))
-        return "forwarded_for";
-    bool is_seconds =
-        fraction.size == 4 && fraction.data[0] == '.' && count_digits(slice_from(fraction, 1)) == 3;
-    return is_seconds && value.size < 10 ? "request_time" : "";
+    if (address_parse(first, &address) && !has_port)
+        return FORWARDED_FOR;
+    bool is_seconds = fraction.size == 4 && fraction.data[0] == '.' && count_digits(slice_from(fraction, 1)) == 3;
+    return is_seconds && value.size < 10 ? "request_time" : NULL;
+}
+
+/* Unless the column has a name, or another has that one. */
+static void offer_name(layout *self, int column, const char *name) {
+    if (column && name && g_ascii_isdigit(self->names[column][0]) && !find_named(self, slice_of(name))) {
+        g_free(self->names[column]);
+        self->names[column] = g_strdup(name);
+    }
 }
 
 static void add_fields(layout *self, slice rest) {
     combined_details *details = self->details;
     size_t place = 0;
-    for (field each; self->width < COLUMNS + MOST_FIELDS && take_field(&rest, &each);) {
-        bool is_new =
-            each.name.size ? !find_named(self, each.name) : place < MOST_FIELDS && !details->by_place[place];
-        if (is_new && !each.name.size) {
-            slice guess = slice_of(guess_name(each, place));
-            details->by_place[place] = (int)self->width;
-            layout_add_column(self, find_named(self, guess) ? SLICE("") : guess);
-        } else if (is_new) {
-            layout_add_column(self, each.name);
+    for (field each; self->width < COLUMNS + MOST_FIELDS && place < MOST_FIELDS && take_field(&rest, &each);) {
+        if (each.name.size) {
+            if (!find_named(self, each.name))
+                layout_add_column(self, each.name);
+            continue;
         }
-        place += !each.name.size;
+        if (!details->by_place[place]) {
+            details->by_place[place] = (int)self->width;
+            layout_add_column(self, SLICE(""));
+        }
+        offer_name(self, details->by_place[place++], guess_name(each.value));
     }
 }
 
@@ -221,6 +228,9 @@ static bool describe(layout *self, slice text, const tacit_options *options G_GN
         layout_add_column(self, slice_of(names[column]));
     for (size_t line = 0; line < count; line++)
         add_fields(self, further[line]);
+    /* nginx's usual format ends in X-Forwarded-For, which the first lines may leave empty. */
+    if (count && slice_equal(further[0], SLICE("\"-\"")) && slice_equal(further[count - 1], further[0]))
+        offer_name(self, details->by_place[0], FORWARDED_FOR);
     self->named = true;
     self->delimiter = ' ';
     return true;
