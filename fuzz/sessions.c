@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     imei found;
     for (slice rest = {(const char *)data, size}; table && rest.size;) {
         slice line = slice_take_line(&rest);
-        logged_request request = {.kind = (start_kind)(line.size % (BEGAN_UNSURE + 1)), .time = 1767225605000000};
+        logged_request request = {.kind = (start_kind)(line.size % (BEGAN_UNSURE + 1)),
+                                  .time = 1767225605000000};
         request.peer = slice_take(&line, ',');
         request.start = slice_take(&line, ',');
         request.forwarded = line;

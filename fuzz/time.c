@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (time_read(&reader, clock) != time_read(&(time_reader){0}, clock))
             abort();
         slice date = slice_take(&clock, '\t');
-        if (clock.size && time_read_parts(&reader, date, clock) != time_read_parts(&(time_reader){0}, date, clock))
+        if (clock.size &&
+            time_read_parts(&reader, date, clock) != time_read_parts(&(time_reader){0}, date, clock))
             abort();
     }
     return 0;

@@ -80,13 +80,14 @@ layout *layout_detect(slice sample, const tacit_options *options, tacit_error **
     const table_format *chosen = NULL;
     g_autoptr(GString) names = g_string_new("auto");
     for (const table_format *const *format = text_formats; *format; format++) {
-        g_string_append_printf(names, ", %s", *format == &delimited_format ? "tsv or csv" : (*format)->name);
+        g_string_append_printf(names, ", %s", *format == &delimited_format ? "tsv, csv" : (*format)->name);
         if (format_is_allowed(*format, options) && (chosen = *format)->matches(text))
             break;
     }
     if (chosen)
         return layout_describe(chosen, sample, options, error);
-    fail_misuse(error, "--format takes %s here, not '%s'", names->str, option_text(options, "format"));
+    fail_misuse(error, "--format takes %s or parquet here, not '%s'", names->str,
+                option_text(options, "format"));
     return NULL;
 }
 
@@ -209,7 +210,8 @@ char *layout_label(const layout *self, int column) {
         return g_strdup_printf("column %d", column + 1);
     buffer name = {0};
     mask_ids(slice_of(self->names[column]), &name);
-    g_autofree char *shown = g_utf8_make_valid(buffer_text(&name).data, (gssize)MIN(name.size, LONGEST_LABEL));
+    g_autofree char *shown =
+        g_utf8_make_valid(buffer_text(&name).data, (gssize)MIN(name.size, LONGEST_LABEL));
     buffer_free(&name);
     return g_strdup_printf("column %d (%s)", column + 1, shown);
 }

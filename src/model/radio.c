@@ -22,9 +22,9 @@ static const struct {
     {ALL_3GPP, 3, 4, RADIO_UNKNOWN},                  /* WLAN, GAN */
     {ALL_3GPP, 5, 5, RADIO_3G},                       /* HSPA Evolution */
     {ALL_3GPP | UNSURE, 6, 6, RADIO_4G},              /* E-UTRAN */
-    {ALL_3GPP | UNSURE, 7, 7, RADIO_UNKNOWN}, /* virtual */
-    {ALL_3GPP | UNSURE, 8, 8, RADIO_4G}, /* NB-IoT */
-    {GTPV2 | RADIUS | NO_RIVAL, 9, 9, RADIO_4G}, /* LTE-M */
+    {ALL_3GPP | UNSURE, 7, 7, RADIO_UNKNOWN},         /* virtual */
+    {ALL_3GPP | UNSURE, 8, 8, RADIO_4G},              /* NB-IoT */
+    {GTPV2 | RADIUS | NO_RIVAL, 9, 9, RADIO_4G},      /* LTE-M */
     {GTPV2 | RADIUS | NO_RIVAL, 10, 10, RADIO_5G},    /* NR; gateways copy it from GTPv2 into RADIUS */
     {GTPV2 | RADIUS | NO_RIVAL, 11, 22, RADIO_4G},    /* LTE by satellite */
     {RADIUS | NO_RIVAL, 51, 52, RADIO_5G},            /* NR, also in unlicensed bands */

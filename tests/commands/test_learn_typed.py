@@ -54,11 +54,12 @@ def test_pasted_and_aligned(text):
 @pytest.mark.parametrize(
     ("header", "identity", "status"),
     [
-        (None, "123456789012345", "model"),
+        (None, "123456789012345", "bogus"),
         (None, "490154203237518", "model"),
         (None, "000000000000000", "bogus"),
         (None, "004999010640000", "bogus"),
-        (("tac", "agent"), "22222222", "model"),
+        (("tac", "agent"), "22222222", "bogus"),
+        (("tac", "agent"), "22446688", "model"),
     ],
 )
 def test_made_up_identities(header, identity, status):

@@ -52,7 +52,11 @@ def join(tmp_path):
     [
         ([zeek("server_name", HOST, "-")], "server_name", 2),
         ([zeek("query", HOST)], "query", 1),
-        ([zeek("server_name", HOST), zeek("query", HOST), zeek("host", HOST), ZEEK_JSON], "host", 4),
+        (
+            [zeek("server_name", HOST), zeek("query", "a." + HOST), zeek("host", "b." + HOST), ZEEK_JSON],
+            "host",
+            4,
+        ),
         ([EVENTS], "host", 5),
         ([EVENTS], "tls.sni", 2),
         ([EVENTS], "dns.rrname", 3),
@@ -68,7 +72,7 @@ def test_a_log_of_hosts_points_to_the_flag(join):
 
 
 def test_a_row_taken_for_the_header_shows_no_host():
-    log = log_text([(imei(TAC, 1), HOST, dalvik("QX-200"))] * 3, header=None)
+    log = log_text([(imei(TAC, n), HOST, dalvik("QX-200")) for n in range(3)], header=None)
     assert "clinic" not in tacit("learn", "-", "--header", "yes", "--hosts", "sni", stdin=log, status=2).err
     assert "clinic" not in tacit("learn", "-", "--header", "yes", "--hosts", 2, stdin=log).err
 

@@ -178,6 +178,13 @@ def test_json_that_is_not_one_object_a_line(name, tmp_path):
     assert tacit("learn", tmp_path / "log", "--strict").out == wanted.out
 
 
+def test_a_wrapped_json_array_is_named():
+    assert (
+        "wrapped in column 2 (data)"
+        in tacit("learn", "-", stdin=json.dumps({"page": 1, "data": ROWS[:5]}), status=1).err
+    )
+
+
 def test_a_cut_json_array_is_an_error():
     assert "JSON" in tacit("learn", "-", stdin=json.dumps(ROWS)[:-30], status=1).err
 

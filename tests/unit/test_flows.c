@@ -16,14 +16,17 @@ static char *read_flows(const char *log, const char *hosts, const char *numberin
     assert_true(sample_read(&first_rows, shape, text, NULL));
     log_columns columns;
     tacit_error *error = NULL;
-    bool is_bound = log_bind(&columns, shape, &first_rows, &(log_plan){.options = options, .needs_agent = true}, NULL, 0, &error);
+    bool is_bound = log_bind(&columns, shape, &first_rows,
+                             &(log_plan){.options = options, .needs_agent = true}, NULL, 0, &error);
     GString *found = g_string_new(is_bound ? "" : tacit_error_message(error));
     g_autofree log_reader *reader = g_new0(log_reader, 1);
     rows *batch = rows_new();
     for (rows_start(batch, shape, slice_from(text, shape->body), 0); is_bound && rows_next(batch);) {
         assert_true(log_read(&columns, batch, reader));
-        for (const record *each = reader->records.items; each < reader->records.items + reader->records.count; each++)
-            g_string_append_printf(found, "%.*s%c", (int)each->host.size, each->host.data, hosts ? ' ' : "-2345"[each->radio]);
+        for (const record *each = reader->records.items; each < reader->records.items + reader->records.count;
+             each++)
+            g_string_append_printf(found, "%.*s%c", (int)each->host.size, each->host.data,
+                                   hosts ? ' ' : "-2345"[each->radio]);
     }
     rows_free(batch);
     sample_free(&first_rows);
@@ -43,7 +46,8 @@ static char *read_radios(const char *values, const char *numbering) {
 
 TEST(radio_types_by_name_and_by_number) {
     static const char *const cases[][3] = {
-        {"GERAN,utran,E-UTRAN,NR,WLAN,HSPA+,lte,5G SA,RAT_TYPE_EUTRAN,NB-IoT,,nonsense", "auto", "2345-34544--"},
+        {"GERAN,utran,E-UTRAN,NR,WLAN,HSPA+,lte,5G SA,RAT_TYPE_EUTRAN,NB-IoT,,nonsense", "auto",
+         "2345-34544--"},
         {"1,2,6,10,3,6.0,51", "auto", "3245-45"},
         {"1000,1001,1004,1006,0,1", "auto", "3245--"},
         {"1,2,5,6,10", "gtpv1", "3234-"},
@@ -62,11 +66,14 @@ TEST(numbers_that_may_be_generations_are_not_guessed) {
 }
 
 TEST(a_log_of_hosts_needs_no_agents) {
-    g_autofree char *found = read_flows("imei,sni,query\n" IMEI ",a.example,\n" IMEI ",,b.example\n", "sni,query", "auto");
+    g_autofree char *found =
+        read_flows("imei,sni,query\n" IMEI ",a.example,\n" IMEI ",,b.example\n", "sni,query", "auto");
     assert_string_equal(found, "a.example b.example ");
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(radio_types_by_name_and_by_number), cmocka_unit_test(numbers_that_may_be_generations_are_not_guessed), cmocka_unit_test(a_log_of_hosts_needs_no_agents)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(radio_types_by_name_and_by_number),
+                                       cmocka_unit_test(numbers_that_may_be_generations_are_not_guessed),
+                                       cmocka_unit_test(a_log_of_hosts_needs_no_agents)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

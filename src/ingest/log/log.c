@@ -42,6 +42,14 @@ static bool fail_without_imei(const layout *shape, const sample *first_rows, con
             "IMSIs or other ids. If it is the one, say --imei %d%s",
             label, doubtful + 1, has_addresses ? "; or else join its addresses to --sessions" : "");
     }
+    for (int column = 0;
+         first_rows->count == 1 && shape->format == &json_lines_format && column < (int)shape->width;
+         column++)
+        if (!has_addresses && slice_starts(sample_cell(first_rows, 0, column), SLICE("[ {"))) {
+            g_autofree char *label = layout_label(shape, column);
+            return fail(error, "the rows seem to be wrapped in %s; take them out, as `jq -c '.NAME[]'` does",
+                        label);
+        }
     if (shape->width == 1 && shape->delimiter)
         return fail(
             error, "found no column of IMEIs or TACs, and no separator; if this is a log, name its separator "

@@ -142,7 +142,10 @@ static bool add_table(session_table *self, input_content opened, const char *nam
     bool ok = table && (find_columns(&columns, table, error) || error_prefix(error, name));
     const sample *first_rows = ok ? table_reader_sample(table) : NULL;
     if (ok && holds_times(first_rows, columns.start, true) && !holds_times(first_rows, columns.start, false))
-        say(options, TACIT_WARNING, "%s: the sessions start before 2000 or over ten years ahead; did a spreadsheet save the dates as numbers?", name);
+        say(options, TACIT_WARNING,
+            "%s: the sessions start before 2000 or over ten years ahead; did a spreadsheet save the dates as "
+            "numbers?",
+            name);
     for (const slice *cells; ok && (ok = table_reader_next(table, &cells, error)) && cells;) {
         const skip_reason *reason = add_row(self, &columns, cells);
         if (reason)

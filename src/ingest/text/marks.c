@@ -58,10 +58,11 @@ typedef struct chunk_totals {
     size_t lines, quotes;
 } chunk_totals;
 
-static ALWAYS_INLINE void map_chunk(mark_rule rule, equal_kernel *equal, bitmaps *out, size_t index, const char *chunk,
-                                    char delimiter, chunk_totals *totals) {
+static ALWAYS_INLINE void map_chunk(mark_rule rule, equal_kernel *equal, bitmaps *out, size_t index,
+                                    const char *chunk, char delimiter, chunk_totals *totals) {
     const uint64_t feeds = equal(chunk, '\n'), quotes = equal(chunk, '"'), returns = equal(chunk, '\r'),
-                   others = rule == MARK_JSON ? quotes | equal(chunk, '\\') | equal(chunk, '\0') : equal(chunk, delimiter);
+                   others = rule == MARK_JSON ? quotes | equal(chunk, '\\') | equal(chunk, '\0')
+                                              : equal(chunk, delimiter);
     out->feeds[index] = feeds;
     out->marks[index] = feeds | others;
     totals->lines += (size_t)__builtin_popcountll(feeds);
@@ -74,8 +75,8 @@ static ALWAYS_INLINE void map_chunk(mark_rule rule, equal_kernel *equal, bitmaps
 }
 
 /* Returns the number of quotes, for MARK_UNQUOTED. */
-static ALWAYS_INLINE size_t map_text(mark_rule rule, equal_kernel *equal, bitmaps *out, slice text, char delimiter,
-                                     size_t most_lines) {
+static ALWAYS_INLINE size_t map_text(mark_rule rule, equal_kernel *equal, bitmaps *out, slice text,
+                                     char delimiter, size_t most_lines) {
     chunk_totals totals = {0};
     size_t index = 1;
     const char *chunk = text.data, *end = chunk + text.size / CHUNK_BYTES * CHUNK_BYTES;
@@ -83,15 +84,16 @@ static ALWAYS_INLINE size_t map_text(mark_rule rule, equal_kernel *equal, bitmap
         map_chunk(rule, equal, out, index++, chunk, delimiter, &totals);
     if (chunk < slice_end(text) && totals.lines < most_lines) {
         char last[CHUNK_BYTES] = "";
-        map_chunk(rule, equal, out, index++, memcpy(last, chunk, text.size % CHUNK_BYTES), delimiter, &totals);
+        map_chunk(rule, equal, out, index++, memcpy(last, chunk, text.size % CHUNK_BYTES), delimiter,
+                  &totals);
     }
     out->end = index;
     return totals.quotes;
 }
 
-/* A quote opens a cell right after a separator, closes it right before one, and is doubled between. Finds the marks
- * outside quotes, and drops the lines from the first that shows otherwise. No chunk waits for another, so the first
- * loop compiles to vectors. Returns whether any quote is doubled. */
+/* A quote opens a cell right after a separator, closes it right before one, and is doubled between. Finds the
+ * marks outside quotes, and drops the lines from the first that shows otherwise. No chunk waits for another,
+ * so the first loop compiles to vectors. Returns whether any quote is doubled. */
 static ALWAYS_INLINE bool follow_quotes(bitmaps *self) {
     const size_t end = self->end;
     uint64_t any_faults = 0, doubled = 0;
@@ -101,7 +103,8 @@ static ALWAYS_INLINE bool follow_quotes(bitmaps *self) {
         const uint64_t quotes = self->quotes[at], starts_inside = -(self->quotes_before[at] & 1),
                        inside = running_parity(quotes) ^ starts_inside, edges = self->marks[at] | quotes,
                        after_edges = edges << 1 | (self->marks[at - 1] | self->quotes[at - 1]) >> 63,
-                       after_closers = (quotes & ~inside) << 1 | (self->quotes[at - 1] & ~starts_inside) >> 63,
+                       after_closers =
+                           (quotes & ~inside) << 1 | (self->quotes[at - 1] & ~starts_inside) >> 63,
                        endings = self->returns[at] & (self->feeds[at] >> 1 | self->feeds[at + 1] << 63);
         any_faults |= self->faults[at] =
             (inside & (self->feeds[at] | (quotes & ~after_edges))) | (after_closers & ~(edges | endings));
@@ -117,7 +120,8 @@ static ALWAYS_INLINE bool follow_quotes(bitmaps *self) {
 }
 
 /* Many chunks lie within one long cell. Passing over them first spares both their work and a branch. */
-static ALWAYS_INLINE void list_marks(list_kernel *list, const uint64_t *bits, const bitmaps *mapped, marks *out) {
+static ALWAYS_INLINE void list_marks(list_kernel *list, const uint64_t *bits, const bitmaps *mapped,
+                                     marks *out) {
     uint32_t filled[MOST_CHUNKS + 1], count = 1, lines = 0;
     size_t filled_count = 0;
 #pragma GCC unroll 4
@@ -130,7 +134,8 @@ static ALWAYS_INLINE void list_marks(list_kernel *list, const uint64_t *bits, co
     for (const uint32_t *index = filled; index < filled + filled_count && count <= MOST_MARKS; index++) {
         uint64_t all = bits[*index], feeds = mapped->feeds[*index];
         do {
-            out->line_ends[(size_t)lines + 1] = count + (uint32_t)__builtin_popcountll(all & ~feeds & (feeds - 1));
+            out->line_ends[(size_t)lines + 1] =
+                count + (uint32_t)__builtin_popcountll(all & ~feeds & (feeds - 1));
             lines += feeds != 0;
             feeds &= feeds - 1;
         } while (G_UNLIKELY(feeds));
@@ -145,7 +150,9 @@ static ALWAYS_INLINE void find_by(mark_rule rule, equal_kernel *equal, list_kern
                                   slice text, char delimiter, size_t most_lines) {
     bitmaps mapped;
     size_t quotes = map_text(rule, equal, &mapped, text, delimiter, most_lines);
-    out->has_quote = rule == MARK_DELIMITERS ? memchr(text.data, '"', MIN(text.size, (mapped.end - 1) * CHUNK_BYTES)) != NULL : quotes > 0;
+    out->has_quote = rule == MARK_DELIMITERS
+                         ? memchr(text.data, '"', MIN(text.size, (mapped.end - 1) * CHUNK_BYTES)) != NULL
+                         : quotes > 0;
     out->has_doubled_quote = rule == MARK_UNQUOTED && follow_quotes(&mapped);
     list_marks(list, rule == MARK_UNQUOTED ? mapped.unquoted : mapped.marks, &mapped, out);
 }

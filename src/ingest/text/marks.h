@@ -22,5 +22,6 @@ typedef struct marks {
     bool has_doubled_quote; /* only for MARK_UNQUOTED */
 } marks;
 
-/* Stops at the chunk that reaches `most_lines` (at most BATCH_ROWS), MOST_MARKS or MOST_CHUNKS, or at the text's end. */
+/* Stops at the chunk that reaches `most_lines` (at most BATCH_ROWS), MOST_MARKS or MOST_CHUNKS, or at the
+ * text's end. */
 void marks_find(marks *out, slice text, mark_rule rule, char delimiter, size_t most_lines, simd_level simd);

@@ -9,7 +9,7 @@ static const skip_reason unclosed_quote = {"a quote is never closed", false};
 typedef struct splitter {
     marks found;
     cell_list cells;
-    mark_rule rule; /* the one that the last lines needed */
+    mark_rule rule;       /* the one that the last lines needed */
     size_t regular_lines; /* how many the last search found */
 } splitter;
 
@@ -214,7 +214,8 @@ static void find_marks(splitter *self, const layout *shape, slice text, size_t m
     if (found->has_quote && self->rule == MARK_DELIMITERS)
         marks_find(found, text, MARK_UNQUOTED, shape->delimiter, most_lines, shape->simd);
     self->rule = found->has_quote ? MARK_UNQUOTED : MARK_DELIMITERS;
-    self->regular_lines = found->line_count < most_lines ? found->line_count : MAX(self->regular_lines, most_lines);
+    self->regular_lines =
+        found->line_count < most_lines ? found->line_count : MAX(self->regular_lines, most_lines);
 }
 
 static void split_some(splitter *self, const layout *shape, rows *batch) {

@@ -82,7 +82,8 @@ static bool describe(layout *self, slice text, const tacit_options *options, tac
     add_late_keys(&keys, options, count < FEW_OBJECTS);
     dictionary_free(&keys.known);
     return has_keys ||
-           fail(error, "this JSON does not have one object a line, nor does it start with an array of objects; remove what stands above them");
+           fail(error, "this JSON does not have one object a line, and cannot be read as an array here; "
+                       "remove what stands above the objects, or convert it, as `jq -c '.[]'` does");
 }
 
 typedef struct splitter {

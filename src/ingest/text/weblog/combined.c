@@ -173,15 +173,16 @@ static int find_named(const layout *shape, slice name) {
     return 0;
 }
 
-/* Two fields are known by their looks. An upstream's address has a port, unlike X-Forwarded-For. Only nginx writes
- * a duration as 0.005: Apache's are whole, and its time is the request's start anyway. */
+/* Two fields are known by their looks. An upstream's address has a port, unlike X-Forwarded-For. Only nginx
+ * writes a duration as 0.005: Apache's are whole, and its time is the request's start anyway. */
 static const char *guess_name(slice value) {
     ip_address address;
     slice first = first_address(value), fraction = slice_from(value, count_digits(value));
     bool has_port = slice_contains(first, SLICE(".")) && slice_contains(first, SLICE(":"));
     if (address_parse(first, &address) && !has_port)
         return FORWARDED_FOR;
-    bool is_seconds = fraction.size == 4 && fraction.data[0] == '.' && count_digits(slice_from(fraction, 1)) == 3;
+    bool is_seconds =
+        fraction.size == 4 && fraction.data[0] == '.' && count_digits(slice_from(fraction, 1)) == 3;
     return is_seconds && value.size < 10 ? "request_time" : NULL;
 }
 
@@ -196,7 +197,8 @@ static void offer_name(layout *self, int column, const char *name) {
 static void add_fields(layout *self, slice rest) {
     combined_details *details = self->details;
     size_t place = 0;
-    for (field each; self->width < COLUMNS + MOST_FIELDS && place < MOST_FIELDS && take_field(&rest, &each);) {
+    for (field each;
+         self->width < COLUMNS + MOST_FIELDS && place < MOST_FIELDS && take_field(&rest, &each);) {
         if (each.name.size) {
             if (!find_named(self, each.name))
                 layout_add_column(self, each.name);
