@@ -1,7 +1,6 @@
 #include "store/loads.h"
 
 #include "store/legacy.h"
-#include "store/sightings.h"
 #include "store/sql.h"
 
 static bool insert_fingerprints(repository *self, int64_t id, const load_draft *draft, tacit_error **error) {
@@ -80,7 +79,7 @@ bool loads_remove(repository *self, const GArray *removed, tacit_error **error) 
             !sql_run(self, "DELETE FROM load_list WHERE id = ?", VALUES(as_integer(each->id)), error))
             return false;
     }
-    return (!has_legacy || tidy_legacy(self, error)) && sightings_clear(self, error);
+    return !has_legacy || tidy_legacy(self, error);
 }
 
 static load_outcome outcome_of(const load_draft *draft, const overlaps *found) {

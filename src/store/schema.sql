@@ -47,21 +47,25 @@ CREATE TABLE IF NOT EXISTS content_counts(content INTEGER NOT NULL, key TEXT NOT
 CREATE TABLE legacy_devices(key TEXT NOT NULL, first_seen INTEGER, last_seen INTEGER, codes BLOB NOT NULL);
 CREATE INDEX legacy_devices_by_key ON legacy_devices(key);
 
--- The evidence once more, for SQL and for reading one key: see sightings.h. `counts` is a JSON array with an
--- [agent's id, records, number of codes] for each agent, and `codes` has their sketches one after another.
+-- The evidence once more, for SQL and for reading one key: see sightings.h.
 CREATE TABLE devices(
   key TEXT PRIMARY KEY, records INTEGER NOT NULL, handsets INTEGER NOT NULL, first_seen INTEGER, last_seen INTEGER
 ) WITHOUT ROWID;
-CREATE TABLE agent_texts(id INTEGER PRIMARY KEY, text TEXT NOT NULL);
-CREATE TABLE agent_counts(
-  key TEXT NOT NULL, are_hints INTEGER NOT NULL, place INTEGER NOT NULL, counts TEXT NOT NULL, codes BLOB NOT NULL,
-  PRIMARY KEY (key, are_hints, place));
+-- An agent is three pieces, which many others share. `counts` is a JSON array with an array for each agent: its
+-- pieces, its records, and the number of codes in its sketch, without the last two as far as they are 1. `codes` has
+-- the sketches one after another. A key may have several rows, and an agent in more than one.
+CREATE TABLE agent_pieces(id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE agent_counts(key TEXT NOT NULL, are_hints INTEGER NOT NULL, counts TEXT NOT NULL, codes BLOB NOT NULL);
+CREATE INDEX agent_counts_by_key ON agent_counts(key);
 
 CREATE VIEW evidence AS
-  SELECT agent_counts.key AS tac, text AS agent, sum(json_extract(value, '$[1]')) AS records,
-    max(json_extract(value, '$[2]')) AS least_handsets
-  FROM agent_counts, json_each(counts) JOIN agent_texts ON agent_texts.id = json_extract(value, '$[0]')
-  WHERE NOT are_hints GROUP BY agent_counts.key, agent_texts.id;
+  SELECT agent_counts.key AS tac,
+    (SELECT text FROM agent_pieces WHERE id = json_extract(value, '$[0]')) ||
+    (SELECT text FROM agent_pieces WHERE id = json_extract(value, '$[1]')) ||
+    (SELECT text FROM agent_pieces WHERE id = json_extract(value, '$[2]')) AS agent,
+    sum(coalesce(json_extract(value, '$[3]'), 1)) AS records,
+    max(coalesce(json_extract(value, '$[4]'), 1)) AS least_handsets
+  FROM agent_counts, json_each(counts) WHERE NOT are_hints GROUP BY 1, 2;
 
 -- Where each job of `watch` stopped.
 CREATE TABLE checkpoints(name TEXT PRIMARY KEY, position TEXT NOT NULL, state BLOB NOT NULL);
