@@ -79,13 +79,18 @@ static GOptionContext *new_parser(const command *chosen, GArray *flags, char ***
 }
 
 static bool store_value(call *self, const flag *given, const char *value, tacit_error **error) {
-    g_hash_table_insert(self->flags, (void *)given->info->name, g_strdup(value));
+    GPtrArray *values = g_hash_table_lookup(self->flags, given->info->name);
+    if (!values)
+        g_hash_table_insert(self->flags, (void *)given->info->name,
+                            values = g_ptr_array_new_with_free_func(g_free));
+    g_ptr_array_add(values, g_strdup(value));
     return !given->is_library_option || tacit_options_set(self->options, given->info->name, value, error);
 }
 
 bool call_parse(call *self, const command *chosen, char **words, tacit_error **error) {
-    *self = (call){.options = tacit_options_new(),
-                   .flags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+    *self = (call){
+        .options = tacit_options_new(),
+        .flags = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref)};
     g_autoptr(GArray) flags = list_flags(chosen);
     char **arguments = NULL;
     g_autoptr(GOptionContext) parser = new_parser(chosen, flags, &arguments);
@@ -111,8 +116,16 @@ bool call_parse(call *self, const command *chosen, char **words, tacit_error **e
     return true;
 }
 
+const char *const *call_flag_values(const call *self, const char *name, size_t *count) {
+    const GPtrArray *values = g_hash_table_lookup(self->flags, name);
+    *count = values ? values->len : 0;
+    return values ? (const char *const *)values->pdata : NULL;
+}
+
 const char *call_flag(const call *self, const char *name) {
-    return g_hash_table_lookup(self->flags, name);
+    size_t count;
+    const char *const *values = call_flag_values(self, name, &count);
+    return count ? values[count - 1] : NULL;
 }
 
 static tacit_options *volatile running_job;

@@ -46,6 +46,8 @@ typedef struct command {
 
 /* A flag or option as typed, "true" for a switch, or NULL when it was not given. */
 const char *call_flag(const call *self, const char *name);
+/* Every value of a flag that was given several times. */
+const char *const *call_flag_values(const call *self, const char *name, size_t *count);
 
 /* Prints the table as --output asks, and frees it. NULL, from a call that failed, gives false. */
 bool print_table(const call *self, tacit_table *table, tacit_error **error);

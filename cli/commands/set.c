@@ -3,11 +3,14 @@
 static bool run(const call *self, tacit_error **error) {
     const char *list = call_flag(self, "from"),
                *model = self->argument_count == 2 ? self->arguments[1] : NULL;
+    size_t lists;
+    call_flag_values(self, "from", &lists);
     bool removes = call_flag(self, "remove"),
          answers = model || call_flag(self, "name") || call_flag(self, "type");
-    if (list ? self->argument_count || removes || answers || call_flag(self, "brand") : !self->argument_count)
+    if (list ? lists > 1 || self->argument_count || removes || answers || call_flag(self, "brand")
+             : !self->argument_count)
         return tacit_error_set(error, TACIT_MISUSED,
-                               "give either a TAC with its answer, or --from FILE alone");
+                               "give either a TAC with its answer, or one --from FILE alone");
     if (list)
         return tacit_set_from(list, self->options, error);
     if (removes == answers)

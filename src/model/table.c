@@ -91,10 +91,6 @@ static void add_cell(tacit_table *table, const char *cell, tacit_type type) {
 }
 
 void table_add(tacit_table *table, slice text) {
-    if (text.size && table->columns[table->cell_count % table->column_count].type != TACIT_TEXT) {
-        table_add_integer(table, g_ascii_strtoll(text.data, NULL, 10));
-        return;
-    }
     bool is_valid = !text.size || g_utf8_validate_len(text.data, text.size, NULL);
     g_autofree char *repaired = is_valid ? NULL : g_utf8_make_valid(text.data, (gssize)text.size);
     if (repaired)

@@ -73,7 +73,7 @@ static void add_column_names(data_writer *self) {
     buffer_add_char(&self->json, ']');
 }
 
-/* For each key that has had several answers: its last is [update, model, status]. */
+/* The updates' times, and each [update, model, status] of the keys that have had several answers. */
 static void add_history(data_writer *self) {
     const census *all = self->all;
     buffer *json = &self->json;
@@ -103,8 +103,8 @@ static void add_history(data_writer *self) {
 static void add_rows(data_writer *self, size_t count) {
     const census *all = self->all;
     buffer_printf(&self->json, "{\"noun\":\"%s\",\"isWhole\":%s", all->noun,
-                  devices_rows(all->devices) - FIRST_DEVICE_ROW - (all->count - count) <= count + MOST_ROWS &&
-                          count == all->count
+                  count == all->count &&
+                          devices_rows(all->devices) - devices_seen_end(all->devices) <= MOST_ROWS
                       ? "true"
                       : "false");
     add_column_names(self);
@@ -225,8 +225,8 @@ bool add_full_table(buffer *out, const census *all, repository *store, tacit_err
     data_writer data = {.all = all, .columns = columns};
     add_rows(&data, count);
     finish_data(&data, "table-data", out);
+    buffer_add_char(&data.json, '{');
     bool ok = add_evidence(&data.json, all, count, store, error);
-    data.json.size -= data.json.size > 0; /* the object goes on */
     add_all_details(&data, count);
     finish_data(&data, "evidence-data", out);
     buffer_free(&data.json);

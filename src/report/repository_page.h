@@ -19,8 +19,8 @@ void add_changes(buffer *out, const census *all);
 bool add_full_table(buffer *out, const census *all, repository *store, tacit_error **error);
 /* A link to that table with one setting, which the caller frees. */
 char *table_address(const char *name, const char *value);
-/* samples.c: JSON with, for each of the first `count` keys, the records that name its model and then
- * [agent, handsets, records] for each sample. */
+/* samples.c: members of a JSON object with, for each of the first `count` keys, the records that name its
+ * model and then [agent, handsets, records] for each sample. */
 bool add_evidence(buffer *json, const census *all, size_t count, repository *store, tacit_error **error);
 
 static inline const char *ranking_name(const census *all) {

@@ -74,8 +74,7 @@ static void consider(void *context, slice text, uint64_t records, const sketch *
     entrant.handsets = fmin(round(sketch_estimate(codes)), fmin(row->weights[BY_HANDSETS], entrant.records));
     copy_agent(&entrant, text);
     /* Those that name the model tell most and, without one, those that describe a platform in brackets. */
-    podium *kind =
-        strcasestr(agent, *row->model ? row->model : "(") ? &self->telling : &self->others;
+    podium *kind = strcasestr(agent, *row->model ? row->model : "(") ? &self->telling : &self->others;
     kind->records += entrant.records;
     /* Without a model, the digits may be just what tells its devices apart. */
     podium_enter(kind, self->places, &entrant, is_recognised(row));
@@ -92,7 +91,7 @@ static void add_samples(buffer *json, const podium *kind, dictionary *agents) {
 bool add_evidence(buffer *json, const census *all, size_t count, repository *store, tacit_error **error) {
     dictionary agents = {0};
     bool ok = true;
-    buffer_printf(json, "{\"rows\":[");
+    buffer_printf(json, "\"rows\":[");
     for (size_t index = 0; ok && index < count; index++) {
         sampler self = {.row = &all->rows[index], .places = index < BUSY_ROWS ? BUSY_SAMPLES : 1};
         ok = device_sightings_read(store, slice_of(self.row->key), consider, &self, error);
@@ -106,7 +105,7 @@ bool add_evidence(buffer *json, const census *all, size_t count, repository *sto
         buffer_add(json, id ? SLICE(",\n") : SLICE(""));
         json_add_string(json, agents.texts[id]);
     }
-    buffer_printf(json, "]}");
+    buffer_add_char(json, ']');
     dictionary_free(&agents);
     return ok;
 }

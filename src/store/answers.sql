@@ -28,14 +28,15 @@ CREATE TABLE catalog_rows(
   catalog INTEGER NOT NULL, tac TEXT NOT NULL, model TEXT NOT NULL, brand TEXT NOT NULL, cells TEXT NOT NULL);
 CREATE INDEX catalog_order ON catalog_rows(catalog);
 
--- Each chain of replace() turns such a text into a JSON array.
+-- Each chain of replace() turns such a text into a JSON array. Without the quotes around char, DuckDB could
+-- not list this file's tables.
 CREATE VIEW catalog AS
   SELECT name AS list, nullif(tac, '') AS tac, nullif(model, '') AS model,
-    json_extract('["' || replace(replace(replace(headings, '\', '\\'), '"', '\"'), char(9), '","') || '"]',
+    json_extract('["' || replace(replace(replace(headings, '\', '\\'), '"', '\"'), "char"(9), '","') || '"]',
       '$[' || cell.key || ']') AS property,
     cell.value
   FROM catalogs JOIN catalog_rows ON catalog = catalogs.id,
-    json_each('["' || replace(replace(replace(cells, '\', '\\'), '"', '\"'), char(9), '","') || '"]') AS cell
+    json_each('["' || replace(replace(replace(cells, '\', '\\'), '"', '\"'), "char"(9), '","') || '"]') AS cell
   WHERE cell.value <> '';
 
 CREATE VIEW answers AS

@@ -102,7 +102,7 @@ static const char *describe(audit *self, const listed_device *listed) {
     buffer text = {0};
     mask_ids(slice_starts_nocase(name, listed->brand) ? SLICE("") : listed->brand, &text);
     buffer_add(&text, text.size && name.size ? SLICE(" ") : SLICE(""));
-    mask_ids(name, &text);
+    mask_ids_in_model(name, &text);
     const char *kept = text.failed ? NULL : arena_copy(&self->text, buffer_text(&text));
     buffer_free(&text);
     return kept;

@@ -1,6 +1,8 @@
 /* Importing a list of names and capabilities. */
 #include "base/error.h"
+#include "base/identities.h"
 #include "base/options.h"
+#include "base/plain_text.h"
 #include "ingest/log/privacy.h"
 #include "jobs/catalog/list.h"
 #include "lookup/devices.h"
@@ -12,6 +14,7 @@ static const skip_reason no_model = {"the model is empty", true};
 typedef struct kept_column {
     int column;
     column_guard guard;
+    bool holds_names;
 } kept_column;
 
 typedef struct import {
@@ -85,7 +88,8 @@ static bool choose_columns(import *self, tacit_error **error) {
         if (column == (list->tac != NO_COLUMN ? list->tac : list->model) || column == unused ||
             is_blank(list, column))
             continue;
-        kept_column kept = {column, guard_column(list->shape, table_reader_sample(list->reader), column)};
+        kept_column kept = {column, guard_column(list->shape, table_reader_sample(list->reader), column),
+                            column == list->model || is_naming_column(list->shape->names[column])};
         if (kept.guard.risk == COLUMN_ORDINARY) {
             add_heading(self, taken, column);
             g_array_append_val(self->kept, kept);
@@ -99,11 +103,17 @@ static bool choose_columns(import *self, tacit_error **error) {
            fail(error, "%s: it has no column to import beside the TAC or model", list->name);
 }
 
+/* As guard_line, for what a phone is called, which may be a long number. */
+static bool add_name(slice cell, buffer *out) {
+    g_autofree char *plain = plain_text_copy(cell);
+    return mask_ids_in_model(slice_trim(slice_of(plain)), out);
+}
+
 static bool import_row(import *self, const catalog *into, const slice *cells, tacit_error **error) {
     device_list *list = &self->list;
     buffer *text = &self->row;
     text->size = 0;
-    guard_line((column_guard){0}, device_list_cell(cells, list->model), text);
+    add_name(device_list_cell(cells, list->model), text);
     size_t model_end = text->size;
     guard_line((column_guard){0}, device_list_cell(cells, list->brand), text);
     size_t brand_end = text->size;
@@ -118,7 +128,8 @@ static bool import_row(import *self, const catalog *into, const slice *cells, ta
     for (guint index = 0; index < self->kept->len; index++) {
         kept_column kept = g_array_index(self->kept, kept_column, index);
         buffer_add(text, index ? SLICE("\t") : SLICE(""));
-        self->masked += guard_line(kept.guard, device_list_cell(cells, kept.column), text);
+        slice cell = device_list_cell(cells, kept.column);
+        self->masked += kept.holds_names ? add_name(cell, text) : guard_line(kept.guard, cell, text);
     }
     ++*(has_tac ? &self->by_tac : &self->by_model);
     slice all = buffer_text(text);

@@ -38,19 +38,6 @@ void method_settings_free(method_settings *self) {
     dictionary_free(&self->stop_words);
 }
 
-void answer_add_cells(tacit_table *table, slice key, const answer *found, uint64_t handsets,
-                      uint64_t records) {
-    table_add(table, key);
-    table_add_text(table, found->model);
-    table_add_text(table, found->brand);
-    table_add_text(table, found->family);
-    table_add_text(table, answer_status_name(found->status));
-    table_add_number(table, found->confidence, 3);
-    table_add_number(table, found->jaccard, 8);
-    table_add_count(table, handsets);
-    table_add_count(table, records);
-}
-
 bool recognize_with_catalogs(repository *store, evidence *seen, method_settings method, answers *out,
                              tacit_error **error) {
     listed_brands listed = {.store = store};
@@ -97,7 +84,7 @@ static bool keep_busiest(tacit_table *table, double share) {
     return true;
 }
 
-tacit_table *answers_finish(tacit_table *table, const tacit_options *options, tacit_error **error) {
+static tacit_table *answers_finish(tacit_table *table, const tacit_options *options, tacit_error **error) {
     double share = option_number(options, "coverage");
     if ((table = table_finish(table, error)) && share < 1 && !keep_busiest(table, share)) {
         tacit_table_free(g_steal_pointer(&table));

@@ -8,11 +8,6 @@
 bool method_settings_read(method_settings *self, const tacit_options *options, tacit_error **error);
 void method_settings_free(method_settings *self);
 
-#define ANSWER_COLUMNS "tac model brand family status .confidence .jaccard #handsets #records"
-void answer_add_cells(tacit_table *table, slice key, const answer *found, uint64_t handsets,
-                      uint64_t records);
-tacit_table *answers_finish(tacit_table *table, const tacit_options *options, tacit_error **error);
-
 /* As recognize, with the brands of the repository's catalogues. Inside a transaction. */
 bool recognize_with_catalogs(repository *store, evidence *seen, method_settings method, answers *out,
                              tacit_error **error);

@@ -43,7 +43,7 @@ static bool edit_put(edit *self, int field, slice text, tacit_error_kind kind, t
         return tacit_error_set(error, kind, "a %s is one line of UTF-8 text, of 1 to %d bytes", what,
                                LONGEST_NAME);
     buffer masked = {0};
-    bool is_personal = mask_ids(text, &masked);
+    bool is_personal = mask_ids_in_model(text, &masked);
     buffer_free(&masked);
     return !is_personal ||
            tacit_error_set(
