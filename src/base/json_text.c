@@ -14,7 +14,20 @@ void json_add_number(buffer *out, double number, int digits) {
     buffer_add(out, slice_of(g_ascii_formatd(text, sizeof text, format, number)));
 }
 
+static bool needs_no_escape(slice text) {
+    for (size_t at = 0; at < text.size; at++)
+        if (!g_ascii_isprint(text.data[at]) || text.data[at] == '"' || text.data[at] == '\\')
+            return false;
+    return true;
+}
+
 void json_add_string(buffer *out, slice text) {
+    if (needs_no_escape(text)) {
+        buffer_add_char(out, '"');
+        buffer_add(out, text);
+        buffer_add_char(out, '"');
+        return;
+    }
     g_autofree char *valid = g_utf8_make_valid(text.size ? text.data : "", (gssize)text.size);
     json_object *string = json_object_new_string(valid);
     const char *quoted =
