@@ -70,7 +70,7 @@ const command watch_command = {
         "  tacit watch --follow /var/log/proxy.log --db models.db\n"
         "  tacit watch kafka://broker:9093/xdr --kafka-config client.conf --db models.db\n"
         "  tacit watch --interface eth1 --db models.db | jq -c '.disagreeing[]'\n",
-    .options = "db " FEED_OPTIONS " interface filter listen token-file no-token latency window batch replay wait report " METHOD_OPTIONS
+    .options = "db " FEED_OPTIONS " interface filter listen token-file no-token latency window batch replay wait keep-for report " METHOD_OPTIONS
                " " EVIDENCE_OPTIONS " " LOG_OPTIONS,
     .flags = flags,
     .run = run,

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* The connections leave room for the repository's files under the usual limit of 1024 descriptors. */
-enum { MOST_CONNECTIONS = 900, MOST_THREADS = 16, HEAD_BYTES = 32 << 10, IDLE_SECONDS = 10 };
+enum { MOST_CONNECTIONS = 900, MOST_THREADS = 16, HEAD_BYTES = 16 << 10, IDLE_SECONDS = 10 };
 /* In a crowd, slow and idle clients make way sooner. */
 enum { CROWD = 800 };
 static const gint64 LONGEST_EXCHANGE = 30 * G_TIME_SPAN_SECOND, LONGEST_IN_CROWD = G_TIME_SPAN_SECOND;

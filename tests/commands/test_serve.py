@@ -218,7 +218,7 @@ def test_sigterm_finishes_what_is_in_flight(server):
 def test_a_stream_shows_its_figures_and_life_in_silence(tmp_path, name):
     options, text = {
         "watch": (["--db", tmp_path / "new.db"], HEADER + traffic(100) + "oops\tA/1.0\n"),
-        "cluster": (["-k", 2], "x,y\n" + "".join(f"{n % 2},{n % 7}\n" for n in range(100)) + "1,oops\n"),
+        "cluster": (["-k", 2], "x,y\n" + "".join(f"{n % 2},{1 + n % 7}\n" for n in range(100)) + "1,oops\n"),
     }[name]
     with Listener(name, "-", *options, *QUICK) as job:
         assert job.json("/healthz")["status"] == "ok"

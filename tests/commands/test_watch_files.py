@@ -88,11 +88,11 @@ def test_renamed_compressed_and_touched_files_are_not_new(spool, db):
 def test_files_that_start_alike_or_share_a_name_are_all_read(spool, db):
     (spool / "a").write_text(traffic(200))
     once(spool, db)
-    (spool / "b").write_text(traffic(300))
+    (spool / "b").write_text(traffic(150) + traffic(150, seed=3))
     once(spool, db)
     (spool / "a").write_text(traffic(400, seed=2))
     once(spool, db)
-    assert_holds(db, traffic(200) + traffic(300) + traffic(400, seed=2))
+    assert_holds(db, traffic(200) + traffic(150) + traffic(150, seed=3) + traffic(400, seed=2))
 
 
 @pytest.mark.parametrize("ending", ["\r", "\r\n"])
@@ -106,7 +106,7 @@ def test_other_line_endings(spool, db, ending):
 def test_a_damaged_archive_waits_for_its_replacement(spool, db):
     data = gzip.compress(traffic(30000).encode())
     (spool / "1.gz").write_bytes(data[: len(data) * 3 // 4])
-    (spool / "2.tsv").write_text(traffic(10))
+    (spool / "2.tsv").write_text(traffic(10, 2))
     assert "1.gz: the gzip data is cut short" in once(spool, db).err
     assert "cut short" in once(spool, db, "--strict", status=1).err
     (spool / "1.gz").write_bytes(data)
@@ -126,6 +126,13 @@ def test_a_file_that_is_no_log_is_named_and_the_job_goes_on(spool, db, stray, co
     assert once(spool, db, *columns).err.count("1.tsv.md5") == 1
     assert records(db) == 20
     assert "1.tsv.md5" in once(spool, db, "--strict", *columns, status=1).err
+
+
+def test_a_file_whose_columns_change_is_named_and_the_job_goes_on(spool, db):
+    (spool / "1.tsv").write_text(HEADER + traffic(50) + "user_agent\timei\n")
+    (spool / "2.tsv").write_text(HEADER + traffic(10, 2))
+    assert "1.tsv: line 52: a later header" in once(spool, db).err
+    assert records(db) == 10
 
 
 def test_files_that_a_wrong_call_passed_over_are_read_by_the_next(spool, db):

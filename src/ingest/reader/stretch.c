@@ -4,6 +4,23 @@
 #include "base/options.h"
 #include "ingest/source/feed.h"
 
+stream_block stream_block_take(stream_block *self, uint64_t count) {
+    stream_block first = *self;
+    slice rest = {self->lines.text, self->lines.size};
+    uint64_t lines = count_line_ends(rest);
+    if (lines < count)
+        rest = slice_from(rest, rest.size);
+    for (uint64_t line = 0; rest.size && line < count; line++)
+        slice_take(&rest, '\n');
+    first.lines.size -= rest.size;
+    first.typed.count = MIN(first.typed.count, count);
+    self->lines = (tacit_block){.text = rest.data, .size = rest.size, .name = first.lines.name,
+                                .lines_before = first.lines.lines_before + MIN(lines, count) + first.typed.count};
+    self->typed.first += first.typed.count;
+    self->typed.count -= first.typed.count;
+    return first;
+}
+
 static layout *detect_alone(const stretch_reader *self, slice opening, tacit_error **error) {
     return (self->detect ? self->detect : layout_detect)(opening, self->options, error);
 }
@@ -22,6 +39,8 @@ static layout *inherit(const stretch_reader *self, const layout *bare, slice ope
 }
 
 static layout *detect(stretch_reader *self, const char *name, slice opening, tacit_error **error) {
+    if (self->earlier)
+        return layout_describe_below(self->earlier->shape, opening, self->options, error);
     layout *shape = detect_alone(self, opening, error), *heir;
     if (!shape || shape->format != &delimited_format)
         return shape;
@@ -43,7 +62,7 @@ static bool adopt(stretch_reader *self, layout *shape, slice opening, const char
 
 static bool take_text(const stretch_reader *self, slice text, bool opens_section, uint64_t lines_before,
                       tacit_error **error) {
-    return !self->take || self->take(self->context,
+    return self->take(self->context,
                       &(row_block){.text = text, .part = self->part, .opens_section = opens_section},
                       lines_before, error);
 }
@@ -88,7 +107,7 @@ static bool read_typed(stretch_reader *self, const stream_block *arrived, tacit_
         return false;
     if (!self->is_preview)
         section_settle_columns(self->part);
-    return !self->take || self->take(self->context,
+    return self->take(self->context,
                       &(row_block){.text = SLICE(""), .typed = arrived->typed, .part = self->part},
                       arrived->lines.lines_before, error);
 }
@@ -98,6 +117,7 @@ bool stretch_read(stretch_reader *self, const stream_block *arrived, tacit_error
     slice text = {lines->text, lines->size}, head = {lines->head, lines->head_size};
     if (head.data) {
         section_release(&self->part);
+        section_release(&self->earlier);
         self->opening.size = 0;
         if (lines->lines_before && !is_blank(head) &&
             !adopt(self, detect(self, lines->name, head, error), head, lines->name, error))
@@ -116,7 +136,8 @@ bool stretch_read(stretch_reader *self, const stream_block *arrived, tacit_error
         text = slice_from(text, part.size);
         if (text.size) {
             line += count_line_ends(part);
-            section_release(&self->part);
+            section_release(&self->earlier);
+            self->earlier = g_steal_pointer(&self->part);
         }
     }
     return read_typed(self, arrived, error);
@@ -124,6 +145,7 @@ bool stretch_read(stretch_reader *self, const stream_block *arrived, tacit_error
 
 void stretch_reader_free(stretch_reader *self) {
     section_release(&self->part);
+    section_release(&self->earlier);
     buffer_free(&self->opening);
     buffer_free(&self->header);
 }

@@ -25,6 +25,8 @@ typedef struct feed_file {
     uint64_t id;        /* lasts through renames, for this run; 0 for a topic, an interface or a resumed capture */
     bool can_reread;    /* the block's name is its path, and its rows depend on nothing else */
     bool was_version_1; /* it is resumed from a position of that version */
+    /* Of a Parquet file that can be read again: its feed_table_version and, in its last block, its rows. */
+    uint64_t table_version, table_rows;
 } feed_file;
 
 /* Borrowed until the feed's next `next`. */
@@ -43,9 +45,8 @@ typedef struct feed_block {
     feed_file file;
 } feed_block;
 
-/* Whether the job can read the file that this block starts or resumes. It sets `is_sure` unless that takes
- * more rows. Called from the capture thread. */
-typedef bool feed_screen(void *context, const feed_block *block, bool *is_sure, tacit_error **error);
+/* Whether the job can read the block. Called from the capture thread, with each block before the job gets it. */
+typedef bool feed_screen(void *context, const feed_block *block, tacit_error **error);
 
 typedef struct feed_kind {
     /* Gives the lines that are there, about `most_bytes` at most, without waiting for more. When there are
@@ -79,7 +80,7 @@ typedef struct feed_request {
     bool takes_typed;
     capture *packets; /* NULL when captures are no input for the job */
     bool knows_repeats; /* the job counts a file that comes again only once */
-    feed_screen *screen; /* a spool passes over the files that fail it; may be NULL */
+    feed_screen *screen; /* a spool leaves a file at the block that fails it; may be NULL */
     void *context;
 } feed_request;
 
@@ -116,7 +117,13 @@ static inline void feed_close(feed *self) {
         self->kind->close(self);
 }
 
+/* For a file, as batch jobs do: turns a JSON document into lines, if the format may be JSON. */
+bool feed_unfold_json(source **text, const tacit_options *options, tacit_error **error);
 /* After a Parquet file's first block, the job says which columns to decode. True, after a nap, until it has. */
-bool feed_awaits_columns(const typed_source *rows);
+bool feed_awaits_columns(const typed_source *table);
+/* Changes when the file is written to or replaced; 0 if it is gone. The descriptor serves if the path is NULL. */
+uint64_t feed_table_version(const char *path, int descriptor);
+/* Sets `table_rows` if the rows given so far are all that the table has. */
+bool feed_note_table_end(feed_file *file, typed_source *table, uint64_t given, tacit_error **error);
 /* Line endings in the text. */
 uint64_t count_line_ends(slice text);

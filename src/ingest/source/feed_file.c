@@ -1,6 +1,7 @@
 /* The plain feed: a file, a pipe or an interface, read once to its end. */
 #include "base/error.h"
 #include "base/options.h"
+#include "ingest/parquet/parquet.h"
 #include "ingest/source/feed.h"
 #include "ingest/source/lines.h"
 
@@ -126,6 +127,12 @@ static bool decode(file_feed *self, tacit_error **error) {
     self->reader.input = opened.text;
     self->typed = opened.typed;
     self->file.can_reread = self->file.can_reread && !capture_owns(self->typed);
+    if (parquet_owns(self->typed) && self->file.can_reread)
+        self->file.table_version = feed_table_version(NULL, self->descriptor);
+    else if (parquet_owns(self->typed))
+        self->file.id = 0;
+    if (ok && !self->typed && self->base.recorded)
+        return feed_unfold_json(&self->reader.input, self->request.options, error);
     return ok && (!self->typed || self->request.takes_typed || fail(error, "this job reads only text"));
 }
 
@@ -199,7 +206,8 @@ static feed_status next_typed(file_feed *self, size_t most_bytes, feed_block *bl
     typed_rows some;
     if (self->began && feed_awaits_columns(self->typed))
         return FEED_QUIET;
-    if (!typed_source_next(self->typed, most_bytes, &some, error)) {
+    if (!typed_source_next(self->typed, most_bytes, &some, error) ||
+ !feed_note_table_end(&self->file, self->typed, self->rows + some.count, error)) {
         error_prefix(error, self->name);
         return FEED_FAILED;
     }

@@ -1,10 +1,13 @@
 /* Picks the kind of feed that a source's name asks for. */
 #include "base/error.h"
 #include "base/options.h"
+#include "ingest/layout.h"
 #include "ingest/source/feed.h"
+#include "ingest/text/json/document.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 static bool is_topic(const char *name) {
     return slice_starts_nocase(slice_of(name), SLICE("kafka:"));
@@ -41,11 +44,31 @@ feed *feed_open(const feed_request *request, tacit_error **error) {
     return feed_open_file(request, error);
 }
 
-bool feed_awaits_columns(const typed_source *rows) {
-    bool waits = rows && rows->given.count && typed_source_awaits_choice(rows);
+bool feed_unfold_json(source **text, const tacit_options *options, tacit_error **error) {
+    return !format_is_allowed(&json_lines_format, options) || json_document_to_lines(text, error);
+}
+
+bool feed_awaits_columns(const typed_source *table) {
+    bool waits = table && table->given.count && typed_source_awaits_choice(table);
     if (waits)
         g_usleep(G_TIME_SPAN_MILLISECOND);
     return waits;
+}
+
+uint64_t feed_table_version(const char *path, int descriptor) {
+    struct stat status;
+    if (path ? stat(path, &status) : fstat(descriptor, &status))
+        return 0;
+    int64_t words[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    return XXH3_64bits(words, sizeof words);
+}
+
+bool feed_note_table_end(feed_file *file, typed_source *table, uint64_t given, tacit_error **error) {
+    if (!file->table_version)
+        return true;
+    bool ok = typed_source_peek(table, 1, error);
+    file->table_rows = table->ended && !table->waiting.length ? given : 0;
+    return ok;
 }
 
 char *feed_identity(const char *name, const tacit_options *options) {

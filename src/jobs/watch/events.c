@@ -42,6 +42,10 @@ void stage_events_add_disagreement(stage_events *self, slice key, const char *mo
     self->all_disagreeing++;
 }
 
+size_t stage_events_size(const stage_events *self) {
+    return self->new_devices.size + self->named.size + self->disagreeing.size;
+}
+
 void stage_events_publish(stage_events *self, buffer *out) {
     buffer_add(out, SLICE("\"new\":["));
     buffer_add(out, buffer_text(&self->new_devices));

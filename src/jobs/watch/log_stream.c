@@ -6,7 +6,7 @@
 /* A stream with steady bad rows is warned of less and less often. */
 static const gint64 FIRST_WARNING_PAUSE = 10 * G_TIME_SPAN_SECOND, LONGEST_WARNING_PAUSE = G_TIME_SPAN_HOUR;
 
-static bool bind_columns(void *context, section *part, slice opening, tacit_error **error) {
+bool log_stream_bind(void *context, section *part, slice opening, tacit_error **error) {
     const log_stream *self = context;
     log_plan plan = {
         .options = self->options, .sessions = self->sessions, .needs_agent = true, .wants_time = true};
@@ -20,27 +20,51 @@ static bool bind_columns(void *context, section *part, slice opening, tacit_erro
 
 static bool bind_section(void *context, section *part, slice opening, tacit_error **error) {
     log_stream *self = context;
-    if (!bind_columns(self, part, opening, error))
+    if (!log_stream_bind(self, part, opening, error))
         return false;
     g_free(self->reading);
     self->reading = log_describe(&((log_section *)part->binding)->columns, part->shape);
+    self->columns = log_reading(&((log_section *)part->binding)->columns);
     self->place = place_in(part->shape);
     return true;
 }
 
-bool log_stream_screen(const log_stream *self, const feed_block *block, bool *is_sure, tacit_error **error) {
-    stretch_reader trial = {.bind = bind_columns, .context = (void *)self, .options = self->options};
-    stream_block first = stream_block_from(block);
-    bool ok = stretch_read(&trial, &first, error);
-    *is_sure = trial.part != NULL;
-    stretch_reader_free(&trial);
-    return ok;
+static bool pass_over(void *context G_GNUC_UNUSED, const scan_step *step G_GNUC_UNUSED, tacit_error **error G_GNUC_UNUSED) {
+    return true;
+}
+
+static bool try_block(void *context, const row_block *some, uint64_t lines_before, tacit_error **error) {
+    log_stream *self = context;
+    return some->typed.batch || record_reader_read(&self->trial_reader, some, lines_before, pass_over, NULL, error);
+}
+
+bool log_stream_screen(log_stream *self, const feed_block *block, tacit_error **error) {
+    stream_block next = stream_block_from(block);
+    uint64_t *other_header = &self->trial_reader.log.other_header_line;
+    *other_header = 0;
+    return stretch_read(&self->trial, &next, error) ||
+           (*other_header && log_fail_other_header(block->name, *other_header, error));
+}
+
+static bool take_records(void *context, const scan_step *step, tacit_error **error) {
+    log_stream *self = context;
+    return !self->is_counted || gather_take(self->counts, step, error);
+}
+
+static bool add_to_fingerprint(log_stream *self, const row_block *some, tacit_error **error) {
+    self->printed.size = 0;
+    if (some->typed.batch)
+        typed_print_rows(some->typed, &self->printed);
+    fingerprinter_add(self->content, some->typed.batch ? buffer_text(&self->printed) : some->text);
+    return !self->printed.failed || fail_memory(error);
 }
 
 static bool take_block(void *context, const row_block *some, uint64_t lines_before, tacit_error **error) {
     log_stream *self = context;
     record_reader *reader = &self->reader;
-    if (!record_reader_read(reader, some, lines_before, gather_take, self->counts, error))
+    if (self->content && !add_to_fingerprint(self, some, error))
+        return false;
+    if (!record_reader_read(reader, some, lines_before, take_records, self, error))
         return reader->log.other_header_line &&
                log_fail_other_header(self->name, reader->log.other_header_line, error);
     read_counts_add(&self->total, &reader->counts, 0);
@@ -53,6 +77,7 @@ bool log_stream_open(log_stream *self, const tacit_options *options, tacit_error
         .options = options,
         .packets = capture_new(options),
         .stretch = {.bind = bind_section, .take = take_block, .context = self, .options = options},
+        .trial = {.bind = log_stream_bind, .take = try_block, .context = self, .options = options},
         .counts = gather_new_stream(options),
         .warned_at = g_get_monotonic_time(),
         .warning_pause = FIRST_WARNING_PAUSE};
@@ -65,15 +90,18 @@ static void report(log_stream *self) {
     self->warned_at = g_get_monotonic_time();
 }
 
-bool log_stream_read(log_stream *self, const tacit_block *lines, tacit_error **error) {
+bool log_stream_read(log_stream *self, const stream_block *arrived, bool is_counted, fingerprinter *content, tacit_error **error) {
+    const tacit_block *lines = &arrived->lines;
+    self->is_counted = is_counted;
+    self->content = content;
     if (g_strcmp0(self->name, lines->name) != 0) {
         report(self);
         g_free(self->name);
         self->name = g_strdup(lines->name);
     }
-    if (!stretch_read(&self->stretch, stream_block_of(lines), error))
+    if (!stretch_read(&self->stretch, arrived, error))
         return false;
-    bool has_warnings = self->unreported.skipped.size || self->unreported.zeros_restored;
+    bool has_warnings = self->unreported.skipped.size || self->unreported.unread.size || self->unreported.zeros_restored;
     if (has_warnings && g_get_monotonic_time() - self->warned_at > self->warning_pause) {
         report(self);
         self->warning_pause = MIN(2 * self->warning_pause, LONGEST_WARNING_PAUSE);
@@ -92,7 +120,10 @@ void log_stream_close(log_stream *self) {
     session_table_free(self->sessions);
     stretch_reader_free(&self->stretch);
     record_reader_free(&self->reader);
+    stretch_reader_free(&self->trial);
+    record_reader_free(&self->trial_reader);
     gather_free(self->counts);
+    buffer_free(&self->printed);
     g_free(self->name);
     g_free(self->reading);
 }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "ingest/source/feed.h"
+#include "ingest/source/files/listing.h"
 #include "store/watching.h"
 
 #include <inttypes.h>
@@ -50,11 +50,18 @@ static bool report_named(void *context, const device_record *row, tacit_error **
     return true;
 }
 
+/* A key whose rows are still held has no answer, and stays in the list. */
 static bool report_keys(watcher *self, GPtrArray *keys, record_visitor *report, tacit_error **error) {
     bool ok = true;
-    for (guint index = 0; ok && index < keys->len; index++)
-        ok = conclusions_read(store_of(self), slice_of(keys->pdata[index]), report, &self->report, error);
-    g_ptr_array_set_size(keys, 0);
+    guint kept = 0;
+    for (guint index = 0; index < keys->len; index++) {
+        g_autofree char *key = g_steal_pointer(&keys->pdata[index]);
+        size_t before = stage_events_size(&self->report);
+        ok = ok && conclusions_read(store_of(self), slice_of(key), report, &self->report, error);
+        if (stage_events_size(&self->report) == before)
+            keys->pdata[kept++] = g_steal_pointer(&key);
+    }
+    g_ptr_array_set_size(keys, (int)kept);
     return ok;
 }
 
@@ -78,6 +85,7 @@ static bool read_answers(watcher *self, tacit_error **error) {
 
 bool watcher_open(watcher *self, const char *source_name, const tacit_options *options, tacit_error **error) {
     *self = (watcher){.options = options,
+.source_name = source_name,
                       .job = feed_identity(source_name, options),
                       .new_keys = g_ptr_array_new_with_free_func(g_free),
  .named_keys = g_ptr_array_new_with_free_func(g_free)};
@@ -86,6 +94,7 @@ bool watcher_open(watcher *self, const char *source_name, const tacit_options *o
     gint64 began = g_get_monotonic_time();
     if (!(self->changes = update_open(options, "watch", error)))
         return false;
+    self->loads = file_loads_new(&self->logs, self->changes, self->job);
     self->detector =
         detector_new(update_method(self->changes), (detector_hooks){recall, note_new_device, note_named, note_disagreement, self});
     self->is_behind = repository_exists(store_of(self));
@@ -98,6 +107,7 @@ bool watcher_open(watcher *self, const char *source_name, const tacit_options *o
 
 void watcher_close(watcher *self) {
     detector_free(self->detector);
+    file_loads_free(self->loads);
     update_close(self->changes);
     log_stream_close(&self->logs);
     stage_events_free(&self->report);
@@ -119,7 +129,7 @@ static bool check_use(const watcher *self, tacit_error **error) {
 static bool read_block(void *state, const tacit_block *lines, size_t *points, tacit_error **error) {
     watcher *self = state;
     uint64_t before = self->logs.total.rows;
-    bool ok = log_stream_read(&self->logs, lines, error);
+    bool ok = file_loads_read(self->loads, stream_block_of(lines), error);
     *points = self->logs.total.rows - before;
     return ok && (self->logs.total.rows + skips_total(&self->logs.total.skipped) < MOST_FUTILE_ROWS ||
                   check_use(self, error));
@@ -183,21 +193,34 @@ static bool conclude(watcher *self, tacit_error **error) {
     return true;
 }
 
+static bool drop_old_loads(watcher *self, tacit_error **error) {
+    if (!option_given(self->options, "keep-for") || g_get_monotonic_time() < self->drop_at)
+        return true;
+    gint64 kept = (gint64)(option_number(self->options, "keep-for") * G_USEC_PER_SEC);
+    self->drop_at = g_get_monotonic_time() + MIN(kept, G_TIME_SPAN_HOUR);
+    uint64_t dropped = 0;
+    bool ok = update_drop_before(self->changes, g_get_real_time() - kept, &dropped, error);
+    self->is_behind = self->is_behind || dropped;
+    return ok;
+}
+
+/* Leaves a transaction open. */
+static bool store_rows(watcher *self, bool is_last, tacit_error **error) {
+    return file_loads_prepare(self->loads, error) && begin(self, error) &&
+           file_loads_store(self->loads, is_last, &self->is_behind, error) && drop_old_loads(self, error);
+}
+
 static bool pass(void *state, bool *converged, tacit_error **error) {
     watcher *self = state;
     *converged = true;
     if (self->stored_rows == self->logs.total.rows)
         return true;
     self->stored_rows = self->logs.total.rows;
-    self->is_behind = true;
+    evidence *stage = file_loads_take_stage(self->loads, error);
     bool concludes = can_afford_conclusion(self);
-    evidence *stage = gather_finish(self->logs.counts, error);
-    bool ok = stage && begin(self, error) &&
-              detector_review(self->detector, stage, self->stored_rows, !concludes, error) &&
-              update_add_stream(self->changes, self->job, stage, error) &&
-              (!concludes || conclude(self, error));
+    bool ok = stage && detector_review(self->detector, stage, self->stored_rows, !concludes, error);
     evidence_free(stage);
-    return ok;
+    return ok && store_rows(self, false, error) && (!concludes || !self->is_behind || conclude(self, error));
 }
 
 static bool write_text(buffer *text, tacit_writer *write, void *context, tacit_error **error) {
@@ -241,8 +264,12 @@ static bool restore(void *state, const char *data, size_t size, tacit_error **er
 
 static bool finish(void *state, tacit_error **error) {
     watcher *self = state;
-    return check_use(self, error) &&
-           (!self->is_behind || (begin(self, error) && conclude(self, error) && update_commit(self->changes, error)));
+    if (!check_use(self, error))
+        return false;
+    self->drop_at = 0;
+    return !repository_exists(store_of(self)) ||
+           (store_rows(self, true, error) && (!self->is_behind || conclude(self, error)) &&
+            update_commit(self->changes, error));
 }
 
 const tacit_task watch_task = {.version = TACIT_TASK_VERSION,
@@ -257,12 +284,26 @@ const tacit_task watch_task = {.version = TACIT_TASK_VERSION,
                                .restore = restore,
                                .finish = finish};
 
+static bool warn_of_old_job(watcher *self, tacit_error **error) {
+    if (!self->source_name || !repository_exists(store_of(self)))
+        return true;
+    slice plain = without_compression(self->source_name);
+    g_autofree char *path = g_strndup(plain.data, plain.size);
+    char label[LOAD_LABEL_SIZE];
+    if (!loads_find_old_watch(store_of(self), path, label, error))
+        return false;
+    if (*label)
+        say(self->options, TACIT_WARNING, "%s: rows that version 1 has watched (%s) cannot be recognised, and count again",
+            self->source_name, label);
+    return true;
+}
+
 static bool load_checkpoint(void *context, buffer *state, char **position, tacit_error **error) {
     watcher *self = context;
     bool ok = checkpoint_read(store_of(self), self->job, state, &self->position, error);
     *position = g_strdup(self->position);
     self->is_resumed = self->position && feed_position_counts(self->position);
-    return ok;
+    return ok && (self->position || warn_of_old_job(self, error));
 }
 
 /* Without a stage before it, the stream is idle, and there is time to conclude. */
@@ -272,7 +313,7 @@ static bool save_checkpoint(void *context, slice state, const char *position, ta
     self->has_published = false;
     if (futility(self))
         return true;
-    if (!begin(self, error) ||
+    if (!store_rows(self, false, error) ||
         (is_idle && self->is_behind && has_paused(self, QUICK_PAUSE) && !conclude(self, error)) ||
         !checkpoint_write(store_of(self), self->job, self->position, position, state,
                           feed_position_counts(position), error) ||
@@ -283,12 +324,16 @@ static bool save_checkpoint(void *context, slice state, const char *position, ta
     return true;
 }
 
-bool watcher_screen(void *context, const feed_block *block, bool *is_sure, tacit_error **error) {
-    return log_stream_screen(&((watcher *)context)->logs, block, is_sure, error);
+bool watcher_screen(void *context, const feed_block *block, tacit_error **error) {
+    return log_stream_screen(&((watcher *)context)->logs, block, error);
+}
+
+bool watcher_wants_stage(void *state) {
+    return file_loads_are_full(((watcher *)state)->loads);
 }
 
 bool watcher_has_news(void *state) {
-    return ((watcher *)state)->report.named.size;
+    return stage_events_size(&((watcher *)state)->report);
 }
 
 static bool is_behind(void *context) {

@@ -21,7 +21,6 @@ typedef struct bookmark {
 
     bool is_present; /* the last listing had the file at `origin` */
     bool is_decoded; /* a capture that this run has been through, so that it knows the sessions */
-    bool is_screened; /* the job has said that it can read the content */
     bool has_rotated; /* a rotated file is known to hold the content */
     gint64 last_listed;
 } bookmark;

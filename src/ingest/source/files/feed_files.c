@@ -118,6 +118,7 @@ static bool begin_file(files_feed *self, file_version *version, tacit_error **er
     self->reading = (file_reader){
         .name = g_str_has_prefix(version->file.path, "/proc/self/") ? self->name : version->file.path,
         .is_complete = !is_live && is_settled(self, version),
+        .options = self->request.options,
         .takes_typed = self->request.takes_typed,
         .decoder = self->request.packets,
         .cancelled = &self->base.cancelled,
@@ -139,7 +140,8 @@ static bool begin_file(files_feed *self, file_version *version, tacit_error **er
     bool is_capture = self->reading.is_capture;
     self->file = (feed_file){.id = is_capture && mark->count ? 0 : mark->id + 1,
                              .can_reread = !is_capture && self->reading.name != self->name,
-                             .was_version_1 = mark->offset && !mark->tail};
+                             .was_version_1 = mark->offset && !mark->tail,
+ .table_version = self->reading.is_parquet ? feed_table_version(NULL, self->reading.descriptor) : 0};
     return file_reader_seek(&self->reading, mark, &problem) || give_up(self, problem, error);
 }
 
@@ -150,35 +152,37 @@ static feed_status give(files_feed *self, feed_block *block) {
     return FEED_LINES;
 }
 
-/* The bookmark of a file that the job cannot read stays where it was, so that another run may yet. */
-static bool screen(files_feed *self, feed_block *block, bookmark before, tacit_error **error) {
-    bookmark *mark = self->reading.mark;
-    block->name = self->reading.name;
-    if (self->follows || !self->request.screen || mark->is_screened || !(block->text.size || block->typed.count) ||
-        self->request.screen(self->request.context, block, &mark->is_screened, error))
-        return true;
-    *mark = before;
-    self->refusals++;
-    return false;
+/* Completes a block that has rows, and has the job look at it. */
+static bool offer(files_feed *self, feed_block *block, tacit_error **error) {
+    const file_reader *reading = &self->reading;
+    bool goes_on = self->gave_text && self->last_id == reading->mark->id;
+    if (reading->typed ? self->gave_rows : block->lines_before && goes_on)
+        block->head = (slice){0};
+    block->name = reading->name;
+    block->backlog = self->version->file.size - MIN(self->version->file.size, reading->stored_bytes);
+    self->last_id = reading->mark->id;
+    self->gave_text = self->gave_rows =
+        self->follows || !self->request.screen || self->request.screen(self->request.context, block, error);
+    self->refusals += !self->gave_text;
+    if (!self->gave_text || !feed_note_table_end(&self->file, reading->typed, reading->rows, error))
+        return false;
+    block->file = self->file;
+    return true;
 }
 
 static feed_status read_file(files_feed *self, size_t most_bytes, feed_block *block, tacit_error **error) {
     file_reader *reading = &self->reading;
     const file_version *version = self->version;
-    bookmark *mark = reading->mark;
+    bookmark *mark = reading->mark, before = *mark;
     tacit_error *problem = NULL;
     if (self->gave_rows && feed_awaits_columns(reading->typed))
         return FEED_QUIET;
-    bookmark before = *mark;
-    if (!file_reader_next(reading, most_bytes, block, &problem) || !screen(self, block, before, &problem))
+    bool ok = file_reader_next(reading, most_bytes, block, &problem), has_rows = block->text.size || block->typed.count;
+    if (!ok || (has_rows && !offer(self, block, &problem))) {
+        *mark = before;
         return give_up(self, problem, error) ? FEED_QUIET : FEED_FAILED;
-    if (block->text.size || block->typed.count) {
-        if (reading->typed ? self->gave_rows : block->lines_before && self->gave_text && self->last_id == mark->id)
-            block->head = (slice){0};
-        self->gave_text = self->gave_rows = true;
-        block->file = self->file;
-        self->last_id = mark->id;
-        block->backlog = version->file.size - MIN(version->file.size, reading->stored_bytes);
+    }
+    if (has_rows) {
         mark->stamp = 0;
     } else {
         *block = (feed_block){.text = SLICE(""), .name = self->name};

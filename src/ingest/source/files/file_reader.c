@@ -55,6 +55,14 @@ static source *open_content(file_reader *self, bool waits, tacit_error **error) 
     return source_decompress(open_view(self, 0, waits), error);
 }
 
+static source *open_text(file_reader *self, tacit_error **error) {
+    source *decoded = source_as_utf8(open_content(self, false, error), error), *text = decoded;
+    if (text && !feed_unfold_json(&text, self->options, error))
+        source_close(g_steal_pointer(&text));
+    self->is_document = text != decoded;
+    return text;
+}
+
 static uint64_t leading_zeros(int descriptor) {
     char bytes[SCAN_BYTES];
     off_t offset = lseek(descriptor, 0, SEEK_DATA);
@@ -88,9 +96,10 @@ bool file_reader_open(file_reader *self, const char *path, tacit_error **error) 
     self->is_parquet = parquet_matches(self->start);
     bool is_utf16 =
         slice_starts(self->start, SLICE("\xFF\xFE")) || slice_starts(self->start, SLICE("\xFE\xFF"));
+    source_close(open_text(self, NULL));
     uint64_t size = (uint64_t)status.st_size;
     self->most_size =
-        self->is_compressed || self->is_capture || is_utf16 ? UINT64_MAX : size - MIN(size, self->hole);
+        self->is_compressed || self->is_capture || is_utf16 || self->is_document ? UINT64_MAX : size - MIN(size, self->hole);
     return true;
 }
 
@@ -117,7 +126,7 @@ bool file_reader_compare(void *context, const bookmark *mark, content_match *mat
     if (mark->tail && is_plain(self)) {
         tail = plain_tail(self, mark->offset);
     } else if (mark->tail) {
-        if ((!probe->input && !(probe->input = source_as_utf8(open_content(self, false, error), error))) ||
+        if ((!probe->input && !(probe->input = open_text(self, error))) ||
             !line_reader_skip(probe, mark->offset, error))
             return false;
         size = probe->offset;
@@ -175,7 +184,7 @@ bool file_reader_seek(file_reader *self, bookmark *mark, tacit_error **error) {
     if (self->is_parquet)
         return seek_rows(self, error);
     line_reader *reader = &self->reader;
-    *reader = (line_reader){.input = source_as_utf8(open_content(self, false, error), error),
+    *reader = (line_reader){.input = open_text(self, error),
                             .fills = is_plain(self),
                             .grows = !self->is_complete && !self->is_compressed};
     if (!reader->input || (mark->offset && !line_reader_keep_head(reader, error)))

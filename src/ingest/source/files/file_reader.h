@@ -8,6 +8,7 @@
 /* The caller sets the fields above the gap and zeroes the rest. */
 typedef struct file_reader {
     const char *name;
+    const tacit_options *options;
     bool is_complete; /* so its last line needs no ending */
     bool takes_typed;
     capture *decoder; /* NULL when captures are no input for the job */
@@ -22,7 +23,7 @@ typedef struct file_reader {
     char start_bytes[FINGERPRINT_BYTES];
     slice start;        /* its first bytes, decompressed */
     uint64_t most_size; /* of its content; UINT64_MAX unless that can be read by offset */
-    bool is_capture, is_parquet, is_compressed;
+    bool is_capture, is_parquet, is_compressed, is_document;
     line_reader probe; /* for comparing what cannot be read by offset */
 
     bookmark *mark;

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "base/slice.h"
 #include "ingest/source/own_files.h"
 
 #include <errno.h>
@@ -60,7 +59,7 @@ uint64_t file_origin(int descriptor, const char *path) {
     return XXH3_64bits(words, status.stx_mask & STATX_BTIME ? sizeof words : sizeof *words);
 }
 
-static slice without_compression(const char *name) {
+slice without_compression(const char *name) {
     size_t suffix = g_str_has_suffix(name, ".gz") ? 3 : g_str_has_suffix(name, ".zst") ? 4 : 0;
     return (slice){name, strlen(name) - suffix};
 }

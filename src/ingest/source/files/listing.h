@@ -1,7 +1,8 @@
 /* The files that a spool folder, or a followed file with its rotated copies, consists of right now. */
 #pragma once
 
-#include <glib.h>
+#include "base/slice.h"
+
 #include <stdint.h>
 #include <tacit/core.h>
 
@@ -25,5 +26,7 @@ void listing_free(listing *self);
 /* Tells a file from all others, whatever it is renamed to. 0 when it is gone. The arguments are
  * statx's: AT_FDCWD and a path, or a descriptor and "". */
 uint64_t file_origin(int descriptor, const char *path);
+/* Less its ending .gz or .zst. */
+slice without_compression(const char *name);
 /* Whether `name` is what a rotation makes of `live`: live.log.1, live.log-20260131.gz, live.1.log. */
 bool is_rotated_name(const char *name, const char *live);
