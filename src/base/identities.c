@@ -22,11 +22,11 @@ static bool is_hex(char byte) {
     return g_ascii_isxdigit(byte);
 }
 
-static bool is_one_of(char byte, const char *bytes) {
-    for (; *bytes; bytes++)
-        if (*bytes == byte)
-            return true;
-    return false;
+static inline bool is_one_of(char byte, const char *bytes) {
+    bool found = false;
+    for (size_t index = 0; index < strlen(bytes); index++)
+        found |= bytes[index] == byte;
+    return found;
 }
 
 /* The byte at `at` + `offset`, or 0 outside the text. */
@@ -57,10 +57,12 @@ static slice word_before(span text, const char *at) {
     return slice_between(begin, at);
 }
 
-static bool ends_with_any(slice word, const char *endings) {
-    for (slice rest = slice_of(endings); rest.size;) {
-        slice ending = slice_take(&rest, ' ');
-        if (word.size >= ending.size &&
+#define ENDS_WITH(word, ...) ends_with_any(word, (const char *const[]){__VA_ARGS__, NULL})
+
+static inline bool ends_with_any(slice word, const char *const *endings) {
+    for (; word.size && *endings; endings++) {
+        slice ending = slice_of(*endings);
+        if (word.size >= ending.size && (slice_end(word)[-1] | 0x20) == slice_end(ending)[-1] &&
             slice_starts_nocase(slice_from(word, word.size - ending.size), ending))
             return true;
     }
@@ -126,12 +128,14 @@ static bool match_mac(span text, span *id) {
 /* Runs of digits with a little punctuation between them. */
 typedef struct digit_groups {
     span runs[MOST_GROUPS];
-    size_t count;
+    size_t count, digits;
 } digit_groups;
 
-static digit_groups read_groups(span text, span first) {
-    digit_groups found = {{first}, 1};
-    for (const char *at = first.end; found.count < MOST_GROUPS; at = found.runs[found.count++].end) {
+static void read_groups(span text, span first, digit_groups *found) {
+    found->runs[0] = first;
+    found->count = 1;
+    found->digits = size_of(first);
+    for (const char *at = first.end; found->count < MOST_GROUPS; at = found->runs[found->count++].end) {
         ptrdiff_t gap = 0;
         while (gap < 3 && is_one_of(peek(text, at, gap), " -./_():+"))
             gap++;
@@ -141,9 +145,9 @@ static digit_groups read_groups(span text, span first) {
         span next = widen((span){at + gap, text.end}, at + gap, is_digit);
         if (size_of(next) > LONGEST_GROUP)
             break;
-        found.runs[found.count] = next;
+        found->runs[found->count] = next;
+        found->digits += size_of(next);
     }
-    return found;
 }
 
 static unsigned value_of(const char *digits, size_t count) {
@@ -186,12 +190,13 @@ static bool is_ipv4(span text, const digit_groups *found) {
             (index && (runs[index].begin != runs[index - 1].end + 1 || runs[index].begin[-1] != joint)))
             return false;
     slice word = word_before(text, runs[0].begin);
-    if (ends_with_any(word, "ip addr address client host peer remote src source from via proxy") &&
+    if (ENDS_WITH(word, "ip", "addr", "address", "client", "host", "peer", "remote", "src", "source", "from",
+                  "via", "proxy") &&
         is_one_of(joint, ".-_"))
         return true;
     char after = peek(text, runs[3].end, 0);
     if (g_ascii_isalpha(after) || (after == joint && g_ascii_isalpha(peek(text, runs[3].end, 1))) ||
-        (before == ':' && ends_with_any(word, "rv")) ||
+        (before == ':' && ENDS_WITH(word, "rv")) ||
         (before == '.' && is_digit(peek(text, runs[0].begin, -2))))
         return false;
     bool is_private = octets[0] == 10 || (octets[0] == 192 && octets[1] == 168) ||
@@ -240,11 +245,11 @@ static bool is_phone(span text, const char *at, number_shape shape, bool ends_a_
     ptrdiff_t bracket = peek(text, at, -1) == '(';
     if (peek(text, at, -1 - bracket) == '+' && !g_ascii_isalnum(peek(text, at, -2 - bracket)))
         return shape.digits >= 8;
-    if (shape.digits < 7 || shape.has_colon)
+    if (shape.has_colon)
         return false;
     slice word = word_before(text, at - bracket);
-    if (ends_with_any(word, "msisdn mdn") || (word.size == 3 && ends_with_any(word, "tel")) ||
-        (is_one_of(peek(text, slice_end(word), 0), ":=") && ends_with_any(word, "phone mobile number")))
+    if (ENDS_WITH(word, "msisdn", "mdn") || (word.size == 3 && ENDS_WITH(word, "tel")) ||
+        (is_one_of(peek(text, slice_end(word), 0), ":=") && ENDS_WITH(word, "phone", "mobile", "number")))
         return true;
     if (ends_a_word || shape.last_size < 2 || shape.groups < 2 || (shape.has_dot && shape.has_slash))
         return false;
@@ -304,6 +309,8 @@ static bool match_groups(span text, const digit_groups *found, size_t *count) {
                    (found->count > 1 && g_ascii_isalpha(peek(text, found->runs[found->count - 1].end, 0)));
     for (*count = found->count; *count; --*count) {
         number_shape shape = shape_of(found, *count);
+        if (shape.digits < 7)
+            break;
         if ((is_grouped_imei(shape, ends_a_word) && (*count <= whole || shape.has_one_joint)) ||
             (*count <= whole && is_phone(text, at, shape, ends_a_word))) {
             *count = MAX(*count, whole);
@@ -321,8 +328,9 @@ static bool match_number(span text, span *id, setting where) {
                                            !g_ascii_isalpha(after) && !is_nine_digit_model(text, *id, where));
     if (size < 7 && !is_one_of(after, " -./_():+"))
         return false;
-    digit_groups found = read_groups(text, *id);
-    if (size < 7 && found.count == 1)
+    digit_groups found;
+    read_groups(text, *id, &found);
+    if (found.digits < 7 && found.count < 4)
         return false;
     if (is_ipv4(text, &found)) {
         id->end = found.runs[3].end;
@@ -338,10 +346,11 @@ static bool match_number(span text, span *id, setting where) {
     if (count > 1 && after == ' ' &&
         (g_ascii_isalpha(peek(text, id->begin, -2)) || g_ascii_isalpha(before)) && *id->begin != '0' &&
         before != '+' && !is_long) {
-        digit_groups rest = read_groups(text, found.runs[1]);
-        size_t rest_count, rest_digits = shape_of(&rest, rest.count).digits;
-        if ((rest_digits >= IMEI_DIGITS || *rest.runs[0].begin == '0' || size + rest_digits < IMEI_DIGITS) &&
-            rest_digits > PHONE_DIGITS &&
+        digit_groups rest;
+        read_groups(text, found.runs[1], &rest);
+        size_t rest_count;
+        if ((rest.digits >= IMEI_DIGITS || *rest.runs[0].begin == '0' || size + rest.digits < IMEI_DIGITS) &&
+            rest.digits > PHONE_DIGITS &&
             (size_of(rest.runs[0]) > PHONE_DIGITS || match_groups(text, &rest, &rest_count)))
             return false;
     }
@@ -430,29 +439,81 @@ static bool match_id(span text, const char *at, setting where, span *id) {
     return !is_number && is_digit(*at) && match_number(text, id, where);
 }
 
+/* Ids but for e-mail addresses and base64 lie in a stretch of hex digits and joints, and the shortest, such
+ * as 1.2.3.4, weighs 7. Few stretches of an agent do, so this is all that most of it costs. */
+static span next_stretch(span text) {
+    enum { GOES_ON = 0x80, MAY_BE_BASE64 = 0x40, WEIGHT = 0x0F, ENOUGH = 7, ONE = GOES_ON | 1 };
+    static const uint8_t kinds[256] = {[' '] = GOES_ON,
+                                       ['('] = GOES_ON,
+                                       GOES_ON,
+                                       ['+'] = GOES_ON,
+                                       ['-'] = ONE,
+                                       ONE,
+                                       GOES_ON,
+                                       ['0'] = ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       [':'] = ONE,
+                                       ['@'] = GOES_ON | ENOUGH,
+                                       ['A'] = ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ['M'] = MAY_BE_BASE64,
+                                       MAY_BE_BASE64,
+                                       MAY_BE_BASE64,
+                                       ['_'] = ONE,
+                                       ['a'] = ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE,
+                                       ONE};
+    const char *at = text.begin;
+    for (unsigned weight = 0; at < text.end; at++) {
+        unsigned kind = kinds[(unsigned char)*at];
+        weight = (weight + (kind & WEIGHT)) & (0 - (kind >> 7));
+        if (weight >= ENOUGH)
+            break;
+        if (kind & MAY_BE_BASE64 && is_one_of(peek(text, at, 1), "DTjz"))
+            return (span){at, at + 1};
+    }
+    span found = {at, at};
+    while (at < text.end && found.begin > text.begin && kinds[(unsigned char)found.begin[-1]] & GOES_ON)
+        found.begin--;
+    while (found.end < text.end && kinds[(unsigned char)*found.end] & GOES_ON)
+        found.end++;
+    return found;
+}
+
 static bool may_start_id(const char *at, const char *end) {
-    enum { ALWAYS = 1, BASE64, HEX };
-    static const char kinds[256] = {
-        ['0'] = ALWAYS, ALWAYS,         ALWAYS,      ALWAYS, ALWAYS, ALWAYS, ALWAYS, ALWAYS, ALWAYS,
-        ALWAYS,         ['@'] = ALWAYS, HEX,         HEX,    HEX,    HEX,    HEX,    HEX,    ['M'] = BASE64,
-        BASE64,         BASE64,         ['a'] = HEX, HEX,    HEX,    HEX,    HEX,    HEX};
-    char kind = kinds[(unsigned char)*at];
-    if (kind <= ALWAYS || end - at < MAC_DIGITS)
-        return kind == ALWAYS;
-    if (kind == BASE64)
-        return is_one_of(at[1], "DTjz");
+    if (is_digit(*at) || *at == '@' || is_one_of(*at, "MNO"))
+        return true;
     /* An address may have no digit at all. */
-    return are_eight_hex_digits(at) || (at[2] == at[5] && at[2] == at[8] && is_one_of(at[2], ":-. ")) ||
-           (at[4] == at[9] && is_one_of(at[4], ":-."));
+    return is_hex(*at) && end - at >= MAC_DIGITS &&
+           (are_eight_hex_digits(at) || (at[2] == at[5] && at[2] == at[8] && is_one_of(at[2], ":-. ")) ||
+            (at[4] == at[9] && is_one_of(at[4], ":-.")));
 }
 
 /* The next id, if there is one. */
 static bool find_id(span rest, setting where, span *id) {
-    for (const char *at = rest.begin; at < rest.end;) {
-        if (!may_start_id(at, rest.end)) {
-            at++;
+    for (span stretch = {rest.begin, rest.begin}; stretch.begin < rest.end;) {
+        const char *at = stretch.begin;
+        if (at >= stretch.end) {
+            stretch = next_stretch((span){at, rest.end});
+        } else if (!may_start_id(at, rest.end)) {
+            stretch.begin++;
         } else if (!match_id(rest, at, where, id)) {
-            at = MAX(id->end, at + 1);
+            stretch.begin = MAX(id->end, at + 1);
         } else {
             /* An id inside an e-mail address takes the whole address with it. */
             const char *sign =

@@ -2,10 +2,19 @@
 
 #include "base/digits.h"
 
-enum { LONG_HEX = 14, SHORTEST_NAMED_ID = 5, SHORTEST_UNNAMED_ID = 8, MOST_ENCODINGS = 3 };
+enum {
+    LONG_HEX = 14,
+    SHORTEST_NAMED_ID = 5,
+    LONGEST_NAMED_ID = 128,
+    SHORTEST_UNNAMED_ID = 8,
+    MOST_ENCODINGS = 3
+};
 
-static bool is_one_of(char byte, const char *bytes) {
-    return byte && strchr(bytes, byte);
+static inline bool is_one_of(char byte, const char *bytes) {
+    bool found = false;
+    for (size_t index = 0; index < strlen(bytes); index++)
+        found |= bytes[index] == byte;
+    return found;
 }
 
 static bool has_percent(slice text) {
@@ -52,13 +61,15 @@ slice mask_long_hex(slice text, buffer *scratch) {
     return masked_text(&job);
 }
 
+/* The list is in lower case, with a space around each word. */
 static bool is_listed(slice word, const char *list) {
-    for (slice rest = slice_of(list); rest.size;) {
-        slice each = slice_take(&rest, ' ');
-        if (each.size == word.size && slice_starts_nocase(word, each))
-            return true;
-    }
-    return false;
+    char wanted[16] = " ";
+    if (word.size + 3 > sizeof wanted)
+        return false;
+    for (size_t index = 0; index < word.size; index++)
+        wanted[index + 1] = (char)(word.data[index] | 0x20);
+    wanted[word.size + 1] = ' ';
+    return strstr(list, wanted);
 }
 
 static bool names_a_device(slice word) {
@@ -73,15 +84,15 @@ static bool names_a_device(slice word) {
 /* Whether what follows this word is made anew for each request or session. */
 static bool names_an_id(slice word, char joint) {
     static const char things[] =
-        "req request rq trace tracing span session sess nonce token txn tx transaction "
-        "corr correlation seq ref ts timestamp rnd rand random msg";
+        " req request rq trace tracing span session sess nonce token txn tx transaction "
+        "corr correlation seq ref ts timestamp rnd rand random msg ";
     bool is_assigned = is_one_of(joint, "/=:#");
-    if (word.size < 2 || !slice_starts_nocase(slice_from(word, word.size - 2), SLICE("id")))
+    if (word.size < 2 || (slice_end(word)[-2] | 0x20) != 'i' || (slice_end(word)[-1] | 0x20) != 'd')
         return is_listed(word, things) ||
                (word.size == 1 && g_ascii_islower(*word.data) && is_one_of(joint, "/=#"));
     /* MID and Droid are models' words. */
     slice stem = {word.data, word.size - 2};
-    return is_listed(stem, things) || is_listed(stem, "r s t u c uu gu") ||
+    return is_listed(stem, things) || is_listed(stem, " r s t u c uu gu ") ||
            (stem.size ? is_assigned && g_ascii_islower(slice_end(stem)[-1]) && *slice_end(stem) == 'I'
                       : is_assigned || *word.data == 'i');
 }
@@ -105,7 +116,9 @@ static bool is_model_shaped(slice word) {
 /* Models mix digits and letters too, so a word that is not hex counts only after an equals sign. */
 static bool looks_random(slice word, bool is_assigned) {
     size_t upper = 0, lower = 0, changes = 0;
-    bool is_hex = true;
+    bool is_hex = are_eight_hex_digits(word.data);
+    if (!is_hex && !is_assigned)
+        return false;
     for (size_t index = 0; index < word.size; index++) {
         char byte = word.data[index], before = word.data[index - (index > 0)];
         upper += g_ascii_isupper(byte);
@@ -117,13 +130,6 @@ static bool looks_random(slice word, bool is_assigned) {
     if (is_hex)
         return changes && !(upper && lower) && (!is_model_shaped(word) || (is_assigned && !upper));
     return is_assigned && lower && changes >= 5;
-}
-
-static size_t word_end(slice text, size_t at, const char *joints) {
-    while (at < text.size &&
-           (g_ascii_isalnum(text.data[at]) || (*joints && is_one_of(text.data[at], joints))))
-        at++;
-    return at;
 }
 
 /* What goes on in another way may be an address or a phone number, which must stay whole to be found. */
@@ -138,36 +144,77 @@ static bool ends_field(slice text, size_t begin, size_t end) {
             (g_ascii_isalpha(text.data[end + 1]) && (!has_letter || end - begin > 2)));
 }
 
+/* The end of the id that starts at `begin` after this word and joint, or 0. */
+static size_t named_id_end(slice text, slice word, char joint, size_t begin) {
+    size_t end = begin;
+    bool has_digit = false;
+    for (; end < MIN(text.size, begin + LONGEST_NAMED_ID) &&
+           (g_ascii_isalnum(text.data[end]) || is_one_of(text.data[end], "-_"));
+         end++)
+        has_digit |= g_ascii_isdigit(text.data[end]);
+    size_t shortest = word.size == 1              ? SHORTEST_NAMED_ID + 1
+                      : joint == '=' && has_digit ? 1
+                                                  : SHORTEST_NAMED_ID;
+    return end - begin >= shortest && (has_digit || is_one_of(joint, "/=:#")) &&
+                   ends_field(text, begin, end) && names_an_id(word, joint)
+               ? end
+               : 0;
+}
+
+/* Most words are none of names_an_id's, as their first or last letter shows. */
+static bool may_name_an_id(slice word) {
+    return word.size == 1 || is_one_of((char)(*word.data | 0x20), "rtscnm") ||
+           (slice_end(word)[-1] | 0x20) == 'd';
+}
+
+/* A bit for each of 64 bytes from `start`, set for letters and digits. */
+static uint64_t word_bytes(slice text, size_t start) {
+    uint8_t bytes[64] = {0};
+    memcpy(bytes, text.data + start, MIN(text.size - start, sizeof bytes));
+    for (size_t index = 0; index < sizeof bytes; index++)
+        bytes[index] = ((uint8_t)(bytes[index] - '0') < 10) | ((uint8_t)((bytes[index] | 0x20) - 'a') < 26);
+    uint64_t bits = 0;
+    for (size_t index = 0; index < sizeof bytes; index += 8) {
+        uint64_t eight;
+        memcpy(&eight, bytes + index, 8);
+        bits |= GUINT64_FROM_LE(eight) * 0x0102040810204080 >> 56 << index;
+    }
+    return bits;
+}
+
+/* `words` are the two before `value`, the nearer first. */
+static void mask_if_id(masking *job, const slice words[2], slice value) {
+    slice text = job->text, word = words[0];
+    size_t begin = (size_t)(value.data - text.data), end = begin + value.size;
+    size_t gap = word.size ? (size_t)(value.data - slice_end(word)) : 0;
+    char joint =
+        gap == 1 || (gap == 2 && value.data[-1] == ' ' && value.data[-2] == ':') ? *slice_end(word) : 0;
+    size_t named_end =
+        is_one_of(joint, "/=:#-_ ") && may_name_an_id(word) ? named_id_end(text, word, joint, begin) : 0;
+    bool is_id = named_end || (value.size >= SHORTEST_UNNAMED_ID && !is_one_of(joint, ".@") &&
+                               looks_random(value, is_one_of(joint, "=#")) && ends_field(text, begin, end));
+    if (is_id && begin >= job->copied &&
+        !(joint && (names_a_device(word) || (word.size == 2 && names_a_device(words[1])))))
+        mask_between(job, begin, MAX(end, named_end));
+}
+
 slice mask_request_ids(slice text, buffer *scratch) {
     masking job = {text, 0, scratch};
-    if (has_percent(text))
+    if (!text.size || has_percent(text))
         return text;
-    slice word = SLICE(""), earlier = word;
-    for (size_t begin = 0, end; begin < text.size; begin = end + 1) {
-        if ((end = word_end(text, begin, "")) == begin)
-            continue;
-        size_t gap = word.size ? (size_t)(text.data + begin - slice_end(word)) : 0;
-        char joint = gap == 1 || (gap == 2 && text.data[begin - 1] == ' ' && *slice_end(word) == ':')
-                         ? *slice_end(word)
-                         : 0;
-        slice value = {text.data + begin, end - begin};
-        bool is_device = joint && (names_a_device(word) || (word.size == 2 && names_a_device(earlier)));
-        bool is_id = value.size >= SHORTEST_UNNAMED_ID && !is_device && !is_one_of(joint, ".@") &&
-                     ends_field(text, begin, end) && looks_random(value, is_one_of(joint, "=#"));
-        if (!is_id && is_one_of(joint, "/=:#-_ ") && !is_device) {
-            size_t last = word_end(text, end, "-_");
-            bool has_digit = false;
-            for (size_t at = begin; at < last; at++)
-                has_digit |= g_ascii_isdigit(text.data[at]);
-            is_id = last - begin >= (joint == '=' && has_digit ? 1 : SHORTEST_NAMED_ID) &&
-                    (has_digit || is_one_of(joint, "/=:#")) && ends_field(text, begin, last) &&
-                    names_an_id(word, joint) && (word.size > 1 || last - begin >= SHORTEST_UNNAMED_ID - 2);
-            end = is_id ? last : end;
+    slice words[2] = {SLICE(""), SLICE("")};
+    const char *begin = NULL; /* of the word that is being read */
+    for (size_t start = 0; start <= text.size; start += 64) {
+        uint64_t inside = word_bytes(text, start);
+        for (uint64_t edges = inside ^ (inside << 1 | (begin != NULL)); edges; edges &= edges - 1) {
+            const char *at = text.data + start + __builtin_ctzll(edges);
+            if (begin) {
+                mask_if_id(&job, words, slice_between(begin, at));
+                words[1] = words[0];
+                words[0] = slice_between(begin, at);
+            }
+            begin = begin ? NULL : at;
         }
-        if (is_id)
-            mask_between(&job, begin, end);
-        earlier = word;
-        word = value;
     }
     return masked_text(&job);
 }
@@ -222,13 +269,12 @@ static size_t fold_versions(char *text, size_t size) {
     return (size_t)(out - text) + (size_t)(last - copied);
 }
 
-static void scrub(slice text, bool is_model, buffer *out) {
-    enum { SHORTENED, FOLDED, DECODED, PLAIN, MASKED, STEPS };
+/* What is left to do once the first steps are done. */
+static void finish_scrubbing(slice text, bool is_model, buffer *out) {
+    enum { DECODED, PLAIN, SHORTENED, FOLDED, STEPS };
     buffer steps[STEPS] = {0};
-    text = mask_long_hex(text, &steps[SHORTENED]);
-    text = is_model ? text : mask_request_ids(text, &steps[FOLDED]);
-    bool is_encoded = has_escape(text);
-    if (is_encoded) {
+    bool was_skipped = has_percent(text);
+    if (was_skipped) {
         buffer *decoded = &steps[DECODED];
         buffer_add(decoded, text);
         for (int round = 0; round < MOST_ENCODINGS && has_escape(buffer_text(decoded)); round++)
@@ -239,8 +285,8 @@ static void scrub(slice text, bool is_model, buffer *out) {
         plain_text_add(&steps[PLAIN], text);
         text = buffer_text(&steps[PLAIN]);
     }
-    if (is_encoded && !is_model)
-        text = mask_request_ids(text, &steps[MASKED]);
+    if (was_skipped && !is_model)
+        text = mask_request_ids(mask_long_hex(text, &steps[SHORTENED]), &steps[FOLDED]);
     size_t start = out->size;
     (is_model ? mask_ids_in_model : mask_ids)(slice_trim(text), out);
     if (out->size > start)
@@ -251,13 +297,21 @@ static void scrub(slice text, bool is_model, buffer *out) {
     }
 }
 
+void scrub_folded_agent(slice agent, buffer *out) {
+    finish_scrubbing(agent, false, out);
+}
+
 void scrub_agent(slice agent, buffer *out) {
-    scrub(agent, false, out);
+    buffer shortened = {0}, folded = {0};
+    scrub_folded_agent(mask_request_ids(mask_long_hex(agent, &shortened), &folded), out);
+    out->failed |= shortened.failed || folded.failed;
+    buffer_free(&shortened);
+    buffer_free(&folded);
 }
 
 void scrub_hint(slice hint, buffer *out) {
     bool is_quoted = hint.size >= 2 && *hint.data == '"' && slice_end(hint)[-1] == '"';
-    scrub(is_quoted ? (slice){hint.data + 1, hint.size - 2} : hint, true, out);
+    finish_scrubbing(is_quoted ? (slice){hint.data + 1, hint.size - 2} : hint, true, out);
 }
 
 slice take_stored_hint(slice *agent) {

@@ -122,7 +122,9 @@ G_GNUC_NO_INLINE static uint32_t learn_text(tally *self, worker_state *own, evid
                                             uint64_t hash) {
     /* An agent with a request id never comes again, nor does a URL, but what is left of them does. */
     own->shortened.size = own->folded.size = own->scrubbed.size = 0;
-    slice shorter = kind == EVIDENCE_HOST ? host_in(text) : mask_long_hex(text, &own->shortened);
+    slice shorter = kind == EVIDENCE_HOST   ? host_in(text)
+                    : kind == EVIDENCE_HINT ? text
+                                            : mask_long_hex(text, &own->shortened);
     uint32_t id = find_shorter(self, kind, shorter, &text, &hash);
     if (id == NO_ID && kind == EVIDENCE_AGENT)
         id = find_shorter(self, kind, mask_request_ids(text, &own->folded), &text, &hash);
@@ -130,7 +132,7 @@ G_GNUC_NO_INLINE static uint32_t learn_text(tally *self, worker_state *own, evid
         return id;
     (kind == EVIDENCE_HOST   ? scrub_host
      : kind == EVIDENCE_HINT ? scrub_hint
-                             : scrub_agent)(text, &own->scrubbed);
+                             : scrub_folded_agent)(text, &own->scrubbed);
     bool failed = own->shortened.failed || own->folded.failed || own->scrubbed.failed;
     return failed ? NO_ID : store_text(self, &self->texts[kind], hash, buffer_text(&own->scrubbed));
 }
