@@ -1,5 +1,6 @@
 #include "model/scrub.h"
 
+#include "base/bits.h"
 #include "base/digits.h"
 
 enum {
@@ -161,10 +162,19 @@ static size_t named_id_end(slice text, slice word, char joint, size_t begin) {
                : 0;
 }
 
-/* Most words are none of names_an_id's, as their first or last letter shows. */
-static bool may_name_an_id(slice word) {
-    return word.size == 1 || is_one_of((char)(*word.data | 0x20), "rtscnm") ||
-           (slice_end(word)[-1] | 0x20) == 'd';
+/* Most words are none of names_an_id's, as two of their letters show. */
+static inline bool may_name_an_id(slice word) {
+    static const char starts[] = "rerqtrspsenototxcotstirnramsrere";
+    if (word.size == 1)
+        return *word.data >= 'a';
+    uint16_t pairs[sizeof starts / 2], first, last, found = 0;
+    memcpy(pairs, starts, sizeof pairs);
+    memcpy(&first, word.data, 2);
+    memcpy(&last, slice_end(word) - 2, 2);
+    for (size_t index = 0; index < G_N_ELEMENTS(pairs); index++)
+        found |= pairs[index] == (first | 0x2020) ? 0xFFFF : 0;
+    return found || (GUINT16_FROM_LE(last | 0x2020) == ('i' | 'd' << 8) &&
+                     (word.size < 5 || slice_end(word)[-3] != 'o'));
 }
 
 /* A bit for each of 64 bytes from `start`, set for letters and digits. */
@@ -173,17 +183,11 @@ static uint64_t word_bytes(slice text, size_t start) {
     memcpy(bytes, text.data + start, MIN(text.size - start, sizeof bytes));
     for (size_t index = 0; index < sizeof bytes; index++)
         bytes[index] = ((uint8_t)(bytes[index] - '0') < 10) | ((uint8_t)((bytes[index] | 0x20) - 'a') < 26);
-    uint64_t bits = 0;
-    for (size_t index = 0; index < sizeof bytes; index += 8) {
-        uint64_t eight;
-        memcpy(&eight, bytes + index, 8);
-        bits |= GUINT64_FROM_LE(eight) * 0x0102040810204080 >> 56 << index;
-    }
-    return bits;
+    return bits_of(bytes);
 }
 
 /* `words` are the two before `value`, the nearer first. */
-static void mask_if_id(masking *job, const slice words[2], slice value) {
+G_GNUC_NO_INLINE static void mask_if_id(masking *job, const slice words[2], slice value) {
     slice text = job->text, word = words[0];
     size_t begin = (size_t)(value.data - text.data), end = begin + value.size;
     size_t gap = word.size ? (size_t)(value.data - slice_end(word)) : 0;
@@ -202,19 +206,24 @@ slice mask_request_ids(slice text, buffer *scratch) {
     masking job = {text, 0, scratch};
     if (!text.size || has_percent(text))
         return text;
-    slice words[2] = {SLICE(""), SLICE("")};
-    const char *begin = NULL; /* of the word that is being read */
+    slice words[3] = {SLICE(""), SLICE(""), SLICE("")}; /* the latest first */
+    bool follows_name = false;
+    uint64_t inside = 0;
+    const char *open = NULL; /* a word that goes on from the last 64 bytes */
     for (size_t start = 0; start <= text.size; start += 64) {
-        uint64_t inside = word_bytes(text, start);
-        for (uint64_t edges = inside ^ (inside << 1 | (begin != NULL)); edges; edges &= edges - 1) {
-            const char *at = text.data + start + __builtin_ctzll(edges);
-            if (begin) {
-                mask_if_id(&job, words, slice_between(begin, at));
-                words[1] = words[0];
-                words[0] = slice_between(begin, at);
-            }
-            begin = begin ? NULL : at;
+        uint64_t carry = inside >> 63, shifted = (inside = word_bytes(text, start)) << 1 | carry;
+        uint64_t begins = inside & ~shifted, ends = ~inside & shifted;
+        for (const char *first = text.data + start; ends; ends &= ends - 1, open = NULL) {
+            words[2] = words[1];
+            words[1] = words[0];
+            words[0] =
+                slice_between(open ? open : first + __builtin_ctzll(begins), first + __builtin_ctzll(ends));
+            begins &= begins - !open;
+            if (follows_name | (words[0].size >= SHORTEST_UNNAMED_ID))
+                mask_if_id(&job, words + 1, words[0]);
+            follows_name = may_name_an_id(words[0]);
         }
+        open = begins ? text.data + start + __builtin_ctzll(begins) : open;
     }
     return masked_text(&job);
 }

@@ -10,7 +10,7 @@ evidence *evidence_spilling(size_t memory, spill_opener *open) {
     return self;
 }
 
-evidence *evidence_new(size_t unused G_GNUC_UNUSED) {
+evidence *evidence_new(void) {
     return evidence_spilling(0, NULL);
 }
 
@@ -181,8 +181,10 @@ bool evidence_add_sighting(evidence *self, slice key, evidence_kind kind, slice 
 bool evidence_add(evidence *self, slice key, slice agent, uint64_t records, const sketch *handsets,
                   tacit_error **error) {
     handset_set codes = {0};
+    slice hint = take_stored_hint(&agent);
     bool ok = (handset_set_add_sketch(&codes, handsets) || fail_memory(error)) &&
-              evidence_add_sighting(self, key, EVIDENCE_AGENT, agent, records, &codes, error);
+              evidence_add_sighting(self, key, EVIDENCE_AGENT, agent, records, &codes, error) &&
+              (!hint.size || evidence_add_sighting(self, key, EVIDENCE_HINT, hint, records, &codes, error));
     handset_set_free(&codes);
     return ok;
 }

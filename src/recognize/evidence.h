@@ -25,13 +25,9 @@ typedef struct device {
 
 /* One text on one device. */
 typedef struct sighting {
-    uint32_t device;
-    union {
-        uint32_t text, agent;
-    };
+    uint32_t device, text;
     uint64_t records;
     handset_set shown_by;
-    sketch handsets; /* sketch_of(&shown_by), in a page */
 } sighting;
 
 /* 0 when the serials were masked. */
@@ -43,7 +39,7 @@ static inline double sighting_handsets(const sighting *self) {
 typedef struct evidence evidence;
 
 /* It never spills. */
-evidence *evidence_new(size_t unused);
+evidence *evidence_new(void);
 /* Past about `memory` bytes its sightings go to a spill. */
 evidence *evidence_spilling(size_t memory, spill_opener *open);
 /* Empty, and it spills to where `other` does. */
@@ -85,15 +81,7 @@ typedef struct page_part {
 typedef struct evidence_page {
     const device *devices;
     size_t first_device, device_count; /* devices[0] is number `first_device` of evidence_devices */
-    union {
-        page_part kinds[EVIDENCE_KINDS];
-        struct {
-            const sighting *const *sightings;
-            const size_t *starts;
-            const slice *agents;
-            size_t agent_count;
-        };
-    };
+    page_part kinds[EVIDENCE_KINDS];
     bool is_whole; /* the only page, as it is unless the evidence spilled */
 } evidence_page;
 

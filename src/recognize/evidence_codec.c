@@ -226,7 +226,7 @@ static bool decode_sighting(evidence_decoder *self, evidence_kind kind, bool is_
         return true;
     if (texts->ids[number] == NO_ID) {
         text = is_first ? text : texts->copies[number];
-        if (!g_utf8_validate_len(text.data, text.size, NULL))
+        if (!is_plain_text(text))
             return fail_damaged(error);
         texts->ids[number] = dictionary_add(&self->into->tables[kind].texts, text);
     }

@@ -84,10 +84,8 @@ static void group_by_device(draft *self, const sighting_table *table, size_t fir
         starts[ranks[table->rows[index].device] - first_device + 2]++;
     for (size_t index = 0; index < self->device_count; index++)
         starts[index + 2] += starts[index + 1];
-    for (size_t index = 0; index < table->count; index++) {
-        table->rows[index].handsets = sketch_of(&table->rows[index].shown_by);
+    for (size_t index = 0; index < table->count; index++)
         self->sightings[starts[ranks[table->rows[index].device] - first_device + 1]++] = &table->rows[index];
-    }
 }
 
 static void drop_hidden(draft *self) {

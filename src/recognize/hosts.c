@@ -284,7 +284,7 @@ static bool look_again(folding *job, tacit_error **error) {
         16 * self->calls_since_look < self->waiting->tables[EVIDENCE_HOST].count)
         return true;
     evidence *earlier = self->waiting;
-    self->waiting = evidence_new(0);
+    self->waiting = evidence_new();
     self->calls_since_look = 0;
     self->common_at_look = self->common.count;
     job->is_second_look = true;
@@ -302,8 +302,8 @@ static size_t census_bytes(const host_memory *self) {
 bool host_memory_fold(host_memory *self, evidence *calls, evidence *total, tacit_error **error) {
     if (calls->spilled || !calls->keys.count || 2 * evidence_bytes(calls) > self->memory)
         return hosts_fold(calls, total, error);
-    self->folded = self->folded ? self->folded : evidence_new(0);
-    self->waiting = self->waiting ? self->waiting : evidence_new(0);
+    self->folded = self->folded ? self->folded : evidence_new();
+    self->waiting = self->waiting ? self->waiting : evidence_new();
     folding job = {.known = self, .calls = calls, .total = total};
     bool ok = find_common(&job, error) && look_again(&job, error) && fold_calls(&job, calls, error);
     if (!ok ||

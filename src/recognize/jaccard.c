@@ -61,25 +61,50 @@ void jaccard_shortlist_free(jaccard_shortlist *list) {
     *list = (jaccard_shortlist){0};
 }
 
+/* A count below which no keyword is among the `kept` most frequent, found without a look at any text. */
+static uint64_t least_kept(const sums *own, size_t touched, size_t kept) {
+    uint64_t largest[JACCARD_CANDIDATES] = {0};
+    for (size_t index = 0; kept <= JACCARD_CANDIDATES && index < touched; index++) {
+        uint64_t count = own->together[own->touched[index]];
+        for (size_t place = 0; count > largest[JACCARD_CANDIDATES - 1] && place < JACCARD_CANDIDATES;
+             place++) {
+            uint64_t smaller = MIN(count, largest[place]);
+            largest[place] = MAX(count, largest[place]);
+            count = smaller;
+        }
+    }
+    return largest[JACCARD_CANDIDATES - 1];
+}
+
 static bool count_device(void *context, size_t index, unsigned worker, tacit_error **error) {
     job *self = context;
     const evidence_page *page = self->page;
     sums *own = &self->workers[worker];
-    size_t touched = 0;
-    for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
-        const uint32_t *list = self->index.lists[page->sightings[row]->agent];
-        for (const uint32_t *id = list + 1; id <= list + list[0]; id++) {
-            own->touched[touched] = *id;
-            touched += !own->together[*id];
-            own->together[*id] += page->sightings[row]->records;
+    sighting_list agents = page_sightings(page, index, EVIDENCE_AGENT);
+    uint32_t *const *lists = self->index.lists, *touched = own->touched;
+    uint64_t *together = own->together;
+    for (size_t row = 0; row < agents.count; row++) {
+        /* An agent's list is two waits for memory away. */
+        __builtin_prefetch(&lists[agents.items[MIN(row + 16, agents.count - 1)]->text]);
+        __builtin_prefetch(lists[agents.items[MIN(row + 8, agents.count - 1)]->text]);
+        const uint32_t *list = lists[agents.items[row]->text];
+        const uint64_t records = agents.items[row]->records;
+        for (const uint32_t *id = list + 1, *end = id + list[0]; id < end; id++) {
+            *touched = *id;
+            touched += !together[*id];
+            together[*id] += records;
         }
     }
     uint32_t number = (uint32_t)(page->first_device + index);
-    for (const uint32_t *id = own->touched; id < own->touched + touched; id++) {
-        jaccard_candidate candidate = {self->index.words.texts[*id], own->together[*id], 0};
-        own->totals[*id] += candidate.together;
-        own->together[*id] = 0;
-        spill_row row = {candidate.word, {(const char *)&number, sizeof number}, candidate.together, {0}};
+    uint64_t least = self->counts ? 0 : least_kept(own, (size_t)(touched - own->touched), self->kept);
+    for (const uint32_t *id = own->touched; id < touched; id++) {
+        uint64_t count = together[*id];
+        own->totals[*id] += count;
+        together[*id] = 0;
+        if (count < least)
+            continue;
+        jaccard_candidate candidate = {self->index.words.texts[*id], count, 0};
+        spill_row row = {candidate.word, {(const char *)&number, sizeof number}, count, {0}};
         if (self->counts ? !spill_add(self->counts, &row, error)
                          : !jaccard_offer(&self->lists[number], self->kept, candidate))
             return fail_memory(error);

@@ -1,12 +1,13 @@
 #include "recognize/keywords.h"
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "base/parallel.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { AGENTS_A_STEP = 1024, RECENT_WORDS = 4096 };
+enum { AGENTS_A_STEP = 1024, RECENT_WORDS = 16384 };
 
 /* Software and protocol words that agents of every make carry. */
 const char built_in_stop_words[] =
@@ -41,7 +42,7 @@ static void add_lower_case(slice text, buffer *out) {
 
 void keywords_prepare(slice agent, buffer *out) {
     size_t start = out->size;
-    add_lower_case(slice_take(&agent, '\n'), out);
+    add_lower_case(agent, out);
     char *text = out->data;
     for (size_t index = start, end = out->size; index < end; index++) {
         char byte = text[index];
@@ -93,7 +94,7 @@ typedef struct keyword_worker {
 
 typedef struct build {
     keyword_index *index;
-    const evidence_page *page;
+    const page_part *agents;
     const dictionary *stop_words;
     unsigned *worker_of_step;
 } build;
@@ -114,19 +115,30 @@ static uint32_t *list_keywords(keyword_worker *self, uint32_t agent, slice text,
                                const dictionary *stop_words) {
     self->text.size = 0;
     keywords_prepare(text, &self->text);
-    if (self->text.failed || !RESERVE(self->list, self->list_capacity, self->text.size + 1))
+    size_t size = self->text.size;
+    char *padding = buffer_room(&self->text, 64);
+    if (self->text.failed || !RESERVE(self->list, self->list_capacity, size + 2))
         return NULL;
+    memset(padding, ' ', 64);
     uint32_t count = 0;
-    for (slice rest = buffer_text(&self->text); rest.size;) {
-        slice word = slice_take(&rest, ' ');
-        if (!word.size)
-            continue;
-        uint32_t id = number_word(self, word, stop_words);
-        if (id == NO_ID)
-            return NULL;
-        if (self->states[id].last_agent != NO_ID && self->states[id].last_agent != agent) {
-            self->states[id].last_agent = agent;
-            self->list[++count] = id;
+    const char *begin = self->text.data;
+    for (const char *block = begin; block <= padding; block += 64) {
+        uint8_t is_space[64];
+        for (size_t index = 0; index < 64; index++)
+            is_space[index] = block[index] == ' ';
+        uint64_t spaces = bits_of(is_space);
+        spaces &= padding - block < 63 ? ((uint64_t)2 << (padding - block)) - 1 : UINT64_MAX;
+        for (; spaces; spaces &= spaces - 1) {
+            slice word = slice_between(begin, block + __builtin_ctzll(spaces));
+            begin = slice_end(word) + 1;
+            uint32_t id = number_word(self, word, stop_words);
+            if (id == NO_ID)
+                return NULL;
+            /* Which words count is a coin toss, so there is no branch. */
+            uint32_t *last = &self->states[id].last_agent;
+            self->list[count + 1] = id;
+            count += (*last != NO_ID) & (*last != agent);
+            *last = *last == NO_ID ? NO_ID : agent;
         }
     }
     self->list[0] = count;
@@ -138,9 +150,9 @@ static bool list_some(void *context, size_t step, unsigned worker, tacit_error *
     const build *self = context;
     self->worker_of_step[step] = worker;
     for (size_t agent = step * AGENTS_A_STEP;
-         agent < MIN(self->page->agent_count, (step + 1) * AGENTS_A_STEP); agent++)
+         agent < MIN(self->agents->text_count, (step + 1) * AGENTS_A_STEP); agent++)
         if (!(self->index->lists[agent] = list_keywords(&self->index->workers[worker], (uint32_t)agent,
-                                                        self->page->agents[agent], self->stop_words)))
+                                                        self->agents->texts[agent], self->stop_words)))
             return fail_memory(error);
     return true;
 }
@@ -153,7 +165,7 @@ static bool join_numbers(const build *self) {
                 (worker->states[id].shared_id = dictionary_add(&index->words, worker->words.texts[id])) ==
                     NO_ID)
                 return false;
-    for (size_t agent = 0; agent < self->page->agent_count; agent++) {
+    for (size_t agent = 0; agent < self->agents->text_count; agent++) {
         const word_state *states = index->workers[self->worker_of_step[agent / AGENTS_A_STEP]].states;
         uint32_t *list = index->lists[agent];
         for (uint32_t place = 1; place <= list[0]; place++)
@@ -164,12 +176,13 @@ static bool join_numbers(const build *self) {
 
 bool keyword_index_build(keyword_index *self, const evidence_page *page, const dictionary *stop_words,
                          unsigned threads, tacit_error **error) {
-    size_t steps = page->agent_count / AGENTS_A_STEP + 1;
-    *self = (keyword_index){.lists = (uint32_t **)calloc(page->agent_count + 1, sizeof *self->lists),
+    const page_part *agents = &page->kinds[EVIDENCE_AGENT];
+    size_t steps = agents->text_count / AGENTS_A_STEP + 1;
+    *self = (keyword_index){.lists = (uint32_t **)calloc(agents->text_count + 1, sizeof *self->lists),
                             .workers = g_new0(keyword_worker, threads),
                             .worker_count = threads};
     g_autofree unsigned *worker_of_step = g_new0(unsigned, steps);
-    build job = {self, page, stop_words, worker_of_step};
+    build job = {self, agents, stop_words, worker_of_step};
     return (self->lists && parallel_for(threads, steps, list_some, &job, error) && join_numbers(&job)) ||
            fail_memory(error);
 }

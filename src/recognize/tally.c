@@ -202,18 +202,27 @@ static bool enqueue(tally *self, worker_state *worker, evidence_kind kind, const
     return true;
 }
 
-static bool number_texts(tally *self, worker_state *own, evidence_kind kind, const slice *texts, size_t count,
-                         uint32_t *ids) {
-    const id_cache *cache = &self->texts[kind].cache;
-    uint64_t hashes[BATCH_ROWS];
+static void hash_texts(tally *self, evidence_kind kind, const slice *texts, size_t count, uint64_t *hashes) {
     text_hash_many(&self->hasher, texts, count, hashes);
     for (size_t row = 0; row < count; row++)
-        __builtin_prefetch(id_cache_bucket(cache, hashes[row]));
+        __builtin_prefetch(id_cache_bucket(&self->texts[kind].cache, hashes[row]));
+}
+
+static bool find_texts(tally *self, worker_state *own, evidence_kind kind, const slice *texts,
+                       const uint64_t *hashes, size_t count, uint32_t *ids) {
+    const id_cache cache = self->texts[kind].cache;
     for (size_t row = 0; row < count; row++)
-        if (G_UNLIKELY((ids[row] = id_cache_find(cache, hashes[row])) == NO_ID) &&
+        if (G_UNLIKELY((ids[row] = id_cache_find(&cache, hashes[row])) == NO_ID) &&
             (ids[row] = learn_text(self, own, kind, texts[row], hashes[row])) == NO_ID)
             return false;
     return true;
+}
+
+static bool number_texts(tally *self, worker_state *own, evidence_kind kind, const slice *texts, size_t count,
+                         uint32_t *ids) {
+    uint64_t hashes[BATCH_ROWS];
+    hash_texts(self, kind, texts, count, hashes);
+    return find_texts(self, own, kind, texts, hashes, count, ids);
 }
 
 /* Within one dictionary an address stands for its text, which is then read and hashed only once. */
@@ -272,9 +281,17 @@ static bool add_others(tally *self, worker_state *own, evidence_kind kind, const
 
 static bool add_records(tally *self, worker_state *own, const record_batch *records) {
     const size_t count = records->count;
+    if (!count)
+        return true;
     packed_row senders[BATCH_ROWS], packed[BATCH_ROWS];
     slice agents[BATCH_ROWS];
     uint32_t ids[BATCH_ROWS];
+    uint64_t hashes[BATCH_ROWS];
+    for (size_t row = 0; row < count; row++)
+        agents[row] = records->items[row].agent;
+    /* The keys are read while the agents' buckets are on their way from memory. */
+    if (!records->agent_dictionary)
+        hash_texts(self, EVIDENCE_AGENT, agents, count, hashes);
     bool has_time = false;
     for (size_t row = 0; row < count; row++) {
         const record *each = &records->items[row];
@@ -282,23 +299,13 @@ static bool add_records(tally *self, worker_state *own, const record_batch *reco
         if (number == NO_ID)
             return false;
         senders[row] = row_pack(number, 0, each->handset);
-        agents[row] = each->agent;
+
         has_time |= each->time != NO_TIME;
     }
     if (!(records->agent_dictionary
               ? number_by_address(self, own, records->agent_dictionary, agents, count, ids)
-              : number_texts(self, own, EVIDENCE_AGENT, agents, count, ids)))
+              : find_texts(self, own, EVIDENCE_AGENT, agents, hashes, count, ids)))
         return false;
-    /*GLUE*/
-    for (size_t row = 0; batch_has(records, EVIDENCE_HINT) && row < count; row++)
-        if (records->items[row].hint.size) {
-            own->scrubbed.size = 0;
-            scrub_agent(agents[row], &own->scrubbed);
-            buffer_add(&own->scrubbed, SLICE(MODEL_HINT_MARK));
-            scrub_hint(records->items[row].hint, &own->scrubbed);
-            ids[row] = store_text(self, &self->texts[EVIDENCE_AGENT], 1, buffer_text(&own->scrubbed));
-        }
-    /*GLUE*/
     for (size_t row = 0; row < count; row++)
         packed[row] = senders[row] | row_pack(0, ids[row], 0);
     queues *timed = &own->kinds[EVIDENCE_AGENT];
@@ -314,7 +321,7 @@ bool tally_add(tally *self, unsigned worker, const record_batch *records, tacit_
     own->rows += records->count;
     if (own->rows > FIRST_ROWS && self->sized_for < self->memory)
         self->needs_room = true;
-    return !records->count || (self->has_caches && add_records(self, own, records)) || fail_memory(error);
+    return (self->has_caches && add_records(self, own, records)) || fail_memory(error);
 }
 
 bool tally_needs_room(const tally *self) {
@@ -407,7 +414,7 @@ static bool empty_shard(void *context, size_t index, unsigned worker G_GNUC_UNUS
 static bool move_hosts(evidence *counted, evidence *calls, tacit_error **error) {
     if (!counted->tables[EVIDENCE_HOST].count)
         return true;
-    evidence *hosts = evidence_new(0);
+    evidence *hosts = evidence_new();
     hosts->tables[EVIDENCE_HOST] = counted->tables[EVIDENCE_HOST];
     counted->tables[EVIDENCE_HOST] = (sighting_table){0};
     bool ok = true;
@@ -419,7 +426,7 @@ static bool move_hosts(evidence *counted, evidence *calls, tacit_error **error) 
 }
 
 bool tally_flush(tally *self, evidence *total, evidence *calls, tacit_error **error) {
-    evidence *counted = evidence_new(0);
+    evidence *counted = evidence_new();
     emptying job = {.from = self, .into = counted};
     bool ok = for_each_shard(self, count_leftovers, self, error) && lay_out(&job, error) &&
               for_each_shard(self, empty_shard, &job, error);

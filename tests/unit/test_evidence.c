@@ -17,12 +17,12 @@ static handset_code code_of(unsigned serial) {
 
 static bool print_page(void *text, const evidence_page *page, tacit_error **error G_GNUC_UNUSED) {
     for (size_t index = 0; index < page->device_count; index++)
-        for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
+        for (size_t row = page->kinds->starts[index]; row < page->kinds->starts[index + 1]; row++) {
             const device *owner = &page->devices[index];
-            const sighting *each = page->sightings[row];
+            const sighting *each = page->kinds->sightings[row];
             g_string_append_printf(text, "%s %" PRIu64 " %u %" PRId64 " %" PRId64 " %s %" PRIu64,
                                    owner->key.data, owner->records, owner->handsets.size, owner->first_seen,
-                                   owner->last_seen, page->agents[each->agent].data, each->records);
+                                   owner->last_seen, page->kinds->texts[each->text].data, each->records);
             for (unsigned code = 0; (code = handset_set_next(&each->shown_by, code)) != NO_HANDSET; code++)
                 g_string_append_printf(text, " %u", code);
         }
@@ -48,7 +48,7 @@ static void add_plainly(evidence *into, const record *row) {
 
 TEST(tallies_merge_to_what_plain_adding_gives) {
     g_autoptr(GRand) chance = g_rand_new_with_seed(3);
-    evidence *plain = evidence_new(0), *parts[PARTS], *merged = evidence_spilling(20000, spill_to_file);
+    evidence *plain = evidence_new(), *parts[PARTS], *merged = evidence_spilling(20000, spill_to_file);
     tally *tallies[PARTS];
     for (int part = 0; part < PARTS; part++) {
         parts[part] = evidence_spilling(part % 2 ? 30000 : 0, spill_to_file);
@@ -66,7 +66,8 @@ TEST(tallies_merge_to_what_plain_adding_gives) {
                       .handset =
                           count % 11 ? code_of((unsigned)g_rand_int_range(chance, 0, 900)) : NO_HANDSET};
         add_plainly(plain, &row);
-        assert_true(tally_add(tallies[part], (unsigned)count % 3, &(record_batch){.items = {row}, .count = 1}, NULL));
+        assert_true(
+            tally_add(tallies[part], (unsigned)count % 3, &(record_batch){.items = {row}, .count = 1}, NULL));
         if (tally_needs_room(tallies[part]))
             assert_true(tally_make_room(tallies[part], parts[part], NULL, NULL));
         if (count % 4999 == 0)

@@ -14,13 +14,14 @@ typedef struct extraction {
 /* The first round sums each keyword, and the second writes it where it first comes. */
 static bool write_words(extraction *self, const evidence_page *page, size_t index, tacit_error **error) {
     partial_line line = {.kind = LINE_WORD, .group = page->devices[index].key};
+    sighting_list agents = page_sightings(page, index, EVIDENCE_AGENT);
     for (int round = 0; round < 2; round++)
-        for (size_t row = page->starts[index]; row < page->starts[index + 1]; row++) {
-            const uint32_t *list = self->index.lists[page->sightings[row]->agent];
+        for (size_t row = 0; row < agents.count; row++) {
+            const uint32_t *list = self->index.lists[agents.items[row]->text];
             for (const uint32_t *id = list + 1; id <= list + list[0]; id++) {
                 line.name = self->index.words.texts[*id];
                 line.count = self->together[*id];
-                self->together[*id] = round ? 0 : line.count + page->sightings[row]->records;
+                self->together[*id] = round ? 0 : line.count + agents.items[row]->records;
                 if (round && line.count && !line_write(self->out, &line, error))
                     return false;
             }
