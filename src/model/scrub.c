@@ -18,8 +18,18 @@ static inline bool is_one_of(char byte, const char *bytes) {
     return found;
 }
 
-static bool has_percent(slice text) {
-    return text.size && memchr(text.data, '%', text.size);
+static bool has_escape(slice text) {
+    for (slice_take(&text, '%'); text.size >= 2; slice_take(&text, '%'))
+        if (g_ascii_isxdigit(text.data[0]) && g_ascii_isxdigit(text.data[1]))
+            return true;
+    return false;
+}
+
+/* Apple's apps escape their own name, the first word, and that is how they are known. */
+static bool is_encoded(slice text) {
+    slice rest = text;
+    slice_take(&rest, ' ');
+    return has_escape(rest.size ? rest : text);
 }
 
 /* A text, copied to `scratch` only once something in it is masked. */
@@ -44,7 +54,7 @@ static slice masked_text(const masking *self) {
 
 slice mask_long_hex(slice text, buffer *scratch) {
     masking job = {text, 0, scratch};
-    if (has_percent(text))
+    if (is_encoded(text))
         return text;
     /* A long run covers one of these groups of eight bytes, which start seven apart. */
     for (size_t place = 0; place + 8 <= text.size; place += LONG_HEX - 7) {
@@ -195,7 +205,8 @@ G_GNUC_NO_INLINE static void mask_if_id(masking *job, const slice words[2], slic
         gap == 1 || (gap == 2 && value.data[-1] == ' ' && value.data[-2] == ':') ? *slice_end(word) : 0;
     size_t named_end =
         is_one_of(joint, "/=:#-_ ") && may_name_an_id(word) ? named_id_end(text, word, joint, begin) : 0;
-    bool is_id = named_end || (value.size >= SHORTEST_UNNAMED_ID && !is_one_of(joint, ".@") &&
+    bool is_in_version = is_one_of(joint, ".@") || (joint == '-' && count_digits(word) == word.size);
+    bool is_id = named_end || (value.size >= SHORTEST_UNNAMED_ID && !is_in_version &&
                                looks_random(value, is_one_of(joint, "=#")) && ends_field(text, begin, end));
     if (is_id && begin >= job->copied &&
         !(joint && (names_a_device(word) || (word.size == 2 && names_a_device(words[1])))))
@@ -204,7 +215,7 @@ G_GNUC_NO_INLINE static void mask_if_id(masking *job, const slice words[2], slic
 
 slice mask_request_ids(slice text, buffer *scratch) {
     masking job = {text, 0, scratch};
-    if (!text.size || has_percent(text))
+    if (!text.size || is_encoded(text))
         return text;
     slice words[3] = {SLICE(""), SLICE(""), SLICE("")}; /* the latest first */
     bool follows_name = false;
@@ -244,13 +255,6 @@ static size_t decode_percents(char *text, size_t size) {
     return kept;
 }
 
-static bool has_escape(slice text) {
-    for (slice_take(&text, '%'); text.size >= 2; slice_take(&text, '%'))
-        if (g_ascii_isxdigit(text.data[0]) && g_ascii_isxdigit(text.data[1]))
-            return true;
-    return false;
-}
-
 static bool is_version_byte(char byte) {
     return g_ascii_isdigit(byte) || byte == '.';
 }
@@ -282,7 +286,7 @@ static size_t fold_versions(char *text, size_t size) {
 static void finish_scrubbing(slice text, bool is_model, buffer *out) {
     enum { DECODED, PLAIN, SHORTENED, FOLDED, STEPS };
     buffer steps[STEPS] = {0};
-    bool was_skipped = has_percent(text);
+    bool was_skipped = is_encoded(text);
     if (was_skipped) {
         buffer *decoded = &steps[DECODED];
         buffer_add(decoded, text);

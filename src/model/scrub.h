@@ -5,8 +5,8 @@
 #include "base/identities.h"
 #include "base/plain_text.h"
 
-/* Appends an agent with its %XX decoded, as plain text without space around it, with identities and request
- * ids masked, and with versions of three or more numbers cut to their first. */
+/* Appends an agent decoded if it came in %XX, as plain text without space around it, with identities and
+ * request ids masked, and with versions of three or more numbers cut to their first. */
 void scrub_agent(slice agent, buffer *out);
 /* The same for a Sec-CH-UA-Model, which is a model and nothing else. */
 void scrub_hint(slice hint, buffer *out);
