@@ -5,7 +5,14 @@
 #include "base/digits.h"
 #include "base/plain_text.h"
 
-enum { IMEI_DIGITS = 14, MAC_DIGITS = 12, PHONE_DIGITS = 9, MOST_GROUPS = 16, LONGEST_GROUP = 10 };
+enum {
+    IMEI_DIGITS = 14,
+    MAC_DIGITS = 12,
+    UUID_SIZE = 36,
+    PHONE_DIGITS = 9,
+    MOST_GROUPS = 16,
+    LONGEST_GROUP = 10
+};
 
 typedef enum { IN_FREE_TEXT, IN_MODEL, IN_FILE_NAME, IN_MESSAGE } setting;
 
@@ -320,6 +327,12 @@ static bool match_groups(span text, const digit_groups *found, size_t *count) {
     return false;
 }
 
+/* The code of a body that allocates TACs, or of North America. */
+static bool starts_a_number(span run, size_t digits) {
+    unsigned code = value_of(run.begin, size_of(run));
+    return code == 35 || code == 86 || (code == 1 && digits == 11);
+}
+
 /* `id` is a run of digits. If it is none, `id->end` may move past more that is none. */
 static bool match_number(span text, span *id, setting where) {
     char before = peek(text, id->begin, -1), after = peek(text, id->end, 0);
@@ -345,7 +358,7 @@ static bool match_number(span text, span *id, setting where) {
     /* In "Note 12 0171 2345678" the first number belongs to the model. */
     if (count > 1 && after == ' ' &&
         (g_ascii_isalpha(peek(text, id->begin, -2)) || g_ascii_isalpha(before)) && *id->begin != '0' &&
-        before != '+' && !is_long) {
+        before != '+' && !is_long && !starts_a_number(*id, found.digits)) {
         digit_groups rest;
         read_groups(text, found.runs[1], &rest);
         size_t rest_count;
@@ -427,13 +440,20 @@ static bool match_id(span text, const char *at, setting where, span *id) {
     }
     if (size_of(*id) >= MAC_DIGITS && !is_number)
         return true;
+    span groups = *id;
+    bool is_grouped = match_hex_groups(text, &groups);
+    if (is_grouped && size_of(groups) >= UUID_SIZE) {
+        *id = groups;
+        return true;
+    }
     if (is_number) {
         if (match_number(text, id, where))
             return true;
         if (id->end > digits.end)
             return false;
     }
-    if (match_hex_groups(text, id) || match_mac(text, id))
+    *id = is_grouped ? groups : *id;
+    if (is_grouped || match_mac(text, id))
         return true;
     *id = digits;
     return !is_number && is_digit(*at) && match_number(text, id, where);
@@ -585,7 +605,7 @@ static char take_likeness(slice *rest) {
                                                                                    : 0x80);
 }
 
-static bool may_hide_ids(slice text) {
+bool may_hide_ids(slice text) {
     uint8_t found = 0;
     for (size_t index = 0; index < text.size; index++) {
         unsigned char byte = (unsigned char)text.data[index];

@@ -47,7 +47,9 @@ void scrub_host(slice name, buffer *out) {
         }
         bool follows_mask =
             label - first >= 3 && !memcmp(label - 3, ID_MASK, 3) && !(label - first >= 4 && label[-4] == '.');
-        if (label == label_end || (label > first && label[-1] != '.') || follows_mask)
+        bool is_octet =
+            labels > 1 && count_digits(slice_between(label, label_end)) == (size_t)(label_end - label);
+        if (label == label_end || is_octet || (label > first && label[-1] != '.') || follows_mask)
             break;
         kept = label;
     }

@@ -54,7 +54,7 @@ static slice masked_text(const masking *self) {
 
 slice mask_long_hex(slice text, buffer *scratch) {
     masking job = {text, 0, scratch};
-    if (is_encoded(text))
+    if (may_hide_ids(text))
         return text;
     /* A long run covers one of these groups of eight bytes, which start seven apart. */
     for (size_t place = 0; place + 8 <= text.size; place += LONG_HEX - 7) {
@@ -113,6 +113,12 @@ static size_t count_letters(slice text) {
     while (count < text.size && g_ascii_isalpha(text.data[count]))
         count++;
     return count;
+}
+
+static bool is_hex_word(slice word) {
+    while (word.size && g_ascii_isxdigit(*word.data))
+        word = slice_from(word, 1);
+    return !word.size;
 }
 
 /* A series, a number and a variant, as in A6020a46 or 22041216C. */
@@ -205,17 +211,18 @@ G_GNUC_NO_INLINE static void mask_if_id(masking *job, const slice words[2], slic
         gap == 1 || (gap == 2 && value.data[-1] == ' ' && value.data[-2] == ':') ? *slice_end(word) : 0;
     size_t named_end =
         is_one_of(joint, "/=:#-_ ") && may_name_an_id(word) ? named_id_end(text, word, joint, begin) : 0;
-    bool is_in_version = is_one_of(joint, ".@") || (joint == '-' && count_digits(word) == word.size);
-    bool is_id = named_end || (value.size >= SHORTEST_UNNAMED_ID && !is_in_version &&
+    /* A version, a UUID or an address may go on so. */
+    bool goes_on = is_one_of(joint, ".@") || (is_one_of(joint, "-:") && is_hex_word(word));
+    bool is_id = named_end || (value.size >= SHORTEST_UNNAMED_ID && !goes_on &&
                                looks_random(value, is_one_of(joint, "=#")) && ends_field(text, begin, end));
     if (is_id && begin >= job->copied &&
         !(joint && (names_a_device(word) || (word.size == 2 && names_a_device(words[1])))))
         mask_between(job, begin, MAX(end, named_end));
 }
 
-slice mask_request_ids(slice text, buffer *scratch) {
+static slice fold_request_ids(slice text, buffer *scratch) {
     masking job = {text, 0, scratch};
-    if (!text.size || is_encoded(text))
+    if (!text.size)
         return text;
     slice words[3] = {SLICE(""), SLICE(""), SLICE("")}; /* the latest first */
     bool follows_name = false;
@@ -237,6 +244,10 @@ slice mask_request_ids(slice text, buffer *scratch) {
         open = begins ? text.data + start + __builtin_ctzll(begins) : open;
     }
     return masked_text(&job);
+}
+
+slice mask_request_ids(slice text, buffer *scratch) {
+    return may_hide_ids(text) ? text : fold_request_ids(text, scratch);
 }
 
 /* Decodes in place, and returns the new size. Where every space was encoded, a plus is one too. */
@@ -282,26 +293,25 @@ static size_t fold_versions(char *text, size_t size) {
     return (size_t)(out - text) + (size_t)(last - copied);
 }
 
-/* What is left to do once the first steps are done. */
+/* What is left to do after the first steps. Those pass over a text with escapes, which they could cut in two.
+ */
 static void finish_scrubbing(slice text, bool is_model, buffer *out) {
-    enum { DECODED, PLAIN, SHORTENED, FOLDED, STEPS };
+    enum { DECODED, PLAIN, MASKED, FOLDED, STEPS };
     buffer steps[STEPS] = {0};
-    bool was_skipped = is_encoded(text);
-    if (was_skipped) {
+    size_t start = out->size;
+    bool (*mask)(slice, buffer *) = is_model ? mask_ids_in_model : mask_ids;
+    if (may_hide_ids(text)) {
         buffer *decoded = &steps[DECODED];
         buffer_add(decoded, text);
-        for (int round = 0; round < MOST_ENCODINGS && has_escape(buffer_text(decoded)); round++)
+        for (int round = 0; round < MOST_ENCODINGS && is_encoded(buffer_text(decoded)); round++)
             decoded->size = decode_percents(decoded->data, decoded->size);
-        text = buffer_text(decoded);
+        plain_text_add(&steps[PLAIN], buffer_text(decoded));
+        mask(slice_trim(buffer_text(&steps[PLAIN])), &steps[MASKED]);
+        text = buffer_text(&steps[MASKED]);
+        buffer_add(out, is_model ? text : fold_request_ids(text, &steps[FOLDED]));
+    } else {
+        mask(slice_trim(text), out);
     }
-    if (!is_plain_text(text)) {
-        plain_text_add(&steps[PLAIN], text);
-        text = buffer_text(&steps[PLAIN]);
-    }
-    if (was_skipped && !is_model)
-        text = mask_request_ids(mask_long_hex(text, &steps[SHORTENED]), &steps[FOLDED]);
-    size_t start = out->size;
-    (is_model ? mask_ids_in_model : mask_ids)(slice_trim(text), out);
     if (out->size > start)
         out->size = start + fold_versions(out->data + start, out->size - start);
     for (buffer *each = steps; each < steps + STEPS; each++) {

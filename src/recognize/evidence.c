@@ -75,6 +75,10 @@ size_t evidence_bytes(const evidence *self) {
            self->handset_bytes;
 }
 
+bool evidence_is_in_memory(const evidence *self) {
+    return !self->spilled;
+}
+
 uint32_t evidence_device_id(evidence *self, slice key, tacit_error **error) {
     size_t known = self->keys.count;
     forget_order(self);

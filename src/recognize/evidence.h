@@ -61,6 +61,8 @@ bool evidence_merge(evidence *self, evidence *other, tacit_error **error);
 /* The same, faster, and `other` ends up empty. */
 bool evidence_absorb(evidence *self, evidence *other, tacit_error **error);
 size_t evidence_bytes(const evidence *self);
+/* Then, after evidence_devices, several threads may read or encode it at once. */
+bool evidence_is_in_memory(const evidence *self);
 
 /* Sorted by key; valid until more is added. NULL only when out of memory. */
 const device *evidence_devices(evidence *self, size_t *count, tacit_error **error);

@@ -136,7 +136,7 @@ TEST(models_stay) {
     check(scrub_agent, "Shop/4 deviceId/a1b2c3d4 model=a1b2c3d4 Redmi Note 12 0171 2345678",
           "Shop/4 deviceId/a1b2c3d4 model=a1b2c3d4 Redmi Note 12 ...");
     check(scrub_as_uploaded, "-8.733768846357008e+18 2026-01-31 23:59:58", NULL);
-    check(scrub_as_uploaded, "3.51234011234564e+14", "...e+14");
+    check(scrub_as_uploaded, "3.51234011234564e+14", "3....+14");
 }
 
 TEST(request_ids_are_folded) {
