@@ -54,6 +54,12 @@ static size_t size_of(span run) {
     return (size_t)(run.end - run.begin);
 }
 
+static bool has_letter(span run) {
+    while (run.begin < run.end && !g_ascii_isalpha(*run.begin))
+        run.begin++;
+    return run.begin < run.end;
+}
+
 /* The letters before `at`, or before one or two bytes of punctuation there. */
 static slice word_before(span text, const char *at) {
     for (int gap = 0; gap < 2 && at > text.begin && is_one_of(at[-1], " /:=_-"); gap++)
@@ -329,7 +335,7 @@ static bool match_groups(span text, const digit_groups *found, size_t *count) {
 
 /* The code of a body that allocates TACs, or of North America. */
 static bool starts_a_number(span run, size_t digits) {
-    unsigned code = value_of(run.begin, size_of(run));
+    unsigned code = value_of(run.begin, MIN(size_of(run), 2));
     return code == 35 || code == 86 || (code == 1 && digits == 11);
 }
 
@@ -441,8 +447,9 @@ static bool match_id(span text, const char *at, setting where, span *id) {
     if (size_of(*id) >= MAC_DIGITS && !is_number)
         return true;
     span groups = *id;
-    bool is_grouped = match_hex_groups(text, &groups);
-    if (is_grouped && size_of(groups) >= UUID_SIZE) {
+    bool is_grouped = match_hex_groups(text, &groups) || match_mac(text, &groups);
+    /* Its first groups may pass for a number. */
+    if (is_grouped && (size_of(groups) >= UUID_SIZE || has_letter(groups))) {
         *id = groups;
         return true;
     }
@@ -453,7 +460,7 @@ static bool match_id(span text, const char *at, setting where, span *id) {
             return false;
     }
     *id = is_grouped ? groups : *id;
-    if (is_grouped || match_mac(text, id))
+    if (is_grouped)
         return true;
     *id = digits;
     return !is_number && is_digit(*at) && match_number(text, id, where);

@@ -4,7 +4,7 @@
 #include "base/dictionary.h"
 #include "recognize/evidence.h"
 
-/* Appends the agent in lower case, with a space for each of / ; ( ) , [ ] */
+/* Appends the agent in lower case, without its model hint, with a space for each of / ; ( ) , [ ] */
 void keywords_prepare(slice agent, buffer *out);
 /* False for a stop word, a word of only digits and dots, and an id. */
 bool keyword_is_kept(slice word, const dictionary *stop_words);
