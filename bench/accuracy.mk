@@ -1,4 +1,7 @@
-.PHONY: bench-accuracy
+.PHONY: bench-accuracy bench-paper
 
 bench-accuracy: bench-tools
 	$(VENV)/bin/python bench/accuracy.py
+
+bench-paper: bench-tools
+	$(VENV)/bin/python bench/accuracy.py --paper

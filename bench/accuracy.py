@@ -1,15 +1,15 @@
-"""Scores both methods and a rule-based peer on simulated traffic.
+"""Scores both methods and two rule-based peers on real agents and on simulated traffic.
 
-Prints the tables of docs/accuracy.md and draws its plots.
+Prints the tables of docs/accuracy.md. With --paper it repeats the paper's experiments instead, and draws
+their plots.
 """
 
 import argparse
 import csv
-import json
+import shlex
 import subprocess
 import sys
 import tempfile
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,24 +19,24 @@ from statistics import mean
 import plots
 from harness import ROOT, SHARED, TACIT, require_shared, verdict
 
-CORPUS = SHARED / "traffic/corpus"
-METHODS = ("learned", "jaccard", "rules-vote")
-TARGETS = {
-    "head": 98.5,
-    "all": 96.5,
-    "precision": 97.5,
-    "silent": 80,
-    "android": 98,
-    "apps-only": 92,
-    "classic": 90,
-    "iphone": 95,
-}
+PEER = (sys.executable, ROOT / "bench/accuracy_peer.py")
+PEERS = ("ua-parser", "device-detector")
+METHODS = ("learned", "jaccard", "ua-parser")
+WITH_HOSTS = ("--hosts", "host", "--radio", "rat", "--add", "all")
+
+# The least of each figure, or the most for those that are better when lower.
+LOWER_IS_BETTER = {"wrong", "miscalibration"}
+REAL_TARGETS = {"right": 96.5, "wrong": 1.3, "sure": 99, "feature": 90, "other-os": 88, "brand": 65, "brand-precision": 97}
+AGENT_TARGETS = {"all": 92, "precision": 96.5, "sure": 99.2, "silent": 94, "brand": 42, "brand-precision": 96, "miscalibration": 1.5}
+HOST_TARGETS = {"all": 94, "precision": 97.5, "sure": 99, "silent": 96, "brand": 70, "brand-precision": 97, "miscalibration": 1.5, "family": 95, "family-precision": 98, "type": 92, "type-precision": 97, "radio": 98}
+CLEAR_TARGETS = {"head": 99.5, "all": 98.9, "precision": 99.1, "silent": 97.4, "android": 99.6, "apps-only": 98.8, "classic": 96.4, "iphone": 99.6}
+
+ENCRYPTED_BY_SEED = {111: (), 112: ("--volte", 0, "--naming", 0.12, "--tethering", 0.3)}
 MODELS_BY_SEED = {101: 400, 102: 1000, 103: 2000, 104: 3000, 105: 6000}
 SAMPLE_SEEDS = (201, 202, 203)
 SIZES = (10_000, 25_000, 60_000, 150_000, 400_000, 1_000_000, 2_000_000)
 CANDIDATES_SIZE = 2_000_000
 SURE_BAND = "confidence 0.9 to 1"
-MODELS_OF_A_BIG_BRAND = 200
 
 Figures = dict[str, float]
 
@@ -48,21 +48,25 @@ def run(*command: object, stdin: str | None = None) -> str:
 
 
 @contextmanager
-def traffic(seed: int, *flags: object) -> Iterator[Path]:
+def traffic(seed: int, *flags: object, simulator: str = "make-traffic") -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
-        run(sys.executable, SHARED / "traffic/make-traffic", f"{folder}/log", "--seed", seed, *flags)
+        run(sys.executable, SHARED / "traffic" / simulator, f"{folder}/log", "--seed", seed, *flags)
         yield Path(folder, "log.tsv")
 
 
 def answer(method: str, log: Path, *flags: object) -> str:
-    if method == "rules-vote":
-        return run(sys.executable, SHARED / "peers/rules-vote", log)
+    if method in PEERS:
+        return run(*PEER, method, stdin=log.read_text(encoding="utf-8"))
     return run(TACIT, "learn", log, "--method", method, *flags)
 
 
-def score(log: Path, answers: str) -> Figures:
-    line = run(sys.executable, SHARED / "traffic/score", log.with_suffix(".truth.tsv"), "-", stdin=answers)
+def read_figures(line: str) -> Figures:
     return {name: float(value) for name, value in (pair.split("=") for pair in line.split())}
+
+
+def score(log: Path, answers: str) -> Figures:
+    truth = log.with_suffix(".truth.tsv")
+    return read_figures(run(sys.executable, SHARED / "traffic/score", truth, "-", stdin=answers))
 
 
 class Bands:
@@ -99,29 +103,21 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def means(runs: Sequence[Figures]) -> Figures:
-    return {name: mean(figures[name] for figures in runs) for name in TARGETS}
+    return {name: mean(figures[name] for figures in runs) for name in runs[0]}
 
 
-def write_held_out(folder: Path) -> Path:
-    """A third of the corpus: whole small brands, models of big ones, and apps. iPhones are too few."""
+def print_means(runs: dict[str, list[Figures]], names: Sequence[str]) -> None:
+    rows = ([method, *(f"{means(each)[name]:.1f}" for name in names)] for method, each in runs.items())
+    print_table(("Method", *names), rows)
 
-    def is_held(text: str) -> bool:
-        return zlib.crc32(text.encode()) % 3 == 0
 
-    with (CORPUS / "devices.jsonl").open(encoding="utf-8") as file:
-        devices = [(line, json.loads(line)) for line in file]
-    models = Counter(device["brand"] for _, device in devices)
-    held = (
-        line
-        for line, device in devices
-        if device["kind"] == "iphone"
-        or is_held(device["model" if models[device["brand"]] > MODELS_OF_A_BIG_BRAND else "brand"])
-    )
-    (folder / "devices.jsonl").write_text("".join(held), encoding="utf-8")
-    for name in ("templates.tsv", "plain.tsv"):
-        with (CORPUS / name).open(encoding="utf-8") as file:
-            (folder / name).write_text("".join(filter(is_held, file)), encoding="utf-8")
-    return folder
+def meets(data: str, runs: Sequence[Figures], targets: Figures) -> bool:
+    met = [
+        verdict(f"{data}, {name}", means(runs)[name], **{"most" if name in LOWER_IS_BETTER else "least": target})
+        for name, target in targets.items()
+    ]
+    print()
+    return all(met)
 
 
 def mask_serials(log: Path) -> Path:
@@ -134,25 +130,60 @@ def mask_serials(log: Path) -> Path:
     return masked
 
 
-def measure_targets() -> bool:
-    runs: dict[str, list[Figures]] = {}
-    bands = Bands()
+def measure_real_agents() -> bool:
+    scorer = (sys.executable, SHARED / "traffic/score-agents", SHARED / "real/agents.tsv")
+    runs = {"learned": [read_figures(run(*scorer, TACIT))]}
     with tempfile.TemporaryDirectory() as folder:
-        held_out = write_held_out(Path(folder))
-        for seed, models in MODELS_BY_SEED.items():
-            with traffic(seed, "--models", models) as log:
-                answers = {method: answer(method, log) for method in METHODS}
-                answers["learned, serials masked"] = answer("learned", mask_serials(log))
-                for name, text in answers.items():
-                    runs.setdefault(name, []).append(score(log, text))
-                bands.add(log, answers["learned"])
-            with traffic(seed, "--models", models, "--corpus", held_out) as log:
-                runs.setdefault("learned, held-out third", []).append(score(log, answer("learned", log)))
-    rows = ([name, *(f"{value:.1f}" for value in means(each).values())] for name, each in runs.items())
-    print_table(("Method", *TARGETS), rows)
-    print_table(BANDS_HEADER, [bands.row("2 million rows")])
-    met = [verdict(name, value, TARGETS[name]) for name, value in means(runs["learned"]).items()]
-    return all([*met, verdict("right at a confidence of 0.9 or more", bands.percent(SURE_BAND), 99)])
+        command = Path(folder, "peer")  # the scorer runs one word, with tacit's arguments
+        for peer in PEERS:
+            command.write_text(f"#!/bin/sh\nexec {shlex.join(map(str, PEER))} {peer}\n")
+            command.chmod(0o755)
+            runs[peer] = [read_figures(run(*scorer, command))]
+    print_means(runs, [*REAL_TARGETS])
+    return meets("real agents", runs["learned"], REAL_TARGETS)
+
+
+def measure_encrypted(bands: Bands) -> bool:
+    runs: dict[str, list[Figures]] = {}
+    for seed, flags in ENCRYPTED_BY_SEED.items():
+        with traffic(seed, *flags, simulator="make-encrypted") as log:
+            answers = {
+                "learned, with hosts and radio": answer("learned", log, *WITH_HOSTS),
+                "learned": answer("learned", log, "--add", "all"),
+                **{peer: answer(peer, log) for peer in PEERS},
+            }
+            for name, text in answers.items():
+                runs.setdefault(name, []).append(score(log, text))
+            bands.add(log, answers["learned"])
+    print_means(runs, ["phones", "ceiling", "handsets", *AGENT_TARGETS])
+    own = {name: each for name, each in runs.items() if name not in PEERS}
+    print_means(own, [name for name in HOST_TARGETS if name not in AGENT_TARGETS])
+    met = meets("encrypted", runs["learned"], AGENT_TARGETS)
+    return meets("encrypted, with hosts", runs["learned, with hosts and radio"], HOST_TARGETS) and met
+
+
+def measure_clear(bands: Bands) -> bool:
+    runs: dict[str, list[Figures]] = {}
+    for seed, models in MODELS_BY_SEED.items():
+        with traffic(seed, "--models", models) as log:
+            answers = {method: answer(method, log) for method in METHODS if method not in PEERS}
+            answers["learned, serials masked"] = answer("learned", mask_serials(log))
+            for name, text in answers.items():
+                runs.setdefault(name, []).append(score(log, text))
+            bands.add(log, answers["learned"])
+    print_means(runs, [*CLEAR_TARGETS])
+    return meets("clear", runs["learned"], CLEAR_TARGETS)
+
+
+def measure_targets() -> bool:
+    bands = {name: Bands() for name in ("encrypted", "clear", f"clear, {SIZES[0]:,} rows")}
+    encrypted, clear, thin = bands.values()
+    met = [measure_real_agents(), measure_encrypted(encrypted), measure_clear(clear)]
+    for seed in SAMPLE_SEEDS:
+        with traffic(seed, "--rows", SIZES[0]) as log:
+            thin.add(log, answer("learned", log))
+    print_table(BANDS_HEADER, [each.row(name) for name, each in bands.items()])
+    return all(met)
 
 
 Curves = dict[str, list[tuple[float, Figures]]]
@@ -182,7 +213,6 @@ def draw(name: str, x_label: str, curves: Curves, log_x: bool) -> None:
 def repeat_paper() -> None:
     by_size: Curves = {method: [] for method in METHODS}
     by_candidates: Curves = {method: [] for method in METHODS}
-    thin = Bands()
     for size in SIZES:
         for seed in SAMPLE_SEEDS:
             with traffic(seed, "--rows", size) as log:
@@ -190,25 +220,22 @@ def repeat_paper() -> None:
                     figures = score(log, answer(method, log))
                     by_size[method].append((size, figures))
                     for count in range(1, 11) if size == CANDIDATES_SIZE else ():
-                        if method != "rules-vote":
+                        if method not in PEERS:
                             figures = score(log, answer(method, log, "--candidates", count))
                         by_candidates[method].append((count, figures))
-                if size == SIZES[0]:
-                    thin.add(log, answer("learned", log))
     draw("candidates", "candidates", by_candidates, log_x=False)
     draw("size", "rows", by_size, log_x=True)
-    print_table(BANDS_HEADER, [thin.row(f"{SIZES[0]:,} rows")])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=("targets", "paper"))
-    only = parser.parse_args().only
+    parser.add_argument("--paper", action="store_true")
+    is_paper = parser.parse_args().paper
     require_shared()
-    met = only == "paper" or measure_targets()
-    if only != "targets":
+    if is_paper:
         repeat_paper()
-    sys.exit(not met)
+    else:
+        sys.exit(not measure_targets())
 
 
 if __name__ == "__main__":
