@@ -25,8 +25,10 @@ static float exclusiveness(const profile *traffic, const candidate *name, const 
 static candidate_score weigh(const profile *traffic, const agent_statistics *known, const verdict *before,
                              const candidate *name) {
     name_statistics others = statistics_of_name(known, traffic, name, before);
-    float gain =
-        MAX(priors.least_trust, (1 + priors.name_gain * others.devices) / (1 + others.devices + others.strays));
+    /* A model that is a guest on many devices is popular, and so has devices of its own. */
+    bool is_homeless = others.devices < 0.5F && known->has_models;
+    float against = others.strays + (is_homeless ? fmaxf(0, others.spread - priors.homeless_spread) : 0);
+    float gain = MAX(priors.least_trust, (1 + priors.name_gain * others.devices) / (1 + others.devices + against));
     gain *= 1 + priors.exclusive_gain * exclusiveness(traffic, name, &others, known->devices - 1);
     float doubts[MOST_VOTERS], best = 0, doubt = 1;
     for (voter_set rest = name->voters; rest; rest &= rest - 1)

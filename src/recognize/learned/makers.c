@@ -1,5 +1,6 @@
 /* The words before a model vote for its brand. An operator's or an app's word may stand there too, but it also
- * stands before other brands' models, where it loses the vote: a word counts only if it mostly wins. */
+ * stands before other brands' models, where it loses the vote: a word counts only if it mostly wins,
+ * both overall and in that slot. */
 #include "recognize/learned/makers.h"
 
 #include "recognize/learned/product_lines.h"
@@ -11,8 +12,8 @@ enum { MOST_OPTIONS = 8 };
 typedef struct option {
     const char *text;
     const known_brand *known;
-    uint64_t hash;
-    float votes, records;
+    uint64_t hash, slot_hash; /* the latter also of the slot where it had most votes */
+    float votes, slot_votes, records;
 } option;
 
 typedef struct ballot {
@@ -60,7 +61,7 @@ static option option_of(slice text) {
     slice key = {room, name_fold((slice){text.data, MIN(text.size, MOST_NAME_BYTES)}, room)};
     const known_brand *brand = brand_leading(key);
     brand = brand && strlen(brand->key) == key.size ? brand : NULL;
-    return (option){text.data, brand, hash_key(brand ? slice_of(brand->name) : key), 0, 0};
+    return (option){text.data, brand, hash_key(brand ? slice_of(brand->name) : key), 0, 0, 0, 0};
 }
 
 static void vote(ballot *self, const char *maker, const mention *where, float trust) {
@@ -71,7 +72,12 @@ static void vote(ballot *self, const char *maker, const mention *where, float tr
         return;
     if (place == self->options + self->count)
         self->options[self->count++] = added;
-    place->votes += (float)voter_count(where->voters) * trust;
+    float votes = (float)voter_count(where->voters) * trust;
+    place->votes += votes;
+    if (votes > place->slot_votes) {
+        place->slot_votes = votes;
+        place->slot_hash = hash_join(place->hash, where->slots[SLOT_NARROW]);
+    }
     place->records += (float)where->records;
 }
 
@@ -99,8 +105,8 @@ static ballot collect(const agent_statistics *known, const profile *traffic, con
 }
 
 bool makers_init(makers *self, size_t count) {
-    self->items = calloc(count * MOST_OPTIONS + 1, sizeof *self->items);
-    return hash_index_init(&self->ids, count * MOST_OPTIONS) && self->items;
+    self->items = calloc(2 * count * MOST_OPTIONS + 1, sizeof *self->items);
+    return hash_index_init(&self->ids, 2 * count * MOST_OPTIONS) && self->items;
 }
 
 void makers_free(makers *self) {
@@ -116,13 +122,18 @@ void makers_learn(makers *self, const agent_statistics *known, const profile *pr
         if (!verdict_is_clear(&verdicts[index]))
             continue;
         ballot found = collect(known, &profiles[index], verdicts[index].best, &verdicts[index]);
+        const char *spelling = profile_text(&profiles[index], verdicts[index].best->mentions->spelling);
+        const char *line = found.count ? product_line_brand(slice_of(spelling)) : NULL;
         float most = 0, weight = 1 / fmaxf(1, known->names[verdicts[index].best->name].devices);
         for (size_t each = 0; each < found.count; each++)
             most = fmaxf(most, found.options[each].votes);
         for (const option *each = found.options; each < found.options + found.count; each++) {
-            maker_statistics *maker = &self->items[hash_index_add(&self->ids, each->hash)];
-            maker->shown += weight;
-            maker->leading += each->votes == most ? weight : 0;
+            bool leads = line ? each->known && brands_are_related(each->known->name, line) : each->votes == most;
+            for (size_t by_slot = 0; by_slot < 2; by_slot++) {
+                maker_statistics *maker = &self->items[hash_index_add(&self->ids, by_slot ? each->slot_hash : each->hash)];
+                maker->shown += weight;
+                maker->leading += leads ? weight : 0;
+            }
         }
     }
 }
@@ -146,7 +157,7 @@ static const option *elect(const makers *self, const ballot *found, float model_
     for (const option *each = found->options; each < found->options + found->count; each++) {
         float votes = each->votes * (each->known ? 2.0F : 1.0F);
         bool is_stray = each->records < 2 && each->records < priors.stray_brand * model_records;
-        if (!is_stray && is_loyal(self, each->hash, true) && votes > most) {
+        if (!is_stray && is_loyal(self, each->hash, true) && is_loyal(self, each->slot_hash, true) && votes > most) {
             best = each;
             most = votes;
         }

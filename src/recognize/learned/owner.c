@@ -119,7 +119,7 @@ static double log_answers(const observations *all, hypothesis *as) {
         memcpy(asking.answers[SHOWS_OWN_NAME + context], as->owner->naming, sizeof as->owner->naming);
     double log_chance = 0;
     ask_device(&asking, all);
-    for (voter_set rest = traffic->voters; rest; rest &= rest - 1) {
+    for (voter_set rest = traffic->voters | traffic->witnesses; rest; rest &= rest - 1) {
         asking.activity = traffic->activities[first_voter(rest)];
         as->shared |= ask_handset(&asking, all, as, first_voter(rest)) ? rest & -rest : 0;
         if (asking.denominator > 1e100 || asking.numerator < 1e-100) {
@@ -127,9 +127,6 @@ static double log_answers(const observations *all, hypothesis *as) {
             asking.numerator = asking.denominator = 1;
         }
     }
-    /* Witnesses were drawn for naming something, which a guest may do as well as the owner. */
-    as->shared |= traffic->witnesses & (all->nameless[SYSTEM_COMPUTER] | ~(as->owner ? as->owner->claimed->voters : 0));
-    log_chance -= as->owner ? M_LN2 * voter_count(traffic->witnesses) : 0;
     return log_chance + log(asking.numerator / asking.denominator);
 }
 

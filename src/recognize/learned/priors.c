@@ -18,6 +18,7 @@ const method_priors priors = {
     .greatest_trust = 0.995F,  /* no slot is beyond doubt */
     .least_trust = 0.02F,      /* a name that strays everywhere keeps this much of its odds */
     .name_gain = 4,            /* in odds, for a name that is the model of other TACs */
+    .homeless_spread = 10, /* TACs that may show a model before one of them must be its own */
     .exclusive_gain = 20,      /* in odds, for a name that all these handsets show, and no others */
     .slot_independence = 0.8F, /* apps copy one another's formats, so a second slot is not a second witness */
     .longer_rival = 0.75F,     /* a longer reading is likelier to have a word added than the shorter one lost */
@@ -34,14 +35,14 @@ const method_priors priors = {
         /* Old phones seldom tether, call little, and name themselves in their one agent. */
         [CLASS_OTHER_PHONE] = {0.1F, 0.02F, 0.01F, 0.2F, 0.1F, 0.7F, 0.6F, 0.3F, 60},
         /* Guests are what a router is for, but pocket hotspots and home routers differ. It calls its vendor. */
-        [CLASS_ROUTER] = {0.07F, 0.5F, 0.6F, 0.6F, 0.05F, 0.01F, 0.85F, 0.7F, 8},
+        [CLASS_ROUTER] = {0.07F, 0.5F, 0.6F, 0.6F, 0.1F, 0.01F, 0.85F, 0.7F, 8},
         /* A meter or a tracker talks to its own server alone. */
         [CLASS_MODULE] = {0.09F, 0.004F, 0.002F, 0.2F, 0.2F, 0.01F, 0.05F, 0.9F, 60},
     },
     .guest_systems = {0.68F, 0.3F, 0.02F}, /* Android's and Apple's shares of the world's phones */
     .guest_is_named = 0.4F,                /* as a phone's own traffic, but there is less of it */
     .named_guest_shows_system = 0.7F,      /* a phone with one agent has others */
-    .embedded_stray = 0.002F,              /* a module's or a router's agent behind another device */
+    .embedded_stray = 1e-4F,              /* a module's or a router's agent behind another device */
     .rate_weight = 30,                     /* in handsets: the guesses above give way after a few TACs */
     .device_weight = 6,                    /* in handsets: one TAC is one model, however many it has */
     .own_likeness = 3,                     /* models differ widely in what they say of themselves */
@@ -70,8 +71,8 @@ const method_priors priors = {
     .clear = 0.6F,                /* an answer teaches other TACs */
     .named = 0.6F,                /* a wrong model does more harm than a missing one */
     .mixed = 0.35F,               /* the same, for naming a router after its guest */
-    .inferred = 0.75F,            /* for a family, which has no confidence beside it */
-    .typed = 0.7F, /* the same for a type */
+    .inferred = 0.65F,            /* for a family, which has no confidence beside it */
+    .typed = 0.65F, /* the same for a type */
     .inferred_brand = 0.85F,      /* the same; higher, since its model is rougher */
     .greatest_confidence = 0.998F, /* firmware can lie */
     .stray_brand = 0.1F,          /* of a model's records: a single one below it sets no brand */

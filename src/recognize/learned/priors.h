@@ -32,7 +32,7 @@ typedef struct class_priors {
 typedef struct method_priors {
     float trust[CUES];
     float slot_weight, greatest_trust, least_trust;
-    float name_gain, exclusive_gain, slot_independence, longer_rival, rival_power, run_on_name;
+    float name_gain, exclusive_gain, slot_independence, longer_rival, rival_power, run_on_name, homeless_spread;
     class_priors classes[CLASSES];
     float guest_systems[PHONE_SYSTEMS];
     float guest_is_named, named_guest_shows_system, embedded_stray;

@@ -21,7 +21,7 @@ static const line prefixes[] = {
 static const line codes[] = {
     {"Pixel$", "Google"},       {"SC ##@$", "Samsung"},     {"SCV##$", "Samsung"},     {"SCG##$", "Samsung"},
     {"YP G", "Samsung"},        {"Mi$", "Xiaomi"},          {"MIX #", "Xiaomi"},       {"HM Note", "Xiaomi"},
-    {"M####@#", "Xiaomi"},      {"2#####??@$", "Xiaomi"},   {"2####???@$", "Xiaomi"},  {"2###????@@$", "Xiaomi"},
+    {"M####@#", "Xiaomi"}, {"2###?PC", "POCO"}, {"GM19##$", "OnePlus"}, {"HD19##$", "OnePlus"}, {"IN20##$", "OnePlus"}, {"KB20##$", "OnePlus"}, {"LE21##$", "OnePlus"}, {"NE22##$", "OnePlus"},      {"2#####??@$", "Xiaomi"},   {"2####???@$", "Xiaomi"},  {"2###????@@$", "Xiaomi"},
     {"2#######@@$", "Xiaomi"},  {"@@@-L##", "Huawei"},      {"@@@-LX#", "Huawei"},     {"@@@-@L##", "Huawei"},
     {"@@@-AN##", "Huawei"},     {"@@@-W#9$", "Huawei"},     {"@@@#-L##", "Huawei"},    {"@@@#-W#9$", "Huawei"},
     {"@##-L##$", "Huawei"},     {"V####$", "vivo"},         {"V####@$", "vivo"},       {"V####@A$", "vivo"},
@@ -119,4 +119,18 @@ const char *operator_code_maker(const char *seller, slice model) {
                         : !strcmp(seller, "KDDI") ? FIND(kddi_letters, model)
                                                   : NULL;
     return found ? found->value : NULL;
+}
+
+static const char *parent_of(const char *brand) {
+    static const char *const parents[][2] = {
+        {"Honor", "Huawei"}, {"OnePlus", "OPPO"}, {"realme", "OPPO"}, {"POCO", "Xiaomi"}, {"Nubia", "ZTE"},
+        {"Microsoft", "Nokia"}, {"HMD", "Nokia"}, {"Sony Ericsson", "Sony"}, {"Motorola", "Lenovo"}, {"Alcatel", "TCL"}};
+    for (size_t index = 0; index < G_N_ELEMENTS(parents); index++)
+        if (!strcmp(brand, parents[index][0]))
+            return parents[index][1];
+    return brand;
+}
+
+bool brands_are_related(const char *one, const char *other) {
+    return !strcmp(parent_of(one), parent_of(other));
 }

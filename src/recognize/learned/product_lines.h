@@ -14,3 +14,6 @@ const char *product_line_type(slice model);
 
 /* The maker behind the code of a phone that a Japanese operator sold, as in DoCoMo's SH06B; or NULL. */
 const char *operator_code_maker(const char *seller, slice model);
+
+/* Whether they are one brand, or two that share product lines. */
+bool brands_are_related(const char *one, const char *other);

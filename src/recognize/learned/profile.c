@@ -260,7 +260,7 @@ static void count_rows(profiler *self, profile *out) {
         count_row(self, row, (uint64_t)1 << agents % 64, out);
         agents += self->agent.count > 0;
     }
-    for (voter_set rest = out->voters & ~out->masked; rest; rest &= rest - 1) {
+    for (voter_set rest = (out->voters | out->witnesses) & ~out->masked; rest; rest &= rest - 1) {
         float own = records[first_voter(rest)];
         out->activities[first_voter(rest)] = (uint8_t)(1 + (own > 1.5F) + (own > 5) + (own > 15) + (own > 45));
     }

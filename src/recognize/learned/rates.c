@@ -101,7 +101,9 @@ static void estimate_answers(network_rates *self, const rate_counts *counts) {
                 estimate_likeness(is_own ? priors.own_likeness : priors.classes[which].likeness,
                                   counts->covariance[which][asked], counts->variance[which][asked]);
             for (size_t has_hosts = 0; has_hosts < 2; has_hosts++)
-                estimate_question(self->answers[has_hosts][which][asked], prior_of(which, asked),
+                /* A phone has the same guests whatever its system, and Android's handsets tell them best. */
+                estimate_question(self->answers[has_hosts][which][asked],
+                                  which == CLASS_APPLE && asked < SHOWS_SYSTEM ? self->answers[has_hosts][CLASS_ANDROID][asked][0] : prior_of(which, asked),
                                   counts->answers[has_hosts][which][asked]);
         }
     float shares[PHONE_SYSTEMS];

@@ -133,8 +133,10 @@ static void learn_all_names(const round_data *all) {
     agent_statistics *self = all->learner;
     memset(self->names, 0, (self->name_ids.count + 1) * sizeof *self->names);
     memset(self->class_handsets, 0, sizeof self->class_handsets);
+    self->has_models = false;
     for (size_t index = 0; index < all->count; index++) {
         profile *traffic = &all->profiles[index];
+        self->has_models |= verdict_is_clear(&all->verdicts[index]);
         for (size_t which = 0; which < CLASSES && verdict_is_clear(&all->verdicts[index]); which++)
             self->class_handsets[which] += all->verdicts[index].classes[which] * traffic->handsets;
         for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count;

@@ -28,6 +28,7 @@ typedef struct agent_statistics {
     unsigned threads;
     float devices;                 /* that have candidates */
     float class_handsets[CLASSES]; /* of the devices with a clear model */
+    bool has_models;               /* there is one */
 } agent_statistics;
 
 /* Numbers the profiles' slots and names, and binds them. False when out of memory. */

@@ -40,7 +40,7 @@ static const struct word_group {
     {ROLE_SYNTAX, PLATFORM_NONE, "limited ltd inc corporation gmbh"},
     {ROLE_FILLER, PLATFORM_NONE,
      "u k like mobile phone smartphone tablet touch os ce nt arm arm64 aarch64 x86 x64 java "
-     "app sdk api unknown generic null kbd i686 ppc cellphone"},
+     "app sdk api unknown generic null kbd i686 ppc cellphone alps sprd"},
 };
 
 static const char network_tags[] = "td tdlte cmcc cucc orange vodafone tmobile";
