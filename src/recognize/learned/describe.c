@@ -125,6 +125,11 @@ static const char *find_type(const judged *self, platform system, description *o
     out->sources.type = system ? out->sources.family : traffic->hosts.handsets > 0 ? FROM_HOSTS : FROM_AGENTS;
     if (system)
         return platforms[system].type;
+    for (system_group own = SYSTEM_ROUTER; own <= SYSTEM_MODULE; own++)
+        if (2 * voter_count(traffic->nameless[own]) > voter_count(traffic->voters)) {
+            out->sources.type = FROM_AGENTS;
+            return own == SYSTEM_ROUTER ? "router" : "module";
+        }
     bool shows_something = out->said.model || self->found.has_host_evidence;
     for (system_group each = 0; each < SYSTEMS; each++)
         shows_something |= traffic->nameless[each] != 0;

@@ -38,7 +38,7 @@ static named_model look_up(const owner_evidence *seen, const knowledge *known, c
     name_statistics others = statistics_of_name(&known->agents, traffic, name, before);
     float rest = known->agents.class_handsets[model.system] -
                  (verdict_is_clear(before) ? before->classes[model.system] * traffic->handsets : 0);
-    model.popularity = (fmaxf(0, others.handsets) + 1) / (fmaxf(rest, others.handsets) + priors.fewest_models);
+    model.popularity = fminf(priors.greatest_popularity, (fmaxf(0, others.handsets) + 1) / (fmaxf(0, rest) + priors.fewest_models));
     model.usual_size = others.spread > 0.5F ? ONLY_SEEN_ELSEWHERE : 0;
     if (others.devices > 0.5F) {
         model.usual_size = size_class(others.handsets / others.devices);
@@ -90,8 +90,8 @@ static void choose_model(verdict *found, const owner_evidence *seen, const owner
     bool is_router = (seen->models[best].classes & 1U << CLASS_ROUTER) == 0 && owner->classes[CLASS_ROUTER] > priors.mixed;
     found->finding = is_cloned(seen, &seen->models[best]) ? FINDING_CLONES
                      : is_router                          ? FINDING_GUESTS
-                     : owner->models[best] >= priors.named ? FINDING_MODEL
-                                                           : FINDING_BORROWED;
+                     : owner->models[best] < priors.named ? FINDING_BORROWED
+                     : found->confidence < priors.credible ? FINDING_DOUBTFUL : FINDING_MODEL;
 }
 
 verdict judge(const profile *traffic, const knowledge *known, const verdict *before, candidate_score *scores,

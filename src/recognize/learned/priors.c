@@ -53,6 +53,7 @@ const method_priors priors = {
     .repeated_guest = 1.0F / 300,  /* that a second handset has the same guest: families own one model */
     .repeated_guest_masked = 0.4F, /* without serials, it may be the same handset again */
     .fewest_models = 30,           /* even a small log comes from a network of many models */
+    .greatest_popularity = 0.15F, /* a log of a few models says nothing of their share of the network */
     .ims_guest = 1e-4F,            /* only the SIM's own device registers; an IMEI can be rewritten */
     .fringe_share = 0.02F,         /* twice the share of handsets that must not be able to change a model */
 
@@ -69,11 +70,11 @@ const method_priors priors = {
     /* ---- When to speak. */
     .credible = 0.5F,             /* a name is taken for some device's model */
     .clear = 0.6F,                /* an answer teaches other TACs */
-    .named = 0.6F,                /* a wrong model does more harm than a missing one */
+    .named = 0.72F,                /* a wrong model does more harm than a missing one */
     .mixed = 0.35F,               /* the same, for naming a router after its guest */
-    .inferred = 0.65F,            /* for a family, which has no confidence beside it */
+    .inferred = 0.6F,            /* for a family, which has no confidence beside it */
     .typed = 0.65F, /* the same for a type */
-    .inferred_brand = 0.85F,      /* the same; higher, since its model is rougher */
+    .inferred_brand = 0.72F, /* the same for a brand */
     .greatest_confidence = 0.998F, /* firmware can lie */
     .stray_brand = 0.1F,          /* of a model's records: a single one below it sets no brand */
     .brand_loyalty = 0.7F,        /* a brand leads wherever it shows; an operator's name shows beside brands */

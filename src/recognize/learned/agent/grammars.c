@@ -65,7 +65,7 @@ const grammar grammars[] = {
      "; Android"},
     {"QX-200_TD/1.0 Linux/3 Android/4.3 Release/03 Browser/AppleWebKit534.30", .trigger = "release",
      "^(?:MQQBrowser/[\\d.]+/|MT\\d{4}\\w*/|sprd-)?+(?!Mozilla|Dalvik|Linux)(?<model>[^/;()]{1,80}?)"
-     "(?:(?:/[^ /]*)? *Linux/\\S+|/[^ /]*) +Android/[^;(]{1,40} Release/"},
+     "(?:_LTE|-\\k<model>)?(?:(?:/[^ /]*)? *Linux/\\S+|/[^ /]*) +Android/[^;(]{1,40} Release/"},
     {"Mozilla/5.0 (Mobile; QX-200; rv:28.0) Gecko/28.0 Firefox/28.0", .trigger = "rv",
      "^Mozilla/5.0 \\((?:Mobile|Tablet); (?!Android|Windows)" MODEL "; rv:", PLATFORM_OTHER_PHONE},
     {"Mozilla/5.0 (webOS/1.4; U; en-US) Version/1.0 Safari/532.2 QX200/1.0", .trigger = "webos",

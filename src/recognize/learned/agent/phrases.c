@@ -140,12 +140,11 @@ static bool is_named_otherwise(const parsed_agent *self, span name, cue why) {
     return false;
 }
 
-/* Before Android, an operator's edition of a phone was listed as a model of its own, so there the tag stays. */
+/* Before Android, an operator's edition of a phone was listed as a model of its own, so there its name stays. */
 static span without_network_tags(const word_list *agent, span name, cue why) {
-    if (why < CUE_GRAMMAR && platforms[agent->platform].system != SYSTEM_ANDROID)
-        return name;
-    while (name.end > name.first + 1 && agent->words[name.end - 1].meaning.is_network_tag &&
-           agent->words[name.end - 1].joint == JOINT_TIGHT)
+    bool is_android = why >= CUE_GRAMMAR || platforms[agent->platform].system == SYSTEM_ANDROID;
+    while (name.end > name.first + 1 && agent->words[name.end - 1].joint == JOINT_TIGHT &&
+           agent->words[name.end - 1].meaning.tag && (is_android || agent->words[name.end - 1].meaning.tag == TAG_MARKET))
         name.end--;
     return name;
 }

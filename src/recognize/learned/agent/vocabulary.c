@@ -36,6 +36,8 @@ static const struct word_group {
      "mozilla applewebkit webkit khtml gecko chrome safari firefox opera presto trident msie version "
      "compatible profile configuration release untrusted okhttp ucweb ucbrowser rv wv x11 http https "
      "browser samsungbrowser ims mic"},
+    /* Operators that apps put before a model. */
+    {ROLE_SYNTAX, PLATFORM_NONE, "sprint verizon"},
     /* What follows a company's name. */
     {ROLE_SYNTAX, PLATFORM_NONE, "limited ltd inc corporation gmbh"},
     {ROLE_FILLER, PLATFORM_NONE,
@@ -43,7 +45,7 @@ static const struct word_group {
      "app sdk api unknown generic null kbd i686 ppc cellphone alps sprd"},
 };
 
-static const char network_tags[] = "td tdlte cmcc cucc orange vodafone tmobile";
+static const char *const tags[] = {[TAG_MARKET] = "td tdlte cmcc cucc row", [TAG_OPERATOR] = "orange vodafone tmobile"};
 
 const platform_facts platforms[PLATFORMS] = {
     [PLATFORM_NONE] = {SYSTEM_NONE},
@@ -80,8 +82,9 @@ bool vocabulary_init(vocabulary *self, const dictionary *stop_words) {
     for (const struct word_group *group = groups; group < groups + G_N_ELEMENTS(groups); group++)
         for (slice rest = slice_of(group->keys); rest.size;)
             *enter(self, slice_take(&rest, ' ')) = (meaning){.role = group->role, .platform = group->platform};
-    for (slice rest = slice_of(network_tags); rest.size;)
-        enter(self, slice_take(&rest, ' '))->is_network_tag = true;
+    for (model_tag tag = TAG_MARKET; tag <= TAG_OPERATOR; tag++)
+        for (slice rest = slice_of(tags[tag]); rest.size;)
+            enter(self, slice_take(&rest, ' '))->tag = (uint8_t)tag;
     buffer key = {0};
     for (size_t index = 0; index < stop_words->count; index++) {
         key.size = 0;

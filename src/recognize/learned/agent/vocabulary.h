@@ -59,10 +59,13 @@ typedef enum {
     ROLE_BUILD,
 } word_role;
 
+/* A mark after a model's name, as in QX-200_TD and QX-200-Orange. */
+typedef enum { TAG_NONE, TAG_MARKET, TAG_OPERATOR } model_tag;
+
 typedef struct meaning {
     uint8_t role, platform;
     bool is_stop_word;
-    bool is_network_tag; /* an operator's or a market's mark on a model, as in QX-200_CMCC */
+    uint8_t tag; /* a model_tag */
 } meaning;
 
 typedef struct vocabulary {

@@ -29,6 +29,19 @@ static bool starts_pair(const scanner *in) {
     return at < end && in->text[at] == '=';
 }
 
+/* The size of what stands here for punctuation that is not one byte: a mask, a byte that a log escaped as \xE3,
+ * or a bracket or space of East Asian width. Otherwise 0. */
+static inline size_t wide_sign_size(const scanner *in) {
+    static const char *const signs[] = {ID_MASK, "\uFF08", "\uFF09", "\u3000"};
+    const char *here = in->text + in->at;
+    if (*here == '\\')
+        return in->size - in->at >= 4 && here[1] == 'x' && g_ascii_isxdigit(here[2]) && g_ascii_isxdigit(here[3]) ? 4 : 0;
+    for (size_t index = 0; index < G_N_ELEMENTS(signs); index++)
+        if (*here == signs[index][0] && is_at(in, slice_of(signs[index])))
+            return strlen(signs[index]);
+    return 0;
+}
+
 /* Punctuation that names contain: 5.1, 4+, 8", AT&T, Kid's, GO!. */
 static inline bool is_name_sign(const scanner *in) {
     const char *here = in->text + in->at;
@@ -42,7 +55,7 @@ static inline bool is_name_sign(const scanner *in) {
     case '&':
         return !starts_pair(in);
     default:
-        return *here == '+' || *here == '!' || *here == '*' || (*here & 0x80);
+        return *here == '+' || *here == '!' || *here == '*' || (*here & 0x80 && !wide_sign_size(in));
     }
 }
 
@@ -84,13 +97,13 @@ static void read_gap(scanner *in, word *next, bool is_first) {
             break;
         if ((byte == '(' || byte == '[') && next->joint != JOINT_FIELD && aside_size(in))
             break;
-        in->at += byte == '.' ? sizeof ID_MASK - 1 : 1;
+        in->at += MAX(1, wide_sign_size(in));
         if (byte == ' ') {
             next->joint = MAX(next->joint, JOINT_SPACE);
         } else if ((byte != '_' && byte != '-') || is_separator(in, byte, next)) {
             next->joint = JOINT_FIELD;
             next->mark = next->mark ? next->mark : byte;
-            next->gap = next->gap * 131 + byte;
+            next->gap = next->gap * 131 + (uint8_t)byte;
             in->in_quotes ^= byte == '"' || byte == '\'';
             in->depth += byte == '(' || byte == '[';
             in->depth -= in->depth && (byte == ')' || byte == ']');
