@@ -44,7 +44,8 @@ static void add_verdict(buffer *text, const answer *found) {
 
 static bool add_answer(void *context, const device_record *row, tacit_error **error G_GNUC_UNUSED) {
     explanation *self = context;
-    *self = (explanation){.text = self->text, true, row->found.status == STATUS_MANUAL, row->handsets, row->records};
+    *self = (explanation){
+        .text = self->text, true, row->found.status == STATUS_MANUAL, row->handsets, row->records};
     buffer_printf(&self->text, "%.*s ", (int)row->key.size, row->key.data);
     add_verdict(&self->text, &row->found);
     buffer_printf(&self->text, "  Evidence:   %" PRIu64 " record%s from ", row->records,
@@ -107,8 +108,9 @@ static void add_sources(explanation *self, const answers *found, slice key) {
         if (!origin)
             continue;
         const char *detail = g_str_has_suffix(origin, "the traffic") ? traffic_source(*column, found) : NULL;
-        buffer_printf(&self->text, "%s  %-7s %-24s %s%s%s\n", heading, devices_column_name(self->resolved, *column),
-                      devices_cell(self->resolved, row, *column), origin, detail ? ": " : "", detail ? detail : "");
+        buffer_printf(
+            &self->text, "%s  %-7s %-24s %s%s%s\n", heading, devices_column_name(self->resolved, *column),
+            devices_cell(self->resolved, row, *column), origin, detail ? ": " : "", detail ? detail : "");
         heading = "";
     }
     if (found->maker_hosts && *found->maker_hosts)
@@ -149,7 +151,7 @@ static bool add_method(explanation *self, repository *store, slice key, const ta
         method_settings_read(&method, options, error) && stored_method_recall(store, &method, NULL, error) &&
         repository_keys_are_tacs(store, &method.keys_are_tacs, error) && sightings_read(store, seen, error);
     method.explain = key;
-    if ((ok = ok && recognize(seen, &method, &found, error)))
+    if ((ok = ok && recognize_with_catalogs(store, seen, method, &found, error)))
         add_contenders(self, &found, key);
     answers_free(&found);
     evidence_free(seen);
@@ -164,7 +166,8 @@ typedef struct sample_agent {
 } sample_agent;
 
 static void add_agent(void *agents, slice text, uint64_t records, const sketch *handsets) {
-    sample_agent added = {fmin(sketch_estimate(handsets), (double)records), records, g_strndup(text.data, text.size)};
+    sample_agent added = {fmin(sketch_estimate(handsets), (double)records), records,
+                          g_strndup(text.data, text.size)};
     g_array_append_val((GArray *)agents, added);
 }
 
@@ -172,7 +175,8 @@ static int strongest_first(const void *left_address, const void *right_address) 
     const sample_agent *left = left_address, *right = right_address;
     if (left->handsets != right->handsets)
         return left->handsets > right->handsets ? -1 : 1;
-    return left->records != right->records ? (left->records > right->records ? -1 : 1) : strcmp(left->text, right->text);
+    return left->records != right->records ? (left->records > right->records ? -1 : 1)
+                                           : strcmp(left->text, right->text);
 }
 
 static bool add_agents(explanation *self, repository *store, slice key, tacit_error **error) {
@@ -184,8 +188,9 @@ static bool add_agents(explanation *self, repository *store, slice key, tacit_er
     for (guint index = 0; index < agents->len; index++) {
         const sample_agent *each = &g_array_index(agents, sample_agent, index);
         if (index < SHOWN_AGENTS)
-            buffer_printf(&self->text, "  %8.0f %8" PRIu64 "  %s\n", fmin(each->handsets, (double)self->handsets),
-                          each->records, *each->text ? g_strdelimit(each->text, "\n", ' ') : "(none)");
+            buffer_printf(&self->text, "  %8.0f %8" PRIu64 "  %s\n",
+                          fmin(each->handsets, (double)self->handsets), each->records,
+                          *each->text ? g_strdelimit(each->text, "\n", ' ') : "(none)");
         g_free(each->text);
     }
     return ok;

@@ -18,7 +18,8 @@ static void mark_bogus(answers *out, const method_settings *settings) {
         if (settings->kind == METHOD_LEARNED)
             out->items[index] = (answer){.confidence = NAN, .jaccard = NAN};
         out->items[index].status = STATUS_BOGUS;
-        out->items[index].reason = "This TAC is a placeholder or a test allocation, which unrelated devices share.";
+        out->items[index].reason =
+            "This TAC is a placeholder or a test allocation, which unrelated devices share.";
         if (slice_equal(out->devices[index].key, settings->explain))
             out->reason = out->items[index].reason;
     }

@@ -64,7 +64,9 @@ bool fleet_make(sample_fleet *self, size_t count, bool is_encrypted) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (size_t index = 0; self->devices && index < all; index++) {
         sample_device *each = &self->devices[index];
-        *each = index < G_N_ELEMENTS(first_devices) ? first_devices[index] : index < count ? invent((int)index, random) : quiet_devices[index - count];
+        *each = index < G_N_ELEMENTS(first_devices) ? first_devices[index]
+                : index < count                     ? invent((int)index, random)
+                                                    : quiet_devices[index - count];
         each->generation = generation_of(each);
         each->first_subscriber = self->subscribers;
         self->subscribers += each->handsets;

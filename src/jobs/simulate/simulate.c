@@ -85,8 +85,8 @@ static void add_flow_host(buffer *out, const sample_device *sender, int subscrib
 }
 
 /* Only a VoLTE registration and a few apps are in clear. */
-static void add_flow(buffer *out, const sample_device *owned, const sample_device *sender, int subscriber, int day,
-                     GRand *random) {
+static void add_flow(buffer *out, const sample_device *owned, const sample_device *sender, int subscriber,
+                     int day, GRand *random) {
     int luck = pick(random, 100), generation = MAX(2, owned->generation - (pick(random, 4) == 0));
     bool registers = luck == 0 && owned->kind == ANDROID && *owned->model && day >= owned->first_named;
     if (registers)
@@ -95,12 +95,14 @@ static void add_flow(buffer *out, const sample_device *owned, const sample_devic
         add_flow_host(out, sender, subscriber, random);
     buffer_printf(out, "\t%dG\t%d\t", generation, 200 + pick(random, 50000));
     if (registers)
-        buffer_printf(out, "PRD-IR92/13 term-%s/%s-UQ1A.240110 device-type/smart-phone", owned->brand, owned->model);
+        buffer_printf(out, "PRD-IR92/13 term-%s/%s-UQ1A.240110 device-type/smart-phone", owned->brand,
+                      owned->model);
     else if (luck < CLEAR_PERCENT && (*sender->model || sender->kind == ROUTER))
         add_agent(out, sender, day, random);
 }
 
-static void add_row(buffer *out, uint64_t second, const sample_fleet *fleet, bool is_encrypted, GRand *random) {
+static void add_row(buffer *out, uint64_t second, const sample_fleet *fleet, bool is_encrypted,
+                    GRand *random) {
     int subscriber, day = (int)((second - FIRST_SECOND) / SECONDS_A_DAY);
     const sample_device *owned;
     do {
@@ -113,7 +115,8 @@ static void add_row(buffer *out, uint64_t second, const sample_fleet *fleet, boo
     if (has_guests && pick(random, 3) < (owned->kind == ROUTER ? 2 : 1))
         sender = fleet_device(fleet, (subscriber * 131 + pick(random, 3) * 337) % fleet->subscribers);
     int cell = 101 + (subscriber + pick(random, 2)) % CELLS;
-    buffer_printf(out, "%" PRIu64 "\t%s%06d0\t%d\t", second, owned->tac, (int)(subscriber * INT64_C(7919) % 1000000), cell);
+    buffer_printf(out, "%" PRIu64 "\t%s%06d0\t%d\t", second, owned->tac,
+                  (int)(subscriber * INT64_C(7919) % 1000000), cell);
     if (is_encrypted) {
         add_flow(out, owned, sender, subscriber, day, random);
     } else {

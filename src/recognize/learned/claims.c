@@ -16,7 +16,8 @@ static float exclusiveness(const profile *traffic, const candidate *name, const 
     float voters = (float)voter_count(name->voters & ~traffic->masked);
     if (voters < 2 || other_devices < 1)
         return 0;
-    float coverage = (float)voter_count(name->voters) / (float)voter_count(traffic->voters | traffic->witnesses);
+    float coverage =
+        (float)voter_count(name->voters) / (float)voter_count(traffic->voters | traffic->witnesses);
     float absence = MAX(0, 1 - 3 * (others->spread - others->devices) / (other_devices + 2));
     return coverage * (voters - 1) / voters * other_devices / (other_devices + 1) * absence * absence /
            (1 + others->strays);
@@ -28,13 +29,15 @@ static candidate_score weigh(const profile *traffic, const agent_statistics *kno
     /* A model that is a guest on many devices is popular, and so has devices of its own. */
     bool is_homeless = others.devices < 0.5F && known->has_models;
     float against = others.strays + (is_homeless ? fmaxf(0, others.spread - priors.homeless_spread) : 0);
-    float gain = MAX(priors.least_trust, (1 + priors.name_gain * others.devices) / (1 + others.devices + against));
+    float gain =
+        MAX(priors.least_trust, (1 + priors.name_gain * others.devices) / (1 + others.devices + against));
     gain *= 1 + priors.exclusive_gain * exclusiveness(traffic, name, &others, known->devices - 1);
     float doubts[MOST_VOTERS], best = 0, doubt = 1;
     for (voter_set rest = name->voters; rest; rest &= rest - 1)
         doubts[first_voter(rest)] = 1;
     for (const mention *each = name->mentions; each < name->mentions + name->mention_count; each++) {
-        float trust = scale_odds(slot_trust(known, each, name, before), each->cue == CUE_PART ? MIN(1, gain) : gain);
+        float trust =
+            scale_odds(slot_trust(known, each, name, before), each->cue == CUE_PART ? MIN(1, gain) : gain);
         best = MAX(best, trust);
         doubt *= 1 - trust * trust;
         for (voter_set rest = each->voters; rest; rest &= rest - 1)
@@ -56,7 +59,8 @@ static int by_votes(const void *left_address, const void *right_address) {
 
 /* Whether the longer is the shorter after a word without digits, as a brand would be. */
 static bool differ_by_brand(const profile *traffic, const candidate *one, const candidate *other) {
-    const candidate *longer = one->key_size > other->key_size ? one : other, *shorter = longer == one ? other : one;
+    const candidate *longer = one->key_size > other->key_size ? one : other,
+                    *shorter = longer == one ? other : one;
     const char *key = profile_text(traffic, longer->key);
     size_t extra = (size_t)(longer->key_size - shorter->key_size);
     return !strcmp(key + extra, profile_text(traffic, shorter->key)) && strcspn(key, "0123456789") >= extra;
@@ -76,7 +80,8 @@ static bool absorb(claim *self, const profile *traffic, const candidate_score *l
     bool nests = candidates_nest(traffic, lead, name);
     if (!same_agents && !(nests && name->voters & lead->voters))
         return false;
-    float votes = nests && name->key_size > lead->key_size ? priors.longer_rival * lesser->votes : lesser->votes;
+    float votes =
+        nests && name->key_size > lead->key_size ? priors.longer_rival * lesser->votes : lesser->votes;
     if (votes > self->rival_votes) {
         self->rival = lesser;
         self->rival_votes = votes;
@@ -99,7 +104,8 @@ void claims_gather(claims *self, const profile *traffic, const agent_statistics 
         while (taker < self->count && !absorb(&self->items[taker], traffic, next))
             taker++;
         if (taker == self->count && taker < MOST_CLAIMS)
-            self->items[self->count++] = (claim){next, NULL, next->of->voters, next->belief, 0, next->of->is_in_ims};
+            self->items[self->count++] =
+                (claim){next, NULL, next->of->voters, next->belief, 0, next->of->is_in_ims};
     }
 }
 

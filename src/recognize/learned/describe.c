@@ -11,7 +11,8 @@ static const char FROM_AGENTS[] = "its agents", FROM_HOSTS[] = "the hosts that i
 double pooled_jaccard(const judged *self, const candidate *name) {
     name_statistics others = statistics_of_name(&self->known->agents, self->traffic, name, self->before);
     double both = profile_handsets(self->traffic, name->voters) + fmaxf(0, others.shown_at_home);
-    double either = self->traffic->handsets + fmaxf(0, others.handsets) + fmaxf(0, others.shown - others.shown_at_home);
+    double either =
+        self->traffic->handsets + fmaxf(0, others.handsets) + fmaxf(0, others.shown - others.shown_at_home);
     return fmin(1, both / either);
 }
 
@@ -38,7 +39,8 @@ static platform commonest_platform(const profile *traffic, voter_set voters, sys
     unsigned most = 0;
     for (platform each = PLATFORM_NONE; each < PLATFORMS; each++) {
         unsigned count = voter_count(traffic->platforms[each] & voters);
-        if (platforms[each].system == system && platforms[each].type && count && (count >= most || best == PLATFORM_IOS)) {
+        if (platforms[each].system == system && platforms[each].type && count &&
+            (count >= most || best == PLATFORM_IOS)) {
             most = best == PLATFORM_IOS ? count : MAX(most, count);
             best = each;
         }
@@ -64,13 +66,14 @@ static bool has_host_brand(const verdict *found) {
 /* The connectivity check alone tells Android only in a network that is known to have it. */
 static platform find_platform(const judged *self, const char **source) {
     const profile *traffic = self->traffic;
-    platform found = self->found.finding == FINDING_MODEL ? platform_of_model(self->found.best) : PLATFORM_NONE;
+    platform found =
+        self->found.finding == FINDING_MODEL ? platform_of_model(self->found.best) : PLATFORM_NONE;
     device_class class = likeliest_class(&self->found);
     *source = FROM_AGENTS;
     if (found || !class_is_phone(class) || self->found.classes[class] < priors.inferred)
         return found;
-    if ((found = commonest_platform(traffic, own_voters(self), (system_group)class)) ||
-        (found = commonest_platform(traffic, UINT64_MAX, (system_group)class)))
+    if ((found = commonest_platform(traffic, own_voters(self), (system_group) class)) ||
+        (found = commonest_platform(traffic, UINT64_MAX, (system_group) class)))
         return found;
     if (class == CLASS_ANDROID && traffic->platforms[PLATFORM_ANDROID_CHECK] &&
         self->known->agents.class_handsets[CLASS_ANDROID] > 0)
@@ -86,13 +89,15 @@ static void find_brand(const judged *self, platform system, description *out) {
     found_brand brand = {0};
     if (self->found.finding == FINDING_MODEL)
         brand = makers_brand(&known->brands, &known->agents, self->traffic, self->found.best, self->before);
-    out->sources.brand = brand.source == BRAND_FROM_PRODUCT_LINE ? "the maker's code prefix or product line" : FROM_AGENTS;
+    out->sources.brand =
+        brand.source == BRAND_FROM_PRODUCT_LINE ? "the maker's code prefix or product line" : FROM_AGENTS;
     out->said.brand_is_inferred = brand.source == BRAND_FROM_PRODUCT_LINE;
     if (!brand.name.size && platforms[system].system == SYSTEM_APPLE) {
         brand.name = SLICE("Apple");
         out->sources.brand = "its system, which only Apple's devices run";
         out->said.brand_is_inferred = true;
-    } else if (!brand.name.size && self->traffic->form_brand && !class_is_phone(likeliest_class(&self->found))) {
+    } else if (!brand.name.size && self->traffic->form_brand &&
+               !class_is_phone(likeliest_class(&self->found))) {
         brand.name = slice_of(self->traffic->form_brand);
     } else if (!brand.name.size && has_host_brand(&self->found) && self->found.finding != FINDING_CLONES) {
         brand.name = maker_hosts_name(known->hosts, self->found.host_brand);
@@ -111,7 +116,8 @@ static const char *type_of_model(const judged *self, slice model, const char **s
     const char *type = apple_type(model) ? apple_type(model) : product_line_type(model);
     *source = type ? FROM_NAME : FROM_AGENTS;
     voter_set own = self->found.best->voters & own_voters(self);
-    bool is_tablet = voter_count(self->traffic->tablet_browsers & own) > 2 * voter_count(self->traffic->phone_browsers & own);
+    bool is_tablet = voter_count(self->traffic->tablet_browsers & own) >
+                     2 * voter_count(self->traffic->phone_browsers & own);
     return !type && is_tablet ? "tablet" : type;
 }
 
@@ -119,7 +125,8 @@ static const char *type_of_model(const judged *self, slice model, const char **s
 static const char *find_type(const judged *self, platform system, description *out) {
     const profile *traffic = self->traffic;
     const float *chances = self->found.classes;
-    const char *type = out->said.model ? type_of_model(self, slice_of(out->said.model), &out->sources.type) : NULL;
+    const char *type =
+        out->said.model ? type_of_model(self, slice_of(out->said.model), &out->sources.type) : NULL;
     if (type)
         return type;
     out->sources.type = system ? out->sources.family : traffic->hosts.handsets > 0 ? FROM_HOSTS : FROM_AGENTS;
@@ -139,22 +146,27 @@ static const char *find_type(const judged *self, platform system, description *o
     }
     if (shows_something && chances[CLASS_MODULE] >= priors.typed)
         return "module";
-    return shows_something && 1 - chances[CLASS_ROUTER] - chances[CLASS_MODULE] >= priors.typed ? "phone" : NULL;
+    return shows_something && 1 - chances[CLASS_ROUTER] - chances[CLASS_MODULE] >= priors.typed ? "phone"
+                                                                                                : NULL;
 }
 
-/* Agents with another likely name are guests', and so may be the nameless ones of a handset that has guests. */
+/* Agents with another likely name are guests', and so may be the nameless ones of a handset that has guests.
+ */
 static unsigned commonest_version(const judged *self, platform system) {
     const profile *traffic = self->traffic;
     uint64_t model = self->found.finding == FINDING_MODEL ? self->found.best->hash : 0;
     voter_set versions[UINT8_MAX + 1] = {0}, nameless = traffic->voters & ~self->found.shared;
     unsigned best = 0;
-    for (const system_release *each = traffic->releases; each < traffic->releases + traffic->release_count; each++) {
-        bool is_own = platforms[system].system == SYSTEM_APPLE ? platforms[each->platform].system == SYSTEM_APPLE
-                                                               : each->platform == system;
+    for (const system_release *each = traffic->releases; each < traffic->releases + traffic->release_count;
+         each++) {
+        bool is_own = platforms[system].system == SYSTEM_APPLE
+                          ? platforms[each->platform].system == SYSTEM_APPLE
+                          : each->platform == system;
         if (is_own && (!each->name || each->name == model))
             versions[each->version] |= each->name ? each->voters : each->voters & nameless;
     }
-    for (const system_release *each = traffic->releases; each < traffic->releases + traffic->release_count; each++) {
+    for (const system_release *each = traffic->releases; each < traffic->releases + traffic->release_count;
+         each++) {
         unsigned count = voter_count(versions[each->version]), most = voter_count(versions[best]);
         best = count > most || (count && count == most && each->version > best) ? each->version : best;
     }
@@ -167,25 +179,29 @@ static size_t reason_for_model(const judged *self, const char *name, char *text)
     voter_set handsets = (traffic->voters | traffic->witnesses) & ~traffic->masked;
     unsigned voters = voter_count(handsets);
     if (!voters)
-        return (size_t)g_snprintf(text, LONGEST_REASON,
-                                  "Its agents have \"%s\" where agents name a model. No serial numbers tell its "
-                                  "handsets apart, so agents voted in their place.",
-                                  name);
-    return (size_t)g_snprintf(text, LONGEST_REASON, "%u of %u %shandset%s showed \"%s\" %s.",
-                              voter_count(best->voters & handsets), voters,
-                              traffic->handsets > (float)voters + 1 ? "sampled " : "", plural(voters), name,
-                              best->is_in_ims ? "as a model, also when registering for VoLTE" : "where agents name a model");
+        return (size_t)g_snprintf(
+            text, LONGEST_REASON,
+            "Its agents have \"%s\" where agents name a model. No serial numbers tell its "
+            "handsets apart, so agents voted in their place.",
+            name);
+    return (size_t)g_snprintf(
+        text, LONGEST_REASON, "%u of %u %shandset%s showed \"%s\" %s.", voter_count(best->voters & handsets),
+        voters, traffic->handsets > (float)voters + 1 ? "sampled " : "", plural(voters), name,
+        best->is_in_ims ? "as a model, also when registering for VoLTE" : "where agents name a model");
 }
 
 static void write_reason_for_model(const judged *self, const char *name, char *text) {
     size_t size = reason_for_model(self, name, text);
-    long others = lroundf(statistics_of_name(&self->known->agents, self->traffic, self->found.best, self->before).devices);
+    long others = lroundf(
+        statistics_of_name(&self->known->agents, self->traffic, self->found.best, self->before).devices);
     if (others > 0)
-        size += (size_t)g_snprintf(text + size, LONGEST_REASON - size, " It is also the model of %ld other TAC%s.", others,
-                                   plural((double)others));
+        size +=
+            (size_t)g_snprintf(text + size, LONGEST_REASON - size,
+                               " It is also the model of %ld other TAC%s.", others, plural((double)others));
     unsigned shared = voter_count(self->found.shared & ~self->traffic->masked);
     if (shared)
-        g_snprintf(text + size, LONGEST_REASON - size, " %u of the handsets also carried other devices' traffic.", shared);
+        g_snprintf(text + size, LONGEST_REASON - size,
+                   " %u of the handsets also carried other devices' traffic.", shared);
 }
 
 static const char *write_reason(const judged *self, const char *name, char text[LONGEST_REASON]) {
@@ -194,17 +210,21 @@ static const char *write_reason(const judged *self, const char *name, char text[
         write_reason_for_model(self, name, text);
         return text;
     case FINDING_GUESTS:
-        return "Its handsets carry the traffic of computers or of several phones, as routers and hotspots do, and "
+        return "Its handsets carry the traffic of computers or of several phones, as routers and hotspots "
+               "do, and "
                "no name stands out as their own.";
     case FINDING_BORROWED:
-        g_snprintf(text, LONGEST_REASON, "Too little ties \"%s\" to its own handsets to tell it from a guest on a hotspot.", name);
+        g_snprintf(text, LONGEST_REASON,
+                   "Too little ties \"%s\" to its own handsets to tell it from a guest on a hotspot.", name);
         return text;
     case FINDING_CLONES:
-        return "Its handsets name different models, and none has a majority: the TAC is cloned, or belongs to a "
+        return "Its handsets name different models, and none has a majority: the TAC is cloned, or belongs "
+               "to a "
                "module that is built into several products.";
     case FINDING_DOUBTFUL:
         g_snprintf(text, LONGEST_REASON,
-                   "The best candidate, \"%s\", stands where agents seldom name a model, and too little else speaks for it.",
+                   "The best candidate, \"%s\", stands where agents seldom name a model, and too little else "
+                   "speaks for it.",
                    name);
         return text;
     default:
@@ -212,11 +232,12 @@ static const char *write_reason(const judged *self, const char *name, char text[
     }
 }
 
-/* A service such as Windows Update says less than a computer's browser does: small devices run Windows too. */
+/* A service such as Windows Update says less than a computer's browser does: small devices run Windows too.
+ */
 static bool is_mixed(const judged *self) {
     const profile *traffic = self->traffic;
-    bool shows_guests = self->found.best || traffic->platforms[PLATFORM_COMPUTER] || traffic->nameless[SYSTEM_ANDROID] ||
-                        traffic->nameless[SYSTEM_APPLE];
+    bool shows_guests = self->found.best || traffic->platforms[PLATFORM_COMPUTER] ||
+                        traffic->nameless[SYSTEM_ANDROID] || traffic->nameless[SYSTEM_APPLE];
     return self->found.finding == FINDING_CLONES || (self->found.finding == FINDING_GUESTS && shows_guests);
 }
 
@@ -240,7 +261,10 @@ void describe(const judged *self, description *out) {
     }
     platform system = is_mixed(self) ? PLATFORM_NONE : find_platform(self, &out->sources.family);
     said->family = platforms[system].family;
-    said->status = said->model ? STATUS_MODEL : is_mixed(self) ? STATUS_MIXED : said->family ? STATUS_FAMILY : STATUS_UNKNOWN;
+    said->status = said->model      ? STATUS_MODEL
+                   : is_mixed(self) ? STATUS_MIXED
+                   : said->family   ? STATUS_FAMILY
+                                    : STATUS_UNKNOWN;
     said->type = find_type(self, system, out);
     find_brand(self, system, out);
     unsigned version = platforms[system].os ? commonest_version(self, system) : 0;

@@ -98,15 +98,18 @@ static const char *list_slots(name_count *self, arena *storage) {
 }
 
 static int by_handsets(const void *left_address, const void *right_address, void *texts) {
-    const sighting *left = *(const sighting *const *)left_address, *right = *(const sighting *const *)right_address;
+    const sighting *left = *(const sighting *const *)left_address,
+                   *right = *(const sighting *const *)right_address;
     double lead = sighting_handsets(left) - sighting_handsets(right);
-    return lead != 0 ? (lead < 0) - (lead > 0) : slice_compare(((slice *)texts)[left->text], ((slice *)texts)[right->text]);
+    return lead != 0 ? (lead < 0) - (lead > 0)
+                     : slice_compare(((slice *)texts)[left->text], ((slice *)texts)[right->text]);
 }
 
 static const char *list_maker_hosts(const judged *self, sighting_list hosts, arena *storage) {
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     for (const sighting *const *row = hosts.items; row < hosts.items + hosts.count; row++)
-        if (self->found.host_brand_chance >= priors.inferred_brand && maker_hosts_has(self->known->hosts, self->found.host_brand, hosts.texts[(*row)->text]))
+        if (self->found.host_brand_chance >= priors.inferred_brand &&
+            maker_hosts_has(self->known->hosts, self->found.host_brand, hosts.texts[(*row)->text]))
             g_ptr_array_add(own, (void *)*row);
     g_ptr_array_sort_with_data(own, by_handsets, (void *)hosts.texts);
     g_autoptr(GString) names = g_string_new(NULL);
@@ -143,14 +146,16 @@ bool explain_verdict(const judged *self, const candidate_score *scores, const ag
         const candidate *name = each->of->of;
         contender *added = &out->contenders[out->contender_count++];
         const char *spelling = commonest_spelling(&self->known->agents, traffic, name, self->before);
-        *added = (contender){arena_copy(&out->text, slice_of(spelling)),
-                             each->handsets.size ? (double)MIN(handset_set_estimate(&each->handsets), each->records) : NAN,
-                             each->records,
-                             pooled_jaccard(self, name),
-                             each->of->votes / (float)voter_count(traffic->voters | traffic->witnesses),
-                             list_slots(each, &out->text)};
+        *added = (contender){
+            arena_copy(&out->text, slice_of(spelling)),
+            each->handsets.size ? (double)MIN(handset_set_estimate(&each->handsets), each->records) : NAN,
+            each->records,
+            pooled_jaccard(self, name),
+            each->of->votes / (float)voter_count(traffic->voters | traffic->witnesses),
+            list_slots(each, &out->text)};
         handset_set_free(&each->handsets);
         ok = ok && added->name && added->slots;
     }
-    return ok && (out->maker_hosts = list_maker_hosts(self, page_sightings(page, index, EVIDENCE_HOST), &out->text));
+    return ok && (out->maker_hosts =
+                      list_maker_hosts(self, page_sightings(page, index, EVIDENCE_HOST), &out->text));
 }

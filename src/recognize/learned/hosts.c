@@ -98,7 +98,8 @@ static int most_called_first(const void *left_address, const void *right_address
     return (left->domains[0] > right->domains[0]) - (left->domains[0] < right->domains[0]);
 }
 
-/* The handsets that called each of a system's hosts. They are whole numbers, which add up alike in any order. */
+/* The handsets that called each of a system's hosts. They are whole numbers, which add up alike in any order.
+ */
 typedef struct system_calls {
     double most, sum;
 } system_calls;

@@ -33,12 +33,14 @@ static named_model look_up(const owner_evidence *seen, const knowledge *known, c
     const profile *traffic = seen->traffic;
     const candidate *name = claimed->lead->of;
     system_group system = system_of(name);
-    named_model model = {claimed, classes_of(system, slice_of(profile_text(traffic, name->mentions->spelling))),
+    named_model model = {claimed,
+                         classes_of(system, slice_of(profile_text(traffic, name->mentions->spelling))),
                          .system = system == SYSTEM_NONE ? SYSTEM_ANDROID : system};
     name_statistics others = statistics_of_name(&known->agents, traffic, name, before);
     float rest = known->agents.class_handsets[model.system] -
                  (verdict_is_clear(before) ? before->classes[model.system] * traffic->handsets : 0);
-    model.popularity = fminf(priors.greatest_popularity, (fmaxf(0, others.handsets) + 1) / (fmaxf(0, rest) + priors.fewest_models));
+    model.popularity = fminf(priors.greatest_popularity,
+                             (fmaxf(0, others.handsets) + 1) / (fmaxf(0, rest) + priors.fewest_models));
     model.usual_size = others.spread > 0.5F ? ONLY_SEEN_ELSEWHERE : 0;
     if (others.devices > 0.5F) {
         model.usual_size = size_class(others.handsets / others.devices);
@@ -46,7 +48,8 @@ static named_model look_up(const owner_evidence *seen, const knowledge *known, c
         model.naming[true] = scale * fmaxf(0, others.shown_at_home);
         model.naming[false] = scale * fmaxf(0, others.handsets - others.shown_at_home);
         for (radio_type radio = RADIO_2G; radio < RADIO_TYPES; radio++)
-            model.usual_radio = others.radios[radio] > others.radios[model.usual_radio] ? radio : model.usual_radio;
+            model.usual_radio =
+                others.radios[radio] > others.radios[model.usual_radio] ? radio : model.usual_radio;
     }
     if (traffic->hosts.handsets > 0) {
         slice brand = makers_brand(&known->brands, &known->agents, traffic, name, before).name;
@@ -68,7 +71,8 @@ static bool is_cloned(const owner_evidence *seen, const named_model *best) {
         once |= voters;
     }
     unsigned dissent = voter_count(once & ~again & ~best->claimed->voters);
-    return dissent >= MAX(2, voter_count(best->claimed->voters)) && 3 * dissent > voter_count(traffic->voters);
+    return dissent >= MAX(2, voter_count(best->claimed->voters)) &&
+           3 * dissent > voter_count(traffic->voters);
 }
 
 static void choose_model(verdict *found, const owner_evidence *seen, const ownership *owner) {
@@ -85,13 +89,15 @@ static void choose_model(verdict *found, const owner_evidence *seen, const owner
     found->runner_up = second < seen->model_count ? seen->models[second].claimed->lead->of
                        : claimed->rival           ? claimed->rival->of
                                                   : NULL;
-    found->confidence =
-        priors.greatest_confidence * fminf(1, owner->models[best]) * sqrtf(claimed->belief) * claim_reading(claimed);
-    bool is_router = (seen->models[best].classes & 1U << CLASS_ROUTER) == 0 && owner->classes[CLASS_ROUTER] > priors.mixed;
-    found->finding = is_cloned(seen, &seen->models[best]) ? FINDING_CLONES
-                     : is_router                          ? FINDING_GUESTS
-                     : owner->models[best] < priors.named ? FINDING_BORROWED
-                     : found->confidence < priors.credible ? FINDING_DOUBTFUL : FINDING_MODEL;
+    found->confidence = priors.greatest_confidence * fminf(1, owner->models[best]) * sqrtf(claimed->belief) *
+                        claim_reading(claimed);
+    bool is_router =
+        (seen->models[best].classes & 1U << CLASS_ROUTER) == 0 && owner->classes[CLASS_ROUTER] > priors.mixed;
+    found->finding = is_cloned(seen, &seen->models[best])  ? FINDING_CLONES
+                     : is_router                           ? FINDING_GUESTS
+                     : owner->models[best] < priors.named  ? FINDING_BORROWED
+                     : found->confidence < priors.credible ? FINDING_DOUBTFUL
+                                                           : FINDING_MODEL;
 }
 
 verdict judge(const profile *traffic, const knowledge *known, const verdict *before, candidate_score *scores,

@@ -1,9 +1,10 @@
-/* The default method. Each device's evidence is boiled down to a profile once. Then, in rounds, every device is
- * judged by what is known, and what is known is learned again from the verdicts: the slots that hold models
- * (statistics.c), brands (makers.c), their hosts (maker_hosts.c) and how devices carry guests (rates.c).
+/* The default method. Each device's evidence is boiled down to a profile once. Then, in rounds, every device
+ * is judged by what is known, and what is known is learned again from the verdicts: the slots that hold
+ * models (statistics.c), brands (makers.c), their hosts (maker_hosts.c) and how devices carry guests
+ * (rates.c).
  *
- * Only the busiest devices, the training set, are kept in memory and learned from. The others are judged once,
- * in a second pass over the evidence. */
+ * Only the busiest devices, the training set, are kept in memory and learned from. The others are judged
+ * once, in a second pass over the evidence. */
 #include "base/error.h"
 #include "base/options.h"
 #include "base/parallel.h"
@@ -142,7 +143,8 @@ static bool profile_page(void *context, const evidence_page *page, tacit_error *
 static bool bind_profiles(job *self) {
     for (size_t id = 0; id < self->training_count; id++)
         self->has_hosts |= self->profiles[id].hosts.handsets > 0;
-    return statistics_init(&self->known.agents, self->profiles, self->training_count, self->settings->threads) &&
+    return statistics_init(&self->known.agents, self->profiles, self->training_count,
+                           self->settings->threads) &&
            (self->known.hosts = maker_hosts_new(self->profiles, self->training_count));
 }
 
@@ -177,7 +179,8 @@ static bool find_brand(job *self, size_t id, worker *own G_GNUC_UNUSED) {
     const verdict *before = &self->before[id];
     found_brand brand = {0};
     if (verdict_is_clear(before))
-        brand = makers_brand(&self->known.brands, &self->known.agents, &self->profiles[id], before->best, before);
+        brand =
+            makers_brand(&self->known.brands, &self->known.agents, &self->profiles[id], before->best, before);
     self->brands[id] = (device_brand){brand.name, brand.source >= BRAND_FROM_NAME};
     return true;
 }
@@ -187,9 +190,13 @@ static void add_catalog_brands(job *self) {
     for (size_t id = 0; settings->catalog_brand && id < self->training_count; id++) {
         const verdict *before = &self->before[id];
         const char *model =
-            verdict_is_clear(before) ? commonest_spelling(&self->known.agents, &self->profiles[id], before->best, before) : "";
+            verdict_is_clear(before)
+                ? commonest_spelling(&self->known.agents, &self->profiles[id], before->best, before)
+                : "";
         slice key = self->out->devices[self->device_numbers[id]].key;
-        const char *brand = self->brands[id].name.size ? NULL : settings->catalog_brand(settings->catalog, key, slice_of(model));
+        const char *brand = self->brands[id].name.size
+                                ? NULL
+                                : settings->catalog_brand(settings->catalog, key, slice_of(model));
         if (brand)
             self->brands[id].name = slice_of(brand);
     }
@@ -209,7 +216,8 @@ static bool learn(job *self, tacit_error **error) {
     if (!visit_training_set(self, find_brand, error))
         return false;
     add_catalog_brands(self);
-    return maker_hosts_learn(known->hosts, self->profiles, self->before, self->brands, self->training_count) ||
+    return maker_hosts_learn(known->hosts, self->profiles, self->before, self->brands,
+                             self->training_count) ||
            fail_memory(error);
 }
 
@@ -233,7 +241,8 @@ static bool run_rounds(job *self, tacit_error **error) {
         memcpy(self->before, self->verdicts, self->training_count * sizeof *self->before);
     }
     if (!self->has_hosts)
-        makers_learn(&self->known.brands, &self->known.agents, self->profiles, self->before, self->training_count);
+        makers_learn(&self->known.brands, &self->known.agents, self->profiles, self->before,
+                     self->training_count);
     return true;
 }
 

@@ -1,10 +1,11 @@
-/* A phone's system calls its maker. For each domain and brand, two stories are compared: the brand's handsets call
- * it as often as other Android phones do, or at a high rate of their own. Both are gamma-Poisson models, so the
- * chance of the second is known exactly, and stays low when a brand's one handset merely has a rare app.
+/* A phone's system calls its maker. For each domain and brand, two stories are compared: the brand's handsets
+ * call it as often as other Android phones do, or at a high rate of their own. Both are gamma-Poisson models,
+ * so the chance of the second is known exactly, and stays low when a brand's one handset merely has a rare
+ * app.
  *
- * A device's calls then give each brand a likelihood ratio, as in naive Bayes. Each call to one of the brand's
- * domains raises it, and calls that were expected and not made lower it. A host counts once, at whichever of
- * itself and its parents speaks most for the brand. */
+ * A device's calls then give each brand a likelihood ratio, as in naive Bayes. Each call to one of the
+ * brand's domains raises it, and calls that were expected and not made lower it. A host counts once, at
+ * whichever of itself and its parents speaks most for the brand. */
 #include "recognize/learned/maker_hosts.h"
 
 #include "recognize/learned/names.h"
@@ -31,7 +32,7 @@ typedef struct brand_link {
 typedef struct brand_statistics {
     slice name;
     float devices, handsets, devices_not_in_name;
-    float rate; /* of calls to all its domains */
+    float rate;            /* of calls to all its domains */
     uint32_t first_device; /* plus one */
 } brand_statistics;
 
@@ -189,8 +190,9 @@ static brand_link test_domain(const maker_hosts *self, const domain_statistics *
                   exp(fmin(30, log_evidence(calls, exposure, 1, 1 / priors.maker_rate) -
                                    log_evidence(calls, exposure, others, others_exposure)));
     double chance = odds / (1 + odds), extra = chance * (own - usual);
-    return chance < least_chance ? (brand_link){0}
-                                 : (brand_link){.log_lift = (float)log1p(extra / usual), .rate = (float)extra};
+    return chance < least_chance
+               ? (brand_link){0}
+               : (brand_link){.log_lift = (float)log1p(extra / usual), .rate = (float)extra};
 }
 
 static const brand_link *link_of(const maker_hosts *self, uint32_t domain, uint32_t brand) {
@@ -344,10 +346,13 @@ static void weigh_brands(const maker_hosts *self, brand_tally *tally, host_evide
         bool is_listed = false;
         for (size_t place = 0; place < out->count; place++)
             is_listed |= out->brands[place].brand == brand;
-        double ratio = is_listed ? 0 : self->brands[brand].rate > 0 ? exp(log_surprise(self, brand, 0, out->exposure)) : 1;
+        double ratio = is_listed                      ? 0
+                       : self->brands[brand].rate > 0 ? exp(log_surprise(self, brand, 0, out->exposure))
+                                                      : 1;
         for (size_t has_model = 0; has_model < 2; has_model++)
             out->other_brands[has_model] +=
-                ratio * (brand ? brand_prior(self, brand, has_model) : priors.unknown_brand) / sums[has_model];
+                ratio * (brand ? brand_prior(self, brand, has_model) : priors.unknown_brand) /
+                sums[has_model];
     }
 }
 

@@ -1,4 +1,5 @@
-/* Learns which hosts belong to which brand of Android phone, and what a device's hosts then say of its own. */
+/* Learns which hosts belong to which brand of Android phone, and what a device's hosts then say of its own.
+ */
 #pragma once
 
 #include "recognize/learned/verdict.h"
@@ -32,11 +33,12 @@ bool maker_hosts_has(const maker_hosts *self, uint32_t brand, slice host);
 /* A brand whose hosts the device called. */
 typedef struct called_brand {
     uint32_t brand;
-    double log_ratio; /* of the calls' likelihood if the device is of this brand, to that if of an unknown one */
-    float share;      /* of Android handsets */
-    float prior[2];   /* for a device with no model, and with one whose name tells no brand */
-    float handsets;   /* that called them, on the scale of the ratio */
-    uint64_t hosts;   /* a bit, not always its own, for each: sister brands share hosts */
+    double
+        log_ratio; /* of the calls' likelihood if the device is of this brand, to that if of an unknown one */
+    float share;   /* of Android handsets */
+    float prior[2]; /* for a device with no model, and with one whose name tells no brand */
+    float handsets; /* that called them, on the scale of the ratio */
+    uint64_t hosts; /* a bit, not always its own, for each: sister brands share hosts */
 } called_brand;
 
 typedef struct host_evidence {
@@ -44,8 +46,8 @@ typedef struct host_evidence {
     size_t count;
     double other_brands[2]; /* the sum of prior times ratio over the rest, known or not */
     float exposure;
-    bool is_known;                   /* enough phones show which hosts are common */
-    bool calls_common, calls_rare;   /* hosts that phones do and do not call, on most of its handsets */
+    bool is_known;                 /* enough phones show which hosts are common */
+    bool calls_common, calls_rare; /* hosts that phones do and do not call, on most of its handsets */
 } host_evidence;
 
 /* `before` is as in statistics.h. */

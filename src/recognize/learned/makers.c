@@ -1,5 +1,5 @@
-/* The words before a model vote for its brand. An operator's or an app's word may stand there too, but it also
- * stands before other brands' models, where it loses the vote: a word counts only if it mostly wins,
+/* The words before a model vote for its brand. An operator's or an app's word may stand there too, but it
+ * also stands before other brands' models, where it loses the vote: a word counts only if it mostly wins,
  * both overall and in that slot. */
 #include "recognize/learned/makers.h"
 
@@ -83,7 +83,8 @@ static void vote(ballot *self, const char *maker, const mention *where, float tr
 
 static bool ends_with(const profile *traffic, const candidate *whole, const candidate *part) {
     return part->key_size <= whole->key_size &&
-           !strcmp(profile_text(traffic, whole->key) + whole->key_size - part->key_size, profile_text(traffic, part->key));
+           !strcmp(profile_text(traffic, whole->key) + whole->key_size - part->key_size,
+                   profile_text(traffic, part->key));
 }
 
 /* The model's name may hold the brand, so what precedes a shorter form of it counts too. */
@@ -114,8 +115,8 @@ void makers_free(makers *self) {
     free(self->items);
 }
 
-void makers_learn(makers *self, const agent_statistics *known, const profile *profiles, const verdict *verdicts,
-                  size_t count) {
+void makers_learn(makers *self, const agent_statistics *known, const profile *profiles,
+                  const verdict *verdicts, size_t count) {
     memset(self->items, 0, self->ids.count * sizeof *self->items);
     hash_index_clear(&self->ids);
     for (size_t index = 0; index < count; index++) {
@@ -128,9 +129,11 @@ void makers_learn(makers *self, const agent_statistics *known, const profile *pr
         for (size_t each = 0; each < found.count; each++)
             most = fmaxf(most, found.options[each].votes);
         for (const option *each = found.options; each < found.options + found.count; each++) {
-            bool leads = line ? each->known && brands_are_related(each->known->name, line) : each->votes == most;
+            bool leads =
+                line ? each->known && brands_are_related(each->known->name, line) : each->votes == most;
             for (size_t by_slot = 0; by_slot < 2; by_slot++) {
-                maker_statistics *maker = &self->items[hash_index_add(&self->ids, by_slot ? each->slot_hash : each->hash)];
+                maker_statistics *maker =
+                    &self->items[hash_index_add(&self->ids, by_slot ? each->slot_hash : each->hash)];
                 maker->shown += weight;
                 maker->leading += leads ? weight : 0;
             }
@@ -157,7 +160,8 @@ static const option *elect(const makers *self, const ballot *found, float model_
     for (const option *each = found->options; each < found->options + found->count; each++) {
         float votes = each->votes * (each->known ? 2.0F : 1.0F);
         bool is_stray = each->records < 2 && each->records < priors.stray_brand * model_records;
-        if (!is_stray && is_loyal(self, each->hash, true) && is_loyal(self, each->slot_hash, true) && votes > most) {
+        if (!is_stray && is_loyal(self, each->hash, true) && is_loyal(self, each->slot_hash, true) &&
+            votes > most) {
             best = each;
             most = votes;
         }
@@ -169,8 +173,9 @@ found_brand makers_brand(const makers *self, const agent_statistics *known, cons
                          const candidate *model, const verdict *before) {
     slice spelling = slice_of(commonest_spelling(known, traffic, model, before));
     ballot found = collect(known, traffic, model, before);
-    const option *best = elect(self, &found,
-                               candidate_records(model) + statistics_of_name(known, traffic, model, before).records_at_home);
+    const option *best =
+        elect(self, &found,
+              candidate_records(model) + statistics_of_name(known, traffic, model, before).records_at_home);
     const char *line = product_line_brand(spelling);
     if (best && best->known && best->known->kind == BRAND_OPERATOR) {
         line = line ? line : operator_code_maker(best->known->name, spelling);

@@ -1,4 +1,5 @@
-/* A model's brand: from what stands just before it ("NokiaE66", "qorex; QX-200"), or from its product line. */
+/* A model's brand: from what stands just before it ("NokiaE66", "qorex; QX-200"), or from its product line.
+ */
 #pragma once
 
 #include "recognize/learned/statistics.h"
@@ -17,8 +18,8 @@ bool makers_init(makers *self, size_t count);
 void makers_free(makers *self);
 
 /* Forgets the last round. The verdicts are those that `known` has learned from. */
-void makers_learn(makers *self, const agent_statistics *known, const profile *profiles, const verdict *verdicts,
-                  size_t count);
+void makers_learn(makers *self, const agent_statistics *known, const profile *profiles,
+                  const verdict *verdicts, size_t count);
 
 typedef enum { BRAND_FROM_NOWHERE, BRAND_FROM_AGENTS, BRAND_FROM_NAME, BRAND_FROM_PRODUCT_LINE } brand_source;
 

@@ -1,14 +1,15 @@
-/* Bayes's rule over a few hypotheses: the device is each named model in turn, or it is of each class and never
- * names itself. A hypothesis says which of the things that a handset showed are its own, and so which are
- * guests'. Its likelihood is a chain of yes-or-no questions to each handset (rates.h), times:
+/* Bayes's rule over a few hypotheses: the device is each named model in turn, or it is of each class and
+ * never names itself. A hypothesis says which of the things that a handset showed are its own, and so which
+ * are guests'. Its likelihood is a chain of yes-or-no questions to each handset (rates.h), times:
  *
- * - for each guest, the chance of that model. One guest on handset after handset is a coincidence, the more so
- *   the rarer its model, and a guest with an IMS agent is next to impossible;
+ * - for each guest, the chance of that model. One guest on handset after handset is a coincidence, the more
+ * so the rarer its model, and a guest with an IMS agent is next to impossible;
  * - for the owner, the chance that a device of this size and radio is that model;
  * - what the makers' hosts say, each being the owner's or a guest's.
  *
  * The handsets of one device are alike, so each question is a Polya urn: its answers so far move the rate for
- * the next handset. The posterior is the expectation step of EM, and is counted towards the next round's rates. */
+ * the next handset. The posterior is the expectation step of EM, and is counted towards the next round's
+ * rates. */
 #include "recognize/learned/owner.h"
 
 #include <assert.h>
@@ -38,7 +39,8 @@ static void observe(observations *self) {
     voter_set shown[SYSTEMS + 1] = {0}, named = 0;
     for (platform each = PLATFORM_NONE; each < PLATFORMS; each++)
         shown[platforms[each].system] |= traffic->platforms[each];
-    for (const named_model *model = self->seen->models; model < self->seen->models + self->seen->model_count; model++) {
+    for (const named_model *model = self->seen->models; model < self->seen->models + self->seen->model_count;
+         model++) {
         named |= model->claimed->voters;
         for (voter_set rest = model->claimed->voters; rest; rest &= rest - 1)
             self->names[first_voter(rest)][model->system]++;
@@ -59,7 +61,7 @@ typedef struct interview {
     float answers[QUESTIONS][2];
     struct residuals {
         float sum, squares, variance;
-    } *residuals; /* by question, with the counts */
+    } * residuals; /* by question, with the counts */
 } interview;
 
 static inline bool ask(interview *self, unsigned asked, bool answer) {
@@ -69,7 +71,8 @@ static inline bool ask(interview *self, unsigned asked, bool answer) {
         self->counts[asked][self->activity][answer] += self->weight;
         struct residuals *own = &self->residuals[asked];
         float residual = (float)answer - rate;
-        *own = (struct residuals){own->sum + residual, own->squares + residual * residual, own->variance + rate * (1 - rate)};
+        *own = (struct residuals){own->sum + residual, own->squares + residual * residual,
+                                  own->variance + rate * (1 - rate)};
         so_far[answer]++;
         return answer;
     }
@@ -87,9 +90,12 @@ static bool ask_handset(interview *self, const observations *all, const hypothes
         unsigned guests = all->names[voter][system] - (unsigned)(is_named && system == as->owner->system);
         handset_state state = is_sharing ? SO_FAR_SHARING : SO_FAR_ALONE;
         for (unsigned guest = 0;
-             guest < MOST_GUESTS && ask(self, SHOWS_NAMED_GUEST + system * SO_FAR_STATES + state, guest < guests); guest++)
+             guest < MOST_GUESTS &&
+             ask(self, SHOWS_NAMED_GUEST + system * SO_FAR_STATES + state, guest < guests);
+             guest++)
             state = SO_FAR_NAMED_GUEST;
-        bool is_shown = ask(self, SHOWS_SYSTEM + system * SO_FAR_STATES + state, voter_is_in(all->nameless[system], voter));
+        bool is_shown = ask(self, SHOWS_SYSTEM + system * SO_FAR_STATES + state,
+                            voter_is_in(all->nameless[system], voter));
         is_sharing |= guests || (is_shown && (device_class)system != as->class);
     }
     bool shows_system = class_is_phone(as->class) && voter_is_in(all->nameless[as->class], voter);
@@ -107,7 +113,8 @@ static void ask_device(interview *self, const observations *all) {
     ask(self, SHOWS_MODULE_AGENT, voter_count(all->nameless[SYSTEM_MODULE]) >= least);
     if (!hosts->is_known)
         return;
-    ask(self, CALLS_COMMON_HOSTS + (all->nameless[SYSTEM_ANDROID] || all->nameless[SYSTEM_APPLE]), hosts->calls_common);
+    ask(self, CALLS_COMMON_HOSTS + (all->nameless[SYSTEM_ANDROID] || all->nameless[SYSTEM_APPLE]),
+        hosts->calls_common);
     ask(self, CALLS_RARE_HOSTS + (traffic->hosts.handsets > 1), hosts->calls_rare);
 }
 
@@ -130,12 +137,14 @@ static double log_answers(const observations *all, hypothesis *as) {
     return log_chance + log(asking.numerator / asking.denominator);
 }
 
-/* How much likelier the model is to show as it did if it owns the device than if it is a guest, or no model. */
+/* How much likelier the model is to show as it did if it owns the device than if it is a guest, or no model.
+ */
 static double log_owner_odds(const observations *all, const named_model *model) {
     const double repeated_non_model = 0.3;
     const profile *traffic = all->seen->traffic;
     const claim *claimed = model->claimed;
-    double handsets = voter_count(claimed->voters & ~traffic->masked), repeats = voter_count(claimed->voters) - 1.0;
+    double handsets = voter_count(claimed->voters & ~traffic->masked),
+           repeats = voter_count(claimed->voters) - 1.0;
     double on_handsets = fmax(0, handsets - 1);
     double as_guest = pow(fmax(model->popularity, priors.repeated_guest), on_handsets) *
                       pow(fmax(model->popularity, priors.repeated_guest_masked), repeats - on_handsets);
@@ -146,21 +155,26 @@ static double log_owner_odds(const observations *all, const named_model *model) 
     return log(odds * all->rates->radio_odds[model->usual_radio][traffic->radio]);
 }
 
-/* The likelihood ratio of one brand's hosts, where its handsets are not the owner's: they are guests', or chance. */
+/* The likelihood ratio of one brand's hosts, where its handsets are not the owner's: they are guests', or
+ * chance. */
 static double log_guest_ratio(const observations *all, const hypothesis *as, const called_brand *called) {
     const owner_evidence *seen = all->seen;
     double handsets = fmin(seen->traffic->hosts.handsets, priors.device_weight);
-    double scale = handsets / fmax(1, voter_count(seen->traffic->voters)), callers = called->handsets, unbranded = 0;
+    double scale = handsets / fmax(1, voter_count(seen->traffic->voters)), callers = called->handsets,
+           unbranded = 0;
     for (const named_model *model = seen->models; model < seen->models + seen->model_count; model++) {
-        double shown = model == as->owner ? 0 : scale * voter_count(model->claimed->voters & seen->traffic->voters);
+        double shown =
+            model == as->owner ? 0 : scale * voter_count(model->claimed->voters & seen->traffic->voters);
         callers -= model->brand == called->brand ? shown : 0;
         unbranded += !model->has_brand && model->system == SYSTEM_ANDROID ? shown : 0;
     }
     if (callers <= 0)
         return fmax(0, called->log_ratio);
-    double guest = fmax(priors.least_guest_of_brand, called->share * priors.guest_of_brand[as->class == CLASS_ROUTER]);
+    double guest =
+        fmax(priors.least_guest_of_brand, called->share * priors.guest_of_brand[as->class == CLASS_ROUTER]);
     double named = fmin(unbranded, callers);
-    double log_chance = named * log(fmax(guest, called->share)) + (callers - named) * log(fmin(1, guest * handsets / callers));
+    double log_chance = named * log(fmax(guest, called->share)) +
+                        (callers - named) * log(fmin(1, guest * handsets / callers));
     return fmax(0, called->log_ratio + log_chance);
 }
 
@@ -198,7 +212,8 @@ static double log_hosts(const observations *all, hypothesis *as) {
     double rest = log(hosts->other_brands[has_model]) + all_guests, most = rest;
     for (size_t place = 0; place < hosts->count; place++) {
         const called_brand *called = &hosts->brands[place];
-        terms[place] = logf(called->prior[has_model]) + called->log_ratio + log_guests_hosts(hosts, as_guests, called->hosts);
+        terms[place] = logf(called->prior[has_model]) + called->log_ratio +
+                       log_guests_hosts(hosts, as_guests, called->hosts);
         most = fmax(most, terms[place]);
     }
     double sum = exp(rest - most);
@@ -224,9 +239,10 @@ static hypothesis suppose(const observations *all, device_class class, const nam
 /* A name on a sliver of the handsets does not own a device whose other handsets show another system. */
 static bool is_fringe(const observations *all, const named_model *model) {
     const profile *traffic = all->seen->traffic;
-    if (traffic->masked || profile_handsets(traffic, model->claimed->voters & traffic->witnesses) >=
-                               priors.fringe_share * traffic->handsets || !traffic->witnesses ||
-        traffic->naming_handsets == 0)
+    if (traffic->masked ||
+        profile_handsets(traffic, model->claimed->voters & traffic->witnesses) >=
+            priors.fringe_share * traffic->handsets ||
+        !traffic->witnesses || traffic->naming_handsets == 0)
         return false;
     unsigned own = voter_count(all->nameless[model->system] & traffic->voters), most = 0;
     for (system_group system = 0; system < SYSTEMS; system++)
@@ -236,12 +252,13 @@ static bool is_fringe(const observations *all, const named_model *model) {
 
 static size_t list_hypotheses(const observations *all, hypothesis *out) {
     size_t count = 0;
-    for (device_class class = 0; class < CLASSES; class++)
+    for (device_class class = 0; class < CLASSES; class ++)
         out[count++] = suppose(all, class, NULL);
     const owner_evidence *seen = all->seen;
     for (size_t index = 0, owners = 0; index < seen->model_count && owners < MOST_OWNERS; index++) {
         const named_model *model = &seen->models[index];
-        bool is_outvoted = 4 * voter_count(model->claimed->voters) < voter_count(seen->models->claimed->voters);
+        bool is_outvoted =
+            4 * voter_count(model->claimed->voters) < voter_count(seen->models->claimed->voters);
         if ((is_outvoted && !model->claimed->is_in_ims) || is_fringe(all, model))
             continue;
         owners++;
@@ -259,8 +276,9 @@ static soft_count soft(double share) {
 static void count_hypothesis(const observations *all, const hypothesis *as, rate_counts *counts) {
     const profile *traffic = all->seen->traffic;
     struct residuals residuals[QUESTIONS] = {0};
-    interview asking = {all->rates->answers[all->has_hosts][as->class], .counts = counts->answers[all->has_hosts][as->class],
-                        .weight = soft(as->chance), .residuals = residuals};
+    interview asking = {all->rates->answers[all->has_hosts][as->class],
+                        .counts = counts->answers[all->has_hosts][as->class], .weight = soft(as->chance),
+                        .residuals = residuals};
     counts->handsets[as->class] += soft(as->chance * traffic->handsets);
     size_t size = traffic->masked ? 0 : size_class(traffic->handsets);
     counts->classes[size][as->class] += asking.weight;
@@ -272,7 +290,8 @@ static void count_hypothesis(const observations *all, const hypothesis *as, rate
     }
     for (question asked = 0; asked < SHOWS_ROUTER_AGENT && !traffic->masked; asked++) {
         const struct residuals *own = &residuals[asked];
-        float others = asking.answers[asked][false] + asking.answers[asked][true] - 1, weight = (float)asking.weight;
+        float others = asking.answers[asked][false] + asking.answers[asked][true] - 1,
+              weight = (float)asking.weight;
         counts->covariance[as->class][asked] += (soft_count)(weight * (own->sum * own->sum - own->squares));
         counts->variance[as->class][asked] += (soft_count)(weight * others * own->variance);
     }

@@ -8,13 +8,13 @@
 /* A claim that is credibly a model, with what is known of that model. */
 typedef struct named_model {
     const claim *claimed;
-    unsigned classes;   /* 1 << class, for each that it may be */
+    unsigned classes;    /* 1 << class, for each that it may be */
     system_group system; /* as a guest */
-    float popularity;   /* its share of that system's handsets */
-    size_t usual_size;  /* as in rate_counts */
+    float popularity;    /* its share of that system's handsets */
+    size_t usual_size;   /* as in rate_counts */
     radio_type usual_radio;
     float naming[2]; /* handsets of its other devices that do not and do name it, scaled down to a few */
-    uint32_t brand; /* as maker_hosts numbers them */
+    uint32_t brand;  /* as maker_hosts numbers them */
     bool has_brand;
     double brand_log_ratio;
 } named_model;

@@ -32,11 +32,13 @@ typedef struct class_priors {
 typedef struct method_priors {
     float trust[CUES];
     float slot_weight, greatest_trust, least_trust;
-    float name_gain, exclusive_gain, slot_independence, longer_rival, rival_power, run_on_name, homeless_spread;
+    float name_gain, exclusive_gain, slot_independence, longer_rival, rival_power, run_on_name,
+        homeless_spread;
     class_priors classes[CLASSES];
     float guest_systems[PHONE_SYSTEMS];
     float guest_is_named, named_guest_shows_system, embedded_stray;
-    float rate_weight, device_weight, own_likeness, pair_weight, greatest_likeness, router_guests, greatest_owner_odds;
+    float rate_weight, device_weight, own_likeness, pair_weight, greatest_likeness, router_guests,
+        greatest_owner_odds;
     float repeated_guest, repeated_guest_masked, fewest_models, greatest_popularity, ims_guest, fringe_share;
     float maker_domains, maker_rate, least_lift, host_spread, unknown_brand, unbranded_weight;
     float guest_of_brand[2], least_guest_of_brand;

@@ -116,7 +116,8 @@ static void parse_row(profiler *self, const device_row *row) {
     }
 }
 
-static void count_mention(profiler *self, draft_candidate *owner, const phrase *found, const device_row *row) {
+static void count_mention(profiler *self, draft_candidate *owner, const phrase *found,
+                          const device_row *row) {
     const float promise_of_any_slot = 0.08F;
     uint64_t identity = hash_join(hash_join(found->slots[SLOT_NARROW], hash_key(found->spelling)),
                                   found->maker.size ? hash_key(found->maker) : 0);
@@ -195,7 +196,9 @@ static void count_row(profiler *self, const device_row *row, uint64_t agent_bit,
         out->form_brand = traits.brand;
     if (traits.version)
         count_release(
-            self, (system_release){likeliest ? likeliest->hash : 0, row->voters, traits.platform, traits.version}, out);
+            self,
+            (system_release){likeliest ? likeliest->hash : 0, row->voters, traits.platform, traits.version},
+            out);
 }
 
 static int busiest_first(const void *left_address, const void *right_address) {
@@ -262,7 +265,8 @@ static void count_rows(profiler *self, profile *out) {
     }
     for (voter_set rest = (out->voters | out->witnesses) & ~out->masked; rest; rest &= rest - 1) {
         float own = records[first_voter(rest)];
-        out->activities[first_voter(rest)] = (uint8_t)(1 + (own > 1.5F) + (own > 5) + (own > 15) + (own > 45));
+        out->activities[first_voter(rest)] =
+            (uint8_t)(1 + (own > 1.5F) + (own > 5) + (own > 15) + (own > 45));
     }
 }
 
@@ -327,8 +331,8 @@ static radio_type best_radio(const evidence_page *page, size_t index) {
     return RADIO_UNKNOWN;
 }
 
-/* Hosts are not tied to handsets. Those that called a system's hosts are taken to be first the ones whose agents
- * show it, then ones with other guests, since one guest brings others, and then any. */
+/* Hosts are not tied to handsets. Those that called a system's hosts are taken to be first the ones whose
+ * agents show it, then ones with other guests, since one guest brings others, and then any. */
 static void place_hosts(profile *self) {
     voter_set handsets = self->voters & ~self->masked, sharing = self->nameless[SYSTEM_COMPUTER];
     for (int system = SYSTEM_COMPUTER; system >= 0; system--) {
@@ -355,7 +359,8 @@ static int by_promise(const void *left_address, const void *right_address) {
 /* Most mentions of a candidate share their texts. */
 static uint32_t keep_text(profiler *self, uint32_t drafted, uint32_t last) {
     const char *text = self->drafted.data + drafted;
-    return self->text.failed || !strcmp(self->text.data + last, text) ? last : add_text(&self->text, slice_of(text));
+    return self->text.failed || !strcmp(self->text.data + last, text) ? last
+                                                                      : add_text(&self->text, slice_of(text));
 }
 
 static bool keep_candidate(profiler *self, const draft_candidate *draft, arena *storage, candidate *out) {

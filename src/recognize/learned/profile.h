@@ -1,5 +1,5 @@
-/* All that the method keeps of one device: its candidate names, where they stood and who showed them, and what
- * else its handsets showed of their system. */
+/* All that the method keeps of one device: its candidate names, where they stood and who showed them, and
+ * what else its handsets showed of their system. */
 #pragma once
 
 #include "recognize/learned/agent/phrases.h"
@@ -28,7 +28,8 @@ typedef struct candidate {
     uint8_t key_size;
     bool is_in_ims;
     bool has_clear_end; /* in some agent: it does not run on */
-    bool is_stray; /* set by the statistics: handsets without guests showed it, though their model is another */
+    bool is_stray; /* set by the statistics: handsets without guests showed it, though their model is another
+                    */
 } candidate;
 
 /* A version of a system, as the agents with one likely name, or with none, announced it. */
@@ -45,14 +46,14 @@ typedef struct profile {
     const char *text;
     const char *form_brand; /* that a module's or a router's agent gives away, or NULL */
 
-    voter_set voters;                    /* those that stand for all the handsets: no witness is one */
-    voter_set witnesses, masked;         /* as in handset_sample */
-    voter_set platforms[PLATFORMS];      /* by any agent */
-    voter_set nameless[SYSTEMS];         /* by hosts, or by agents with no likely name */
+    voter_set voters;               /* those that stand for all the handsets: no witness is one */
+    voter_set witnesses, masked;    /* as in handset_sample */
+    voter_set platforms[PLATFORMS]; /* by any agent */
+    voter_set nameless[SYSTEMS];    /* by hosts, or by agents with no likely name */
     voter_set phone_browsers, tablet_browsers;
-    uint8_t activities[MOST_VOTERS];     /* 0 for a stand-in, then by records */
-    float handsets;                      /* of the whole device */
-    float naming_handsets;               /* that the witnesses were drawn from */
+    uint8_t activities[MOST_VOTERS]; /* 0 for a stand-in, then by records */
+    float handsets;                  /* of the whole device */
+    float naming_handsets;           /* that the witnesses were drawn from */
 
     host_profile hosts;
     uint8_t radio;       /* the best radio_type that a fair share of its handsets used */
@@ -67,7 +68,8 @@ static inline const char *profile_text(const profile *self, uint32_t offset) {
 /* How many of the device's handsets these voters stand for. */
 static inline float profile_handsets(const profile *self, voter_set voters) {
     if (voters & self->voters || !self->witnesses)
-        return self->handsets * (float)voter_count(voters & self->voters) / (float)MAX(1, voter_count(self->voters));
+        return self->handsets * (float)voter_count(voters & self->voters) /
+               (float)MAX(1, voter_count(self->voters));
     return self->naming_handsets * (float)voter_count(voters) / (float)voter_count(self->witnesses);
 }
 

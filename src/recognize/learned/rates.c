@@ -1,5 +1,5 @@
-/* The maximisation step of EM. Each rate is the mean of a beta distribution: a prior from priors.c, updated by
- * all the class's handsets, and then by those that are as active. */
+/* The maximisation step of EM. Each rate is the mean of a beta distribution: a prior from priors.c, updated
+ * by all the class's handsets, and then by those that are as active. */
 #include "recognize/learned/rates.h"
 
 #include <assert.h>
@@ -23,7 +23,8 @@ static float total(const soft_count *counts, size_t count) {
 
 /* The share of outcome number `index`. */
 static float update(float prior, const soft_count *counts, size_t count, size_t index) {
-    return (total(counts + index, 1) + priors.rate_weight * prior) / (total(counts, count) + priors.rate_weight);
+    return (total(counts + index, 1) + priors.rate_weight * prior) /
+           (total(counts, count) + priors.rate_weight);
 }
 
 static bool is_about_own_system(device_class which, question asked) {
@@ -36,7 +37,8 @@ static float guest_prior(const class_priors *own, question asked) {
     unsigned variant = asked - (is_named ? SHOWS_NAMED_GUEST : SHOWS_SYSTEM);
     handset_state state = variant % SO_FAR_STATES;
     if (state == SO_FAR_NAMED_GUEST && !is_named)
-        return variant / SO_FAR_STATES == SYSTEM_OTHER_PHONE ? own->second_guest : priors.named_guest_shows_system;
+        return variant / SO_FAR_STATES == SYSTEM_OTHER_PHONE ? own->second_guest
+                                                             : priors.named_guest_shows_system;
     float guest = state == SO_FAR_ALONE ? own->guest : own->second_guest;
     return guest * priors.guest_systems[variant / SO_FAR_STATES] * (is_named ? priors.guest_is_named : 1);
 }
@@ -70,20 +72,26 @@ static void estimate_question(float rates[ACTIVITIES], float prior, const soft_c
 
 /* The urn's size, from the correlation between two handsets of one device. */
 static float estimate_likeness(float prior, soft_count covariance, soft_count variance) {
-    float correlation = (total(&covariance, 1) + priors.pair_weight / (prior + 1)) / (total(&variance, 1) + priors.pair_weight);
+    float correlation = (total(&covariance, 1) + priors.pair_weight / (prior + 1)) /
+                        (total(&variance, 1) + priors.pair_weight);
     return 1 / CLAMP(correlation, 1 / priors.greatest_likeness, 0.5F) - 1;
 }
 
-/* Left to itself, EM makes a class of the phones that name nothing, and calls it routers or modules. So a module
- * keeps to having no guests, and a router to having more than a phone: several of this network's phones. */
-static void constrain_guests(float rates[CLASSES][QUESTIONS][ACTIVITIES], size_t activity, const float *shares) {
-    float *computer = &rates[CLASS_ROUTER][SHOWS_COMPUTER][activity], phones = rates[CLASS_ANDROID][SHOWS_COMPUTER][activity];
+/* Left to itself, EM makes a class of the phones that name nothing, and calls it routers or modules. So a
+ * module keeps to having no guests, and a router to having more than a phone: several of this network's
+ * phones. */
+static void constrain_guests(float rates[CLASSES][QUESTIONS][ACTIVITIES], size_t activity,
+                             const float *shares) {
+    float *computer = &rates[CLASS_ROUTER][SHOWS_COMPUTER][activity],
+          phones = rates[CLASS_ANDROID][SHOWS_COMPUTER][activity];
     *computer = fmaxf(*computer, 1 - powf(1 - phones, priors.router_guests));
     for (question asked = SHOWS_COMPUTER; asked < SHOWS_OWN_NAME; asked++)
-        rates[CLASS_MODULE][asked][activity] = fminf(rates[CLASS_MODULE][asked][activity], prior_of(CLASS_MODULE, asked));
+        rates[CLASS_MODULE][asked][activity] =
+            fminf(rates[CLASS_MODULE][asked][activity], prior_of(CLASS_MODULE, asked));
     for (device_class phone = CLASS_ANDROID; phone <= CLASS_APPLE; phone++) {
         float shown = rates[phone][SHOWS_SYSTEM + phone * SO_FAR_STATES][activity];
-        float named = shown * rates[phone][SHOWS_OWN_NAME + 1][activity] + (1 - shown) * rates[phone][SHOWS_OWN_NAME][activity];
+        float named = shown * rates[phone][SHOWS_OWN_NAME + 1][activity] +
+                      (1 - shown) * rates[phone][SHOWS_OWN_NAME][activity];
         for (handset_state state = SO_FAR_ALONE; state <= SO_FAR_SHARING; state++) {
             float *system = &rates[CLASS_ROUTER][SHOWS_SYSTEM + phone * SO_FAR_STATES + state][activity];
             float *name = &rates[CLASS_ROUTER][SHOWS_NAMED_GUEST + phone * SO_FAR_STATES + state][activity];
@@ -103,7 +111,9 @@ static void estimate_answers(network_rates *self, const rate_counts *counts) {
             for (size_t has_hosts = 0; has_hosts < 2; has_hosts++)
                 /* A phone has the same guests whatever its system, and Android's handsets tell them best. */
                 estimate_question(self->answers[has_hosts][which][asked],
-                                  which == CLASS_APPLE && asked < SHOWS_SYSTEM ? self->answers[has_hosts][CLASS_ANDROID][asked][0] : prior_of(which, asked),
+                                  which == CLASS_APPLE && asked < SHOWS_SYSTEM
+                                      ? self->answers[has_hosts][CLASS_ANDROID][asked][0]
+                                      : prior_of(which, asked),
                                   counts->answers[has_hosts][which][asked]);
         }
     float shares[PHONE_SYSTEMS];
@@ -121,11 +131,14 @@ static void estimate_sizes(network_rates *self, const rate_counts *counts) {
                             (total(counts->owners_handsets, SIZE_CLASSES) + SIZE_CLASSES);
         float as_guest = update(of_handsets, counts->guests, SIZE_CLASSES, usual);
         for (size_t size = 0; size < SIZE_CLASSES; size++)
-            self->owner_odds[size][usual] = fminf(priors.greatest_owner_odds, update(as_guest, counts->owners[size], SIZE_CLASSES, usual) / as_guest);
+            self->owner_odds[size][usual] =
+                fminf(priors.greatest_owner_odds,
+                      update(as_guest, counts->owners[size], SIZE_CLASSES, usual) / as_guest);
     }
     for (size_t size = 0; size < SIZE_CLASSES; size++)
         for (device_class which = 0; which < CLASSES; which++)
-            self->classes[size][which] = update(priors.classes[which].share, counts->classes[size], CLASSES, which);
+            self->classes[size][which] =
+                update(priors.classes[which].share, counts->classes[size], CLASSES, which);
 }
 
 static void estimate_radios(network_rates *self, const rate_counts *counts) {

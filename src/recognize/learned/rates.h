@@ -9,9 +9,9 @@ typedef enum { SO_FAR_ALONE, SO_FAR_SHARING, SO_FAR_NAMED_GUEST, SO_FAR_STATES }
 /* Each is answered yes or no. Those with room after them have a variant for each context. */
 typedef enum {
     SHOWS_COMPUTER,
-    SHOWS_NAMED_GUEST,                                                 /* by system, then by handset_state */
-    SHOWS_SYSTEM = SHOWS_NAMED_GUEST + PHONE_SYSTEMS * SO_FAR_STATES,  /* the same, without a name */
-    SHOWS_OWN_NAME = SHOWS_SYSTEM + PHONE_SYSTEMS * SO_FAR_STATES,     /* by whether it showed its system */
+    SHOWS_NAMED_GUEST,                                                /* by system, then by handset_state */
+    SHOWS_SYSTEM = SHOWS_NAMED_GUEST + PHONE_SYSTEMS * SO_FAR_STATES, /* the same, without a name */
+    SHOWS_OWN_NAME = SHOWS_SYSTEM + PHONE_SYSTEMS * SO_FAR_STATES,    /* by whether it showed its system */
     /* The rest are asked once of a device, not of each handset. */
     SHOWS_ROUTER_AGENT = SHOWS_OWN_NAME + 2,
     SHOWS_MODULE_AGENT,
@@ -20,7 +20,8 @@ typedef enum {
     QUESTIONS = CALLS_RARE_HOSTS + 2,
 } question;
 
-/* A model's usual size is that of its other devices. Without any, it is 0 or, if others showed the name, this. */
+/* A model's usual size is that of its other devices. Without any, it is 0 or, if others showed the name,
+ * this. */
 enum { SIZE_CLASSES = 10, ONLY_SEEN_ELSEWHERE = SIZE_CLASSES - 1 };
 
 /* 0, 1, 2 or 3, 4 to 7, and so on. */
@@ -35,7 +36,8 @@ enum { SOFT_ONE = 1 << 12 };
 /* The first index is whether hosts were read for the device. */
 typedef struct rate_counts {
     soft_count answers[2][CLASSES][QUESTIONS][ACTIVITIES][2];
-    /* Over pairs of one device's handsets: their answers' covariance, and what it would be if they were equal. */
+    /* Over pairs of one device's handsets: their answers' covariance, and what it would be if they were
+     * equal. */
     soft_count covariance[CLASSES][QUESTIONS], variance[CLASSES][QUESTIONS];
     soft_count classes[SIZE_CLASSES][CLASSES], handsets[CLASSES];
     soft_count owners[SIZE_CLASSES][SIZE_CLASSES]; /* by the device's size, then its model's usual size */

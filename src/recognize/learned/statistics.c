@@ -1,6 +1,6 @@
-/* Each round, every device with a clear model says of each of its slots whether the model stood there. A slot's
- * trust is then a convention's prior, updated by ever narrower slots: the place in any app, the place in this
- * app, and that place beside this word. This is how apps' own formats are found. */
+/* Each round, every device with a clear model says of each of its slots whether the model stood there. A
+ * slot's trust is then a convention's prior, updated by ever narrower slots: the place in any app, the place
+ * in this app, and that place beside this word. This is how apps' own formats are found. */
 #include "recognize/learned/statistics.h"
 
 #include "base/parallel.h"
@@ -108,8 +108,8 @@ static void add_contribution(name_statistics *sum, name_statistics added, float 
         sum->radios[radio] += sign * added.radios[radio];
 }
 
-name_statistics statistics_of_name(const agent_statistics *self, const profile *traffic, const candidate *name,
-                       const verdict *before) {
+name_statistics statistics_of_name(const agent_statistics *self, const profile *traffic,
+                                   const candidate *name, const verdict *before) {
     name_statistics others = self->names[name->name];
     if (before && name->name)
         add_contribution(&others, contribution(traffic, name, before), -1);
@@ -186,7 +186,8 @@ static float update_trust(const slot_statistics *slot, slot_statistics own, floa
     return (hits + priors.slot_weight * prior) / (hits + misses + priors.slot_weight);
 }
 
-float slot_trust(const agent_statistics *self, const mention *where, const candidate *name, const verdict *before) {
+float slot_trust(const agent_statistics *self, const mention *where, const candidate *name,
+                 const verdict *before) {
     float trust = priors.trust[where->cue];
     if (where->cue == CUE_HINT)
         return trust;
@@ -198,6 +199,6 @@ float slot_trust(const agent_statistics *self, const mention *where, const candi
     float head = update_trust(&self->slots[where->slots[SLOT_HEAD]], own, trust);
     float tail = update_trust(&self->slots[where->slots[SLOT_TAIL]], own, trust);
     return MIN(priors.greatest_trust, where->slots[SLOT_HEAD] && where->slots[SLOT_TAIL] ? MIN(head, tail)
-                               : where->slots[SLOT_HEAD]                          ? head
-                                                                                  : tail);
+                                      : where->slots[SLOT_HEAD]                          ? head
+                                                                                         : tail);
 }

@@ -42,8 +42,8 @@ void statistics_bind(agent_statistics *self, profile *traffic);
 void statistics_learn(agent_statistics *self, profile *profiles, const verdict *verdicts, size_t count);
 
 /* What the other devices say of a name. */
-name_statistics statistics_of_name(const agent_statistics *self, const profile *traffic, const candidate *name,
-                                   const verdict *before);
+name_statistics statistics_of_name(const agent_statistics *self, const profile *traffic,
+                                   const candidate *name, const verdict *before);
 /* The chance that a mention's slot holds the model, going by other models. */
 float slot_trust(const agent_statistics *self, const mention *where, const candidate *name,
                  const verdict *before);

@@ -1,5 +1,6 @@
-/* Answers are sorted into groups three times: by brand, to spell it one way; by model, to give its brand to the
- * devices that lack one; and by both, to spell the model one way. A model is its name less a leading brand. */
+/* Answers are sorted into groups three times: by brand, to spell it one way; by model, to give its brand to
+ * the devices that lack one; and by both, to spell the model one way. A model is its name less a leading
+ * brand. */
 #include "recognize/learned/unify.h"
 
 #include "recognize/learned/hashes.h"
@@ -82,8 +83,9 @@ bool unify_answers(answers *self) {
         for (size_t index = 0; index < self->count; index++) {
             answer *each = &self->items[index];
             if (write_group(each, on, &key))
-                members[count++] = (member){hash_key(buffer_text(&key)), 1 + (uint64_t)self->devices[index].handsets.size,
-                                            each, on == MODEL_SPELLINGS ? &each->model : &each->brand};
+                members[count++] =
+                    (member){hash_key(buffer_text(&key)), 1 + (uint64_t)self->devices[index].handsets.size,
+                             each, on == MODEL_SPELLINGS ? &each->model : &each->brand};
         }
         qsort(members, count, sizeof *members, by_group_and_text);
         for (size_t first = 0, end = 0; first < count; first = end) {

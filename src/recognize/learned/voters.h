@@ -7,8 +7,8 @@ typedef uint64_t voter_set;
 
 enum { MOST_VOTERS = 64, SAMPLED_HANDSETS = 24, MOST_STAND_INS = 24 };
 
-/* First come handsets drawn from all, then stand-ins for the records whose serials are masked, then witnesses:
- * more handsets, drawn from those that name a model. */
+/* First come handsets drawn from all, then stand-ins for the records whose serials are masked, then
+ * witnesses: more handsets, drawn from those that name a model. */
 typedef struct handset_sample {
     handset_code codes[MOST_VOTERS]; /* by voter; NO_HANDSET for a stand-in */
     unsigned count;

@@ -16,10 +16,12 @@ bool is_language_tag(const word_list *agent, span field) {
         if (agent->words[at].mark == '#')
             field.end = at;
     const word *first = &agent->words[field.first];
-    if (field.end - field.first > 3 || key_size(first) < 2 || first->has_digit || first->meaning.role == ROLE_BRAND)
+    if (field.end - field.first > 3 || key_size(first) < 2 || first->has_digit ||
+        first->meaning.role == ROLE_BRAND)
         return false;
     bool is_lower = g_ascii_islower(agent->text.data[first->begin + 1]);
-    bool has_three_letters = key_size(first) == 3 && g_ascii_islower(agent->text.data[first->begin]) && field.end - field.first == 2;
+    bool has_three_letters = key_size(first) == 3 && g_ascii_islower(agent->text.data[first->begin]) &&
+                             field.end - field.first == 2;
     if (key_size(first) != 2 && !has_three_letters)
         return false;
     for (const word *next = first + 1; next < agent->words + field.end; next++) {
@@ -131,8 +133,9 @@ span android_field(const word_list *agent) {
     span field = field_after_android(agent);
     field = field.end > field.first ? field : field_before_build(agent);
     const char *text = agent->text.data + agent->words[field.first].begin;
-    bool is_locale = field.end == field.first + 2 && g_ascii_islower(text[0]) && key_size(&agent->words[field.first]) == 2 &&
-                     text[2] == '-' && is_language_tag(agent, field);
+    bool is_locale = field.end == field.first + 2 && g_ascii_islower(text[0]) &&
+                     key_size(&agent->words[field.first]) == 2 && text[2] == '-' &&
+                     is_language_tag(agent, field);
     return is_locale ? (span){0} : field;
 }
 
@@ -161,8 +164,8 @@ static size_t digits_in(const word_list *agent, span words) {
 static span before_next_product(const word_list *agent, span words) {
     for (size_t at = words.first + 1; at < words.end && agent->platform != PLATFORM_ANDROID; at++) {
         slice text = words_text(agent, at, at + 1);
-        if (agent->words[at].joint == JOINT_SPACE && g_ascii_isdigit(text.data[0]) && memchr(text.data, '.', text.size) &&
-            span_has_digit(agent, (span){words.first, at}))
+        if (agent->words[at].joint == JOINT_SPACE && g_ascii_isdigit(text.data[0]) &&
+            memchr(text.data, '.', text.size) && span_has_digit(agent, (span){words.first, at}))
             return (span){words.first, at};
     }
     bool has_value = agent->words[words.end].mark == '/' || agent->words[words.end].mark == '=';

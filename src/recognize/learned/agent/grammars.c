@@ -14,13 +14,15 @@
 const grammar grammars[] = {
     /* IMS and RCS clients: GSMA IR.92, Samsung's stack, Android's and its makers', Apple's, and RCC.07. */
     {"PRD-IR92/12 term-Qorex/QX-200-AB1 device-type/smart-phone", .trigger = "term",
-     "(?i)\\bterm-(?<brand>[^/]{1,40})/" MODEL_BEFORE_PRODUCT, .flags = FORM_IMS | FORM_WHOLE | FORM_FIRMWARE},
+     "(?i)\\bterm-(?<brand>[^/]{1,40})/" MODEL_BEFORE_PRODUCT,
+     .flags = FORM_IMS | FORM_WHOLE | FORM_FIRMWARE},
     {"PRD-IR92/15 Qorex/QX-200-AB1", .trigger = "prd", "^PRD-\\S+ (?<brand>[^/]{1,40})/" MODEL_BEFORE_PRODUCT,
      .flags = FORM_IMS | FORM_WHOLE | FORM_FIRMWARE},
-    {"QX-200-TB4 Qorex IMS 6.0", .trigger = "ims", "^(?<model>[^/;]{1,80}-\\S+) (?<brand>\\D[^-/;]{0,30}) IMS\\b",
+    {"QX-200-TB4 Qorex IMS 6.0", .trigger = "ims",
+     "^(?<model>[^/;]{1,80}-\\S+) (?<brand>\\D[^-/;]{0,30}) IMS\\b",
      .flags = FORM_IMS | FORM_WHOLE | FORM_FIRMWARE},
-    {"QX200 Qorex IMS 6.0", .trigger = "ims", "^(?<model>[^/;]{0,40}\\d[^/;]{0,40}) (?<brand>[A-Za-z]+) IMS\\b",
-     .flags = FORM_IMS | FORM_WHOLE},
+    {"QX200 Qorex IMS 6.0", .trigger = "ims",
+     "^(?<model>[^/;]{0,40}\\d[^/;]{0,40}) (?<brand>[A-Za-z]+) IMS\\b", .flags = FORM_IMS | FORM_WHOLE},
     {"Qorex_QX-200_Android14_AB1", .trigger = "android",
      "^(?<brand>[^_/;()]{1,40})_(?<model>[^/;]{1,80}?)_Android ?_?[\\d.]*_[^/;]+$",
      .flags = FORM_IMS | FORM_WHOLE},
@@ -28,9 +30,11 @@ const grammar grammars[] = {
      "^(?<brand>[^_/;()]{1,40})_(?<model>[^/;]{1,80})_"
      "(?:[A-Z]\\w{3}\\.\\d{6}\\.\\S+|(?:V|OS)[\\d.]+\\.[A-Z]{5,8})$",
      PLATFORM_ANDROID, FORM_IMS | FORM_WHOLE},
-    {"Nokia_QX-200_V1.310", .trigger = NULL, "^(?<brand>[A-Za-z]+)_(?<model>[^/;]{1,80}\\d[^/;]{0,20})_[A-Z]\\w*\\.[\\w.-]+$",
+    {"Nokia_QX-200_V1.310", .trigger = NULL,
+     "^(?<brand>[A-Za-z]+)_(?<model>[^/;]{1,80}\\d[^/;]{0,20})_[A-Z]\\w*\\.[\\w.-]+$",
      .flags = FORM_WHOLE | FORM_KNOWN_BRAND},
-    {"iOS/18.1 iPhone", .trigger = "ios", "^iOS/[\\d.]+ (?:\\(\\w+\\) )?iPhone$", .flags = FORM_IMS | FORM_WHOLE},
+    {"iOS/18.1 iPhone", .trigger = "ios", "^iOS/[\\d.]+ (?:\\(\\w+\\) )?iPhone$",
+     .flags = FORM_IMS | FORM_WHOLE},
     {"IM-client/OMA1.0 Qorex/QX-200-13 Qorex-RCS/6.0", .trigger = "oma1",
      "^IM-client/OMA[\\d.]+ (?<brand>[^/]{1,40})/(?!v\\d+\\.)(?=[^/]+-)" MODEL_BEFORE_PRODUCT,
      .flags = FORM_WHOLE | FORM_FIRMWARE},
@@ -38,31 +42,35 @@ const grammar grammars[] = {
      .flags = FORM_WHOLE},
 
     /* Systems' own services. */
-    {"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/60 Safari/537.36", .trigger = "x11",
-     "\\(X11; Linux x86_64\\).* Chrome/(?:52|60)\\b", PLATFORM_ANDROID_CHECK, FORM_WHOLE},
+    {"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/60 Safari/537.36",
+     .trigger = "x11", "\\(X11; Linux x86_64\\).* Chrome/(?:52|60)\\b", PLATFORM_ANDROID_CHECK, FORM_WHOLE},
     {"com.apple.trustd/3.0", .trigger = "comapple", "^com\\.apple\\.[^;]*$", PLATFORM_IOS},
-    {"Microsoft NCSI", .trigger = "microsoft", "^Microsoft[ -](?:NCSI|CryptoAPI|BITS|Delivery|WNS|Edge Update)",
-     PLATFORM_COMPUTER_SERVICE, FORM_WHOLE},
+    {"Microsoft NCSI", .trigger = "microsoft",
+     "^Microsoft[ -](?:NCSI|CryptoAPI|BITS|Delivery|WNS|Edge Update)", PLATFORM_COMPUTER_SERVICE, FORM_WHOLE},
 
     /* Modules and routers. */
-    {"QUECTEL_MODULE", .trigger = "quectel", "(?i)^Quectel[ _-]?Module", PLATFORM_MODULE, FORM_WHOLE, "Quectel"},
+    {"QUECTEL_MODULE", .trigger = "quectel", "(?i)^Quectel[ _-]?Module", PLATFORM_MODULE, FORM_WHOLE,
+     "Quectel"},
     {"SIMCOM_MODULE", .trigger = "simcom", "(?i)^SIMCom[ _-]?Module", PLATFORM_MODULE, FORM_WHOLE, "SIMCom"},
-    {"UBlox-HttpClient V2.0", .trigger = NULL, "(?i)^u-?blox[ _-]?Http", PLATFORM_MODULE, FORM_WHOLE, "u-blox"},
+    {"UBlox-HttpClient V2.0", .trigger = NULL, "(?i)^u-?blox[ _-]?Http", PLATFORM_MODULE, FORM_WHOLE,
+     "u-blox"},
     {"QOREX_MODULE", .trigger = "module", "^(?<brand>[A-Z]{3,20})_MODULE$", PLATFORM_MODULE, FORM_WHOLE},
-    {"Mikrotik/7.x Fetch", .trigger = "mikrotik", "(?i)^MikroTik[/ ]", PLATFORM_ROUTER, FORM_WHOLE, "MikroTik"},
-    {"uclient-fetch", .trigger = NULL, "(?i)^(?:uclient-fetch|OpenWrt|RutOS|\\S*cwmp|\\S*TR-?069)", PLATFORM_ROUTER,
-     FORM_WHOLE},
+    {"Mikrotik/7.x Fetch", .trigger = "mikrotik", "(?i)^MikroTik[/ ]", PLATFORM_ROUTER, FORM_WHOLE,
+     "MikroTik"},
+    {"uclient-fetch", .trigger = NULL, "(?i)^(?:uclient-fetch|OpenWrt|RutOS|\\S*cwmp|\\S*TR-?069)",
+     PLATFORM_ROUTER, FORM_WHOLE},
     /* A Wi-Fi chip, which can only be a guest. */
     {"ESP32 HTTP Client/1.0", .trigger = "esp", "^ESP(?:32|8266)", .flags = FORM_WHOLE},
     /* MediaTek's feature phones lead with the name of a board, which many models share. */
-    {"QOREX60A_11B_HW (MRE/3.1; MAUI/11B)", .trigger = "mre", "^\\w+_HW \\(MRE", PLATFORM_FEATURE_PHONE, FORM_WHOLE},
+    {"QOREX60A_11B_HW (MRE/3.1; MAUI/11B)", .trigger = "mre", "^\\w+_HW \\(MRE", PLATFORM_FEATURE_PHONE,
+     FORM_WHOLE},
 
     /* Browsers and apps with a slot of their own. */
     {"UCWEB/2.0 (Linux; U; Opera Mini/7; en-US; QX-200) U2/1", .trigger = "ucweb",
      "^UCWEB/[\\d.]+ ?\\([^()]{1,80}; ?[a-z]{2}(?:[-_]\\w\\w)?; ?(?:(?<brand>[A-Za-z]+); )?" MODEL "[/)]"},
     {"Telegram-Android/11 (Qorex mobile limited QX-200; Android 12; SDK 31; LOW)", .trigger = "telegram",
-     "Telegram-Android/\\S+ \\((?<brand>[^ ;]+)(?i:[^;]{0,40} (?:limited|ltd\\.?|inc\\.?|corporation|global))? " MODEL
-     "; Android"},
+     "Telegram-Android/\\S+ \\((?<brand>[^ ;]+)(?i:[^;]{0,40} "
+     "(?:limited|ltd\\.?|inc\\.?|corporation|global))? " MODEL "; Android"},
     {"QX-200_TD/1.0 Linux/3 Android/4.3 Release/03 Browser/AppleWebKit534.30", .trigger = "release",
      "^(?:MQQBrowser/[\\d.]+/|MT\\d{4}\\w*/|sprd-)?+(?!Mozilla|Dalvik|Linux)(?<model>[^/;()]{1,80}?)"
      "(?:_LTE|-\\k<model>)?(?:(?:/[^ /]*)? *Linux/\\S+|/[^ /]*) +Android/[^;(]{1,40} Release/"},
@@ -72,14 +80,14 @@ const grammar grammars[] = {
      "\\(webOS/.* Safari/\\S+ (?<model>[A-Z]\\w+)/[\\d.]+$"},
     {"Mozilla/5.0 (Linux; hpwOS/3; U; en-US) Safari/534.6 QX200/1.0", .trigger = "hpwos",
      " Safari/\\S+ (?<model>[A-Z]\\w+)/[\\d.]+$", .brand = "HP"},
-    {"Mozilla/4.0 (jig browser web; 1; QX200)", .trigger = "jig", "\\(jig browser[^;]*;(?: [\\d.]+;)? (?<model>\\w+)",
+    {"Mozilla/4.0 (jig browser web; 1; QX200)", .trigger = "jig",
+     "\\(jig browser[^;]*;(?: [\\d.]+;)? (?<model>\\w+)", PLATFORM_FEATURE_PHONE, FORM_WHOLE},
+    {"Mozilla/5.0 (QX200;FOMA;like Gecko)", .trigger = "foma", "^Mozilla/[\\d.]+ \\((?<model>\\w+);FOMA",
      PLATFORM_FEATURE_PHONE, FORM_WHOLE},
-    {"Mozilla/5.0 (QX200;FOMA;like Gecko)", .trigger = "foma", "^Mozilla/[\\d.]+ \\((?<model>\\w+);FOMA", PLATFORM_FEATURE_PHONE,
-     FORM_WHOLE},
-    {"Mozilla/4.08 (QX200;SoftBank) NetFront/3.3", .trigger = "softbank", "^Mozilla/[\\d.]+ \\((?<model>\\w+);SoftBank",
-     PLATFORM_FEATURE_PHONE, FORM_WHOLE},
-    {"Qorex/1.0 (QX200; like Gecko) Browser/1.0", .trigger = NULL, "^[A-Za-z]+/[\\d.]+ \\((?<model>[A-Z]+\\d\\w+); ?like Gecko",
-     PLATFORM_FEATURE_PHONE, FORM_WHOLE},
+    {"Mozilla/4.08 (QX200;SoftBank) NetFront/3.3", .trigger = "softbank",
+     "^Mozilla/[\\d.]+ \\((?<model>\\w+);SoftBank", PLATFORM_FEATURE_PHONE, FORM_WHOLE},
+    {"Qorex/1.0 (QX200; like Gecko) Browser/1.0", .trigger = NULL,
+     "^[A-Za-z]+/[\\d.]+ \\((?<model>[A-Z]+\\d\\w+); ?like Gecko", PLATFORM_FEATURE_PHONE, FORM_WHOLE},
     {"Mozilla/5.0 (SymbianOS/9.3; Series60/3.2 QorexQuest/1.0; Profile/MIDP-2.1)", .trigger = "series60",
      "; Series60/[\\d.]+ (?!Mozilla|Profile)(?<model>[A-Z][a-z]+[A-Z][A-Za-z-]+)/\\d"},
     {"QorexQuest/1.0 SymbianOS/6.1 Series60/1.2", .trigger = "symbianos",
@@ -88,13 +96,16 @@ const grammar grammars[] = {
      "\\(Symbian(?:/3)?; U; (?<model>[A-Z]*\\d[\\w-]*); [a-z]{2}[-_)]"},
 
     /* Windows Phone, and Windows Mobile before it. */
-    {"Mozilla/5.0 (compatible; MSIE 10.0; Windows Phone 8.0; IEMobile/10.0; ARM; Touch; Qorex; QX-200)", .trigger = "windows",
-     "(?:IEMobile/[\\d.]+|Windows Phone 10[\\d.]*; Android [\\d.]+|WPDesktop); (?:ARM; |Touch; |WebView/[\\d.]+; )*+"
+    {"Mozilla/5.0 (compatible; MSIE 10.0; Windows Phone 8.0; IEMobile/10.0; ARM; Touch; Qorex; QX-200)",
+     .trigger = "windows",
+     "(?:IEMobile/[\\d.]+|Windows Phone 10[\\d.]*; Android [\\d.]+|WPDesktop); (?:ARM; |Touch; "
+     "|WebView/[\\d.]+; )*+"
      "(?:(?<brand>[^;()/]+); ?)?" MODEL "[;)]"},
-    {"Mozilla/5.0 (Windows NT 10.0; ARM; QX-200) Edge/13", .trigger = "arm", "\\(Windows NT 10.0; ARM; " MODEL "\\).* Edge/",
-     PLATFORM_WINDOWS_PHONE},
+    {"Mozilla/5.0 (Windows NT 10.0; ARM; QX-200) Edge/13", .trigger = "arm",
+     "\\(Windows NT 10.0; ARM; " MODEL "\\).* Edge/", PLATFORM_WINDOWS_PHONE},
     {"Mozilla/4.0 (compatible; MSIE 4.01; Windows CE; PPC; QX-200/1.0 Profile/MIDP-2.0)", .trigger = "ce",
-     "(?:Windows CE|PPC|Smartphone); (?:\\d+x\\d+; )?(?!PPC|Smartphone|IEMobile|MSIE|Mozilla|Profile|Opera|Windows)"
+     "(?:Windows CE|PPC|Smartphone); (?:\\d+x\\d+; "
+     ")?(?!PPC|Smartphone|IEMobile|MSIE|Mozilla|Profile|Opera|Windows)"
      "(?=[A-Za-z])" MODEL "(?:; \\d+x\\d+|/\\d)"},
     {"Qorex_QX200 Opera/9.7 (Windows NT 5.1; U; en)", .trigger = "opera",
      "^(?:Vodafone/[\\d.]+/)?(?<model>[A-Za-z][A-Za-z\\d]*[_-][\\w-]+)(?:/\\S+)?(?: \\(\\d+\\))? Opera/9\\S* "
@@ -180,9 +191,10 @@ static span without_firmware(const word_list *agent, span all) {
         bool is_last = at + 1 == all.end;
         bool is_version = memchr(part.data, '.', part.size) ||
                           (is_last && part.size >= SHORTEST_FIRMWARE && at - all.first > 1);
-        bool is_suffix = !is_last && (part.size <= LONGEST_SUFFIX || !agent->words[at].has_digit ||
-                                      (at + 2 == all.end && follows_hyphen(agent, at + 1) &&
-                                       part.size < SHORTEST_FIRMWARE));
+        bool is_suffix =
+            !is_last &&
+            (part.size <= LONGEST_SUFFIX || !agent->words[at].has_digit ||
+             (at + 2 == all.end && follows_hyphen(agent, at + 1) && part.size < SHORTEST_FIRMWARE));
         if (follows_hyphen(agent, at) && (is_version || (has_digit && !is_suffix)))
             return (span){all.first, at};
         has_digit |= agent->words[at].has_digit;

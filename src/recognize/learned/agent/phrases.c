@@ -63,8 +63,8 @@ static uint32_t edge_slot(const word_list *agent, const phrase *self, size_t edg
     return (uint32_t)hash_join(side, hash_key(words_key(agent, edge, edge + 1)));
 }
 
-/* Android's apps fill in a template, but other phones' agents were written by hand, and the words after a code
- * may be the model's, an edition's or the firmware's. */
+/* Android's apps fill in a template, but other phones' agents were written by hand, and the words after a
+ * code may be the model's, an edition's or the firmware's. */
 static bool runs_on(const word_list *agent, span words) {
     if (platforms[agent->platform].system == SYSTEM_ANDROID)
         return false;
@@ -80,8 +80,7 @@ static bool runs_on(const word_list *agent, span words) {
 static void add_phrase(parsed_agent *self, const field *in, span words, cue why) {
     const word_list *agent = &self->words;
     if (self->count == MOST_PHRASES || words.end - words.first > MOST_NAME_WORDS ||
-        words_text(agent, words.first, words.end).size > MOST_NAME_BYTES ||
-        !is_nameable(agent, words, why))
+        words_text(agent, words.first, words.end).size > MOST_NAME_BYTES || !is_nameable(agent, words, why))
         return;
     slice whole = words_key(agent, words.first, words.end), key = without_brands(whole);
     uint64_t hash = hash_key(key);
@@ -140,11 +139,13 @@ static bool is_named_otherwise(const parsed_agent *self, span name, cue why) {
     return false;
 }
 
-/* Before Android, an operator's edition of a phone was listed as a model of its own, so there its name stays. */
+/* Before Android, an operator's edition of a phone was listed as a model of its own, so there its name stays.
+ */
 static span without_network_tags(const word_list *agent, span name, cue why) {
     bool is_android = why >= CUE_GRAMMAR || platforms[agent->platform].system == SYSTEM_ANDROID;
     while (name.end > name.first + 1 && agent->words[name.end - 1].joint == JOINT_TIGHT &&
-           agent->words[name.end - 1].meaning.tag && (is_android || agent->words[name.end - 1].meaning.tag == TAG_MARKET))
+           agent->words[name.end - 1].meaning.tag &&
+           (is_android || agent->words[name.end - 1].meaning.tag == TAG_MARKET))
         name.end--;
     return name;
 }

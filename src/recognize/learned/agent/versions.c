@@ -43,7 +43,8 @@ static unsigned apple_version(const word_list *agent) {
         if ((version = version_of_word(agent, names[index], &at)))
             return version;
     if ((version = version_of_word(agent, "os", &at))) {
-        bool may_be_frozen = version == FROZEN_IOS && at + 2 < agent->count && major_version(words_text(agent, at + 2, at + 3)) >= FIRST_FROZEN_IOS_MINOR;
+        bool may_be_frozen = version == FROZEN_IOS && at + 2 < agent->count &&
+                             major_version(words_text(agent, at + 2, at + 3)) >= FIRST_FROZEN_IOS_MINOR;
         return !may_be_frozen || version_of_word(agent, "version", &at) == FROZEN_IOS ? version : 0;
     }
     unsigned darwin = version_of_word(agent, "darwin", &at);
@@ -55,10 +56,12 @@ unsigned system_version(const word_list *agent, platform which) {
     if (platforms[which].system == SYSTEM_APPLE)
         return apple_version(agent);
     if (which == PLATFORM_WINDOWS_PHONE)
-        return version_of_word(agent, "phone", &at) ? version_after(agent, at) : version_of_word(agent, "os", &at);
+        return version_of_word(agent, "phone", &at) ? version_after(agent, at)
+                                                    : version_of_word(agent, "os", &at);
     for (; platforms[which].os && at < agent->count; at++) {
         meaning sense = agent->words[at].meaning;
-        bool names_system = sense.platform == which && (sense.role == ROLE_ANDROID || which == PLATFORM_KAIOS);
+        bool names_system =
+            sense.platform == which && (sense.role == ROLE_ANDROID || which == PLATFORM_KAIOS);
         unsigned version = names_system ? version_after(agent, at) : 0;
         if (which == PLATFORM_ANDROID && version == FROZEN_ANDROID && word_is(agent, at + 2, "k"))
             return 0;

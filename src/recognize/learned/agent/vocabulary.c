@@ -45,7 +45,8 @@ static const struct word_group {
      "app sdk api unknown generic null kbd i686 ppc cellphone alps sprd"},
 };
 
-static const char *const tags[] = {[TAG_MARKET] = "td tdlte cmcc cucc row", [TAG_OPERATOR] = "orange vodafone tmobile"};
+static const char *const tags[] = {
+    [TAG_MARKET] = "td tdlte cmcc cucc row", [TAG_OPERATOR] = "orange vodafone tmobile"};
 
 const platform_facts platforms[PLATFORMS] = {
     [PLATFORM_NONE] = {SYSTEM_NONE},
@@ -81,7 +82,8 @@ bool vocabulary_init(vocabulary *self, const dictionary *stop_words) {
         enter(self, slice_of(known_brands[index].key))->role = ROLE_BRAND;
     for (const struct word_group *group = groups; group < groups + G_N_ELEMENTS(groups); group++)
         for (slice rest = slice_of(group->keys); rest.size;)
-            *enter(self, slice_take(&rest, ' ')) = (meaning){.role = group->role, .platform = group->platform};
+            *enter(self, slice_take(&rest, ' ')) =
+                (meaning){.role = group->role, .platform = group->platform};
     for (model_tag tag = TAG_MARKET; tag <= TAG_OPERATOR; tag++)
         for (slice rest = slice_of(tags[tag]); rest.size;)
             enter(self, slice_take(&rest, ' '))->tag = (uint8_t)tag;

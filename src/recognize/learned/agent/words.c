@@ -29,13 +29,16 @@ static bool starts_pair(const scanner *in) {
     return at < end && in->text[at] == '=';
 }
 
-/* The size of what stands here for punctuation that is not one byte: a mask, a byte that a log escaped as \xE3,
- * or a bracket or space of East Asian width. Otherwise 0. */
+/* The size of what stands here for punctuation that is not one byte: a mask, a byte that a log escaped as
+ * \xE3, or a bracket or space of East Asian width. Otherwise 0. */
 static inline size_t wide_sign_size(const scanner *in) {
     static const char *const signs[] = {ID_MASK, "\uFF08", "\uFF09", "\u3000"};
     const char *here = in->text + in->at;
     if (*here == '\\')
-        return in->size - in->at >= 4 && here[1] == 'x' && g_ascii_isxdigit(here[2]) && g_ascii_isxdigit(here[3]) ? 4 : 0;
+        return in->size - in->at >= 4 && here[1] == 'x' && g_ascii_isxdigit(here[2]) &&
+                       g_ascii_isxdigit(here[3])
+                   ? 4
+                   : 0;
     for (size_t index = 0; index < G_N_ELEMENTS(signs); index++)
         if (*here == signs[index][0] && is_at(in, slice_of(signs[index])))
             return strlen(signs[index]);
@@ -161,7 +164,8 @@ static size_t read_word(scanner *in, word *next, char *key) {
 
 /* A platform word may have its version glued on: Android11, WAP2.0. ADR6300 is a model. */
 static void read_glued_version(word *self, slice key, uint64_t *hash, slice text, const vocabulary *known) {
-    if (!slice_starts(key, SLICE("android")) && !slice_starts(key, SLICE("browser")) && !memchr(text.data, '.', text.size))
+    if (!slice_starts(key, SLICE("android")) && !slice_starts(key, SLICE("browser")) &&
+        !memchr(text.data, '.', text.size))
         return;
     size_t letters = 0;
     while (!is_digit(key.data[letters]))

@@ -1,8 +1,8 @@
 /* Splits an agent into words. Spaces, _ and - join words; any other punctuation ends a field. */
 #pragma once
 
-#include "recognize/learned/names.h"
 #include "recognize/learned/agent/vocabulary.h"
+#include "recognize/learned/names.h"
 
 /* The rest of a longer agent is ignored. */
 enum { MOST_WORDS = 160, MOST_AGENT_BYTES = 1536 };
