@@ -24,6 +24,7 @@ struct fingerprinter {
     fingerprint result;
     uint64_t next_mark;
     char opening[FIRST_MARK];
+    char line_ending; /* the first byte of the first; 0 until then */
 
     const known_starts *starts;
     const start_entry *next_start, *starts_end;
@@ -194,18 +195,20 @@ static void add_without_returns(fingerprinter *self, slice text) {
     add_bytes(self, (slice){kept, size});
 }
 
-/* In steps that stay in the nearest cache between the search and the hash. */
 void fingerprinter_add(fingerprinter *self, slice text) {
-    while (text.size) {
-        slice step = {text.data, MIN(text.size, SCRATCH_BYTES)};
-        text = slice_from(text, step.size);
-        bool has_returns = memchr(step.data, '\r', step.size);
-        if (has_returns && !self->with_returns && self->starts && self->starts->with_returns)
-            self->with_returns = copy_of(self);
-        if (self->with_returns)
-            add_bytes(self->with_returns, step);
-        (has_returns ? add_without_returns : add_bytes)(self, step);
+    for (size_t index = 0; !self->line_ending && index < text.size; index++)
+        if (text.data[index] == '\r' || text.data[index] == '\n')
+            self->line_ending = text.data[index];
+    if (self->line_ending != '\r') {
+        add_bytes(self, text);
+        return;
     }
+    if (!self->with_returns && self->starts && self->starts->with_returns)
+        self->with_returns = copy_of(self);
+    if (self->with_returns)
+        add_bytes(self->with_returns, text);
+    for (size_t done = 0; done < text.size; done += SCRATCH_BYTES)
+        add_without_returns(self, (slice){text.data + done, MIN(text.size - done, SCRATCH_BYTES)});
 }
 
 const fingerprint *fingerprinter_result(fingerprinter *self) {

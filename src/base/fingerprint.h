@@ -1,5 +1,6 @@
 /* Tells whether two logs are the same, or one is the start of the other, without keeping their text.
- * Carriage returns don't count. Repositories store fingerprints: never change how they are made. */
+ * Where the first line ends with a carriage return, those don't count.
+ * Repositories store fingerprints: never change how they are made. */
 #pragma once
 
 #include "base/slice.h"

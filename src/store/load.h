@@ -30,6 +30,7 @@ typedef struct load_draft {
     packed_evidence packed;
     repository *holder; /* under facts.id */
 
+    bool is_deferred; /* whoever inserts it will give the load `seen` as its part */
     size_t weight; /* about the bytes of `seen` once it is encoded */
 } load_draft;
 

@@ -19,6 +19,8 @@ static bool insert_fingerprints(repository *self, int64_t id, const load_draft *
 }
 
 static bool insert_evidence(repository *self, int64_t id, const load_draft *draft, tacit_error **error) {
+    if (draft->is_deferred)
+        return true;
     if (draft->holder)
         return legacy_copy(self, id, draft->holder, draft->facts.id, error) &&
                parts_copy(self, id, draft->holder, draft->facts.id, error);

@@ -6,7 +6,7 @@
 #include "store/parts.h"
 #include "store/sql.h"
 
-enum { PIECES = 3, LONGEST_ENTRY = 128 };
+enum { PIECES = 3, LONGEST_ENTRY = 128, PREFETCH_DISTANCE = 8 };
 
 /* Around the last item in the first brackets, which tends to name the device; else around the middle words.
  * Any cut would be right, but these pieces come again most often. */
@@ -73,9 +73,13 @@ static bool add_entry(writer *self, const sighting *row, slice text) {
 
 static bool write_counts(writer *self, slice key, sighting_list agents, evidence_kind kind, tacit_error **error) {
     self->counts.size = self->codes.size = 0;
-    for (size_t index = 0; index < agents.count; index++)
+    for (size_t index = 0; index < agents.count; index++) {
+        uint32_t coming = agents.items[MIN(index + PREFETCH_DISTANCE, agents.count - 1)]->text;
+        __builtin_prefetch(&self->cuts[coming]);
+        __builtin_prefetch(&agents.texts[coming]);
         if (!add_entry(self, agents.items[index], agents.texts[agents.items[index]->text]))
             return fail_memory(error);
+    }
     buffer_add_char(&self->counts, ']');
     if (self->counts.failed || self->codes.failed)
         return fail_memory(error);

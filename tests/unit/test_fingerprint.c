@@ -36,7 +36,7 @@ TEST(line_endings_count_only_for_version_1) {
     g_autoptr(GString) feeds = g_string_new(NULL), returns = g_string_new(NULL);
     for (int line = 0; line < 9000; line++) {
         g_string_append_printf(feeds, "row %d\n", line);
-        g_string_append_printf(returns, line < 3000 ? "row %d\n" : "row %d\r\n", line);
+        g_string_append_printf(returns, line > 6000 ? "row %d\n" : "row %d\r\n", line);
     }
     for (size_t step = 1; step < 100000; step *= 13) {
         fingerprinter *text = in_steps(slice_of(returns->str), step, &(known_starts){.with_returns = true});

@@ -2,9 +2,11 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/parallel.h"
 #include "jobs/learn/gather.h"
 #include "jobs/learn/stored.h"
 #include "lookup/devices.h"
+#include "lookup/listed_brands.h"
 #include "store/catalogs.h"
 #include "store/conclusions.h"
 #include "store/sightings.h"
@@ -18,7 +20,10 @@ struct update {
     method_settings method;
     known_starts starts;
     bool has_starts;
-    evidence *only_load; /* borrowed, while it is all that the repository holds: then nothing need be read */
+    /* A repository's first load is all of its evidence, so nothing need be read to conclude, and the load is
+     * written meanwhile. */
+    evidence *first_load;
+    int64_t first_id;
     int64_t id, stream, stream_day;
     uint64_t records;
 };
@@ -57,7 +62,6 @@ const known_starts *update_known_starts(update *self, tacit_error **error) {
 }
 
 static bool outdate_answers(update *self, tacit_error **error) {
-    self->only_load = NULL;
     return repository_put(self->store, "concluded-by", NULL, error);
 }
 
@@ -117,15 +121,17 @@ static void note_outcome(void *context, const char *path, const load_outcome *ou
 
 bool update_add(update *self, const char *path, const load_draft *draft, load_outcome *outcome, tacit_error **error) {
     bool had_loads;
-    if (!begin_adding(self, error) || !loads_are_any(self->store, &had_loads, error) ||
-        !loads_add(self->store, draft, outcome, error))
+    g_assert(!self->first_load);
+    if (!begin_adding(self, error) || !loads_are_any(self->store, &had_loads, error))
         return false;
+    load_draft added = *draft;
+    added.is_deferred = !had_loads && draft->seen;
+    if (!loads_add(self->store, &added, outcome, error))
+        return false;
+    self->first_load = added.is_deferred ? draft->seen : NULL;
+    self->first_id = outcome->id;
     note_outcome(self, path, outcome);
-    if (outcome->fate == LOAD_KNOWN)
-        return true;
-    bool ok = outdate_answers(self, error);
-    self->only_load = had_loads ? NULL : draft->seen;
-    return ok;
+    return outcome->fate == LOAD_KNOWN || outdate_answers(self, error);
 }
 
 bool update_add_batch(update *self, const char *id, evidence *seen, tacit_error **error) {
@@ -239,24 +245,50 @@ bool update_drop_before(update *self, int64_t time, uint64_t *dropped, tacit_err
                                   update_remove(self, older, error) && loads_release_answers(self->store, error)));
 }
 
+typedef struct conclusion {
+    update *of;
+    evidence *whole;
+    method_settings method;
+    answers found;
+} conclusion;
+
+/* Writing the evidence takes one thread, and runs beside the method. */
+enum { STEP_METHOD, STEP_WRITING, STEPS };
+
+static bool take_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED, tacit_error **error) {
+    conclusion *self = context;
+    update *job = self->of;
+    if (step == STEP_METHOD)
+        return recognize(self->whole, &self->method, &self->found, error);
+    return (!job->first_load || parts_add(job->store, job->first_id, job->first_load, error)) &&
+              sightings_publish(job->store, self->whole, error);
+}
+
 static bool conclude_from(update *self, evidence *whole, tacit_error **error) {
-    method_settings method = self->method;
-    answers found = {0};
-    bool ok = repository_keys_are_tacs(self->store, &method.keys_are_tacs, error) &&
-              sightings_publish(self->store, whole, error) && recognize(whole, &method, &found, error) &&
-              conclusions_write(self->store, &found, error) &&
+    conclusion state = {self, whole, self->method, {0}};
+    listed_brands listed = {.store = self->store};
+    state.method.catalog_brand = listed_brand;
+    state.method.catalog = &listed;
+    /* The first question reads the catalogues, which cannot wait until the other thread writes. */
+    listed_brand(&listed, SLICE(""), SLICE(""));
+    size_t devices;
+    unsigned threads = evidence_is_in_memory(whole) ? MIN(state.method.threads, STEPS) : 1;
+    bool ok = evidence_devices(whole, &devices, error) &&
+              repository_keys_are_tacs(self->store, &state.method.keys_are_tacs, error) &&
+              parallel_for(threads, STEPS, take_step, &state, error);
+    ok = listed_brands_finish(&listed, error) && ok && conclusions_write(self->store, &state.found, error) &&
               conclusions_record(self->store, self->cause, &self->id, error) && devices_publish(self->store, error);
-    answers_free(&found);
+    answers_free(&state.found);
+    self->first_load = NULL;
     return ok;
 }
 
 bool update_conclude(update *self, tacit_error **error) {
-    evidence *only_load = g_steal_pointer(&self->only_load);
     bool is_current;
     if (!update_begin(self, error) || !stored_method_replace(self->store, &self->method, &is_current, error))
         return false;
-    if (is_current || only_load)
-        return is_current || conclude_from(self, only_load, error);
+    if (is_current || self->first_load)
+        return is_current || conclude_from(self, self->first_load, error);
     evidence *whole = evidence_for(self->options);
     bool ok = sightings_read(self->store, whole, error) && conclude_from(self, whole, error);
     evidence_free(whole);
@@ -264,7 +296,7 @@ bool update_conclude(update *self, tacit_error **error) {
 }
 
 bool update_commit(update *self, tacit_error **error) {
-    self->only_load = NULL;
+    g_assert(!self->first_load);
     return !repository_in_transaction(self->store) || repository_commit(self->store, error);
 }
 

@@ -23,8 +23,8 @@ const known_starts *update_known_starts(update *self, tacit_error **error);
 load_draft *update_draft(update *self, const char *name, evidence *seen, tacit_error **error);
 /* The same, under the option `load-id`. */
 load_draft *update_named_draft(update *self, evidence *seen, tacit_error **error);
-/* Adds it unless it is there, and tells the user what it met. The draft's evidence must last until the next
- * conclusion. `path` is how the user knows it. */
+/* Adds it unless it is there, and tells the user what it met. `path` is how the user knows it. Unless the
+ * draft is packed, the next step must be to conclude, and its evidence must last until then. */
 bool update_add(update *self, const char *path, const load_draft *draft, load_outcome *outcome, tacit_error **error);
 /* The same for a partial result, known by the option `load-id` or else by `id`. */
 bool update_add_batch(update *self, const char *id, evidence *seen, tacit_error **error);
