@@ -124,8 +124,14 @@ static void add_rows(data_writer *self, size_t count) {
 /* Shared texts, after any of the caller's own. */
 static void add_details(data_writer *self, size_t device, const int *columns, size_t count) {
     const tacit_devices *devices = self->all->devices;
-    for (size_t index = 0; index < count; index++)
-        add_shared(self, devices_cell(devices, device, columns[index]));
+    const char *model = devices_cell(devices, device, COLUMN_MODEL);
+    for (size_t index = 0; index < count; index++) {
+        /* With a tab in place of the model, most reasons are alike. */
+        g_autoptr(GString) text = g_string_new(devices_cell(devices, device, columns[index]));
+        if (columns[index] == COLUMN_REASON && *model)
+            g_string_replace(text, model, "\t", 1);
+        add_shared(self, text->str);
+    }
     add_shared(self, devices_source(devices, device, COLUMN_NAME));
     add_shared(self, devices_source(devices, device, COLUMN_BRAND));
     for (int column = BUILT_IN_COLUMNS, has_room = self->catalog_bytes < MOST_CATALOG_BYTES;

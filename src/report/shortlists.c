@@ -47,11 +47,12 @@ static void add_row(buffer *out, const census *all, const census_row *row, chang
     const char *name = census_cell(all, row, COLUMN_NAME), *model = row->model;
     bool name_says_more = *name && !strstr(name, model);
     add_answer(out, list == CHANGE_NEW || !*model ? name : model, row->status);
-    html_add(out, "<small>%s</small><td class='number'>%s\n",
-             list != CHANGE_NEW && name_says_more ? name
-             : *name                              ? ""
-                                                  : census_cell(all, row, COLUMN_FAMILY),
-             figure_count(row->weights[BY_RECORDS]).text);
+    if (!*name)
+        html_add(out, "<small>%s %s %s</small>", census_cell(all, row, COLUMN_BRAND),
+                 census_cell(all, row, COLUMN_FAMILY), census_cell(all, row, COLUMN_TYPE));
+    else if (list != CHANGE_NEW && name_says_more)
+        html_add(out, "<small>%s</small>", name);
+    html_add(out, "<td class='number'>%s\n", figure_count(row->weights[BY_RECORDS]).text);
 }
 
 static void begin_list(buffer *out, const census *all, change_kind list) {

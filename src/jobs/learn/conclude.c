@@ -24,7 +24,8 @@ static bool read_stop_words(dictionary *words, const char *path, tacit_error **e
 
 bool method_settings_read(method_settings *self, const tacit_options *options, tacit_error **error) {
     *self =
-        (method_settings){.kind = option_is(options, "method", "jaccard") ? METHOD_JACCARD : METHOD_LEARNED,
+        (method_settings){.options = options,
+                          .kind = option_is(options, "method", "jaccard") ? METHOD_JACCARD : METHOD_LEARNED,
                           .candidates = (size_t)option_number(options, "candidates"),
                           .threads = options_threads(options),
                           .memory = (size_t)option_number(options, "memory"),

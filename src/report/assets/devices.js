@@ -36,7 +36,8 @@ function detailsOf(row) {
   const [reason, runnerUp, nameSource, brandSource, ...cells] = row.isUnseen
     ? ["", "", ...row.details]
     : textsAt(readEvidence().details[row.rank]);
-  return { reason, runnerUp, nameSource, brandSource, listed: cells.map((cell, at) => [evidence.headings[at], cell]) };
+  const listed = cells.map((cell, place) => [evidence.headings[place], cell]);
+  return { reason: reason.split("\t").join(row.model), runnerUp, nameSource, brandSource, listed };
 }
 
 // Changes
