@@ -19,7 +19,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla $<$<BOOL:${TACIT_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wshadow $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> -Wvla $<$<BOOL:${TACIT_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 if(TACIT_SANITIZE)
   add_compile_options(-fsanitize=${TACIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -36,6 +36,11 @@ if(TACIT_PCAP)
 endif()
 if(TACIT_KAFKA)
   list(APPEND modules rdkafka)
+endif()
+if(SKBUILD)
+  # pip hides a build's prompts, so this never asks for a password.
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env NO_SUDO=1 bash ${CMAKE_SOURCE_DIR}/scripts/packages install build parquet
+    COMMAND_ERROR_IS_FATAL ANY)
 endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -64,6 +69,17 @@ target_link_libraries(tacit_shared PRIVATE objects)
 target_include_directories(tacit_shared PUBLIC include)
 set_target_properties(tacit_shared PROPERTIES OUTPUT_NAME tacit VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+# For services: only what a lookup needs, taken from the archive. The link fails if that comes to need another library.
+pkg_check_modules(LOOKUP REQUIRED IMPORTED_TARGET glib-2.0 json-c libzstd libxxhash libsodium sqlite3)
+add_library(tacit_lookup SHARED src/base/library.c)
+add_dependencies(tacit_lookup tacit_static)
+target_include_directories(tacit_lookup PUBLIC include)
+target_compile_definitions(tacit_lookup PRIVATE TACIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tacit_lookup PRIVATE $<TARGET_FILE:tacit_static> PkgConfig::LOOKUP Threads::Threads m)
+target_link_options(tacit_lookup PRIVATE LINKER:--undefined=tacit_devices_open
+  $<$<NOT:$<BOOL:${TACIT_SANITIZE}>>:LINKER:--no-undefined>)
+set_target_properties(tacit_lookup PROPERTIES OUTPUT_NAME tacit-lookup VERSION ${PROJECT_VERSION} SOVERSION 0)
+
 # cli/commands/NAME.c defines NAME_command, so a new file is a new command.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/commands/*.c)
 set(command_list "")
@@ -85,7 +101,11 @@ target_link_libraries(tacit PRIVATE commands)
 file(GLOB reference_sources CONFIGURE_DEPENDS cli/reference/*.c)
 add_executable(write-reference ${reference_sources})
 target_link_libraries(write-reference PRIVATE commands)
-include(packaging/install.cmake)
+if(SKBUILD)
+  include(packaging/wheel.cmake)
+else()
+  include(packaging/install.cmake)
+endif()
 
 # One program for each file that matches the pattern, named PREFIX + the file's name.
 function(add_programs pattern prefix)

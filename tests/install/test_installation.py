@@ -69,6 +69,20 @@ def test_the_examples_link_through_pkg_config(prefix, tmp_path):
     assert "<svg" in (tmp_path / "d.html").read_text()
 
 
+def test_lookups_link_without_libpcap_and_librdkafka(prefix, tmp_path):
+    flags = run(
+        "pkg-config", "--cflags", "--libs", "tacit-lookup", PKG_CONFIG_LIBDIR=prefix / "lib/pkgconfig"
+    )
+    run(
+        "cc", prefix / "share/doc/tacit/examples/look_up.c", *flags.stdout.split(), "-o", tmp_path / "look_up"
+    )
+    tacit("learn", "-", "--db", tmp_path / "d.db", stdin=tacit("simulate").bytes)
+    script = "./look_up d.db 351234011234564 35999999 && ldd look_up"
+    printed = run("/bin/sh", "-c", script, cwd=tmp_path, LD_LIBRARY_PATH=prefix / "lib").stdout
+    assert printed.startswith("35123401\tQorex QX-200\nunknown\n")
+    assert "libsqlite3" in printed and not re.search("pcap|rdkafka|microhttpd", printed)
+
+
 def test_the_engine_drivers_find_their_modules_and_the_command(prefix, tmp_path):
     drivers = prefix / "share/tacit/engines"
     for source in [ROOT / "engines/tacit-spark.py", *(ROOT / "engines/tacit_engines").glob("*.*")]:
