@@ -124,7 +124,9 @@ def test_links_and_paths_exist(page):
 
 
 def test_the_readme_shows_real_output():
-    shown = re.search(r"tacit learn -\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    printed = tacit("learn", "-", "--output", "table", stdin=tacit("simulate").bytes).out
+    words, shown = re.search(
+        r"\| tacit (learn .*?)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
+    ).groups()
+    printed = tacit(*words.split(), "--output", "table", stdin=tacit("simulate", "--encrypted").bytes).out
     assert len(shown.splitlines()) > 5
     assert set(shown.splitlines()) <= set(printed.splitlines())
