@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import json
 import os
 import random
@@ -13,7 +14,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, SHARED, TACIT, processor, require_shared, verdict, workload
+from harness import ROOT, SHARED, TACIT, in_turns, processor, require_shared, verdict, workload
 
 sys.path.append(str(ROOT / "engines/sandbox"))
 
@@ -82,10 +83,10 @@ def on_spark(cluster: Sandbox, name: str, *job: object) -> Run:
     return run
 
 
-def best_in_turns(cluster: Sandbox, *jobs: tuple[object, ...]) -> list[Run]:
+def best_on_spark(cluster: Sandbox, *jobs: tuple[object, ...]) -> list[Run]:
     """The best of three for each name and job, so that none alone pays for warming HDFS up."""
-    turns = [[on_spark(cluster, str(name), *job) for name, *job in jobs] for _ in range(3)]
-    return [min(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True)]
+    runs = {str(name): functools.partial(on_spark, cluster, str(name), *job) for name, *job in jobs}
+    return [min(turns, key=lambda run: run.seconds) for turns in in_turns(runs, 3).values()]
 
 
 def write_points(path: Path) -> None:
@@ -117,7 +118,7 @@ def project(alone: Run, spark: Run, start_up: Run, size: int) -> None:
 
 def bench_spark(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
     cluster.start_spark(own_cores=True)
-    two, peer, small = best_in_turns(
+    two, peer, small = best_on_spark(
         cluster,
         ("tacit on two workers", SPARK_DRIVER, "learn", "/big.tsv", *METHOD),
         ("Spark SQL on two workers", ROOT / "bench/engines_peer.py", "/big.tsv", STOP_WORDS),
@@ -125,7 +126,7 @@ def bench_spark(cluster: Sandbox, alone: Run, size: int) -> list[bool]:
     )
     time_passes(cluster, "on Spark", 20, "spark-submit", SPARK_DRIVER)
     cluster.kill("worker-2")
-    (one,) = best_in_turns(cluster, ("tacit on one worker", SPARK_DRIVER, "learn", "/big.tsv", *METHOD))
+    (one,) = best_on_spark(cluster, ("tacit on one worker", SPARK_DRIVER, "learn", "/big.tsv", *METHOD))
     cluster.kill("worker-1", "master")
     assert one.answers == two.answers == alone.answers
     agreed = len(peer.models().items() & alone.models().items())

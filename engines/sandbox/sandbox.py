@@ -53,6 +53,8 @@ class Sandbox:
             "mapreduce.client.completion.pollinterval": 100,
             "mapreduce.client.progressmonitor.pollinterval": 100,
         }
+        # For a daemon on a host of its own: the words that enter the host, and its address.
+        self.hosts: dict[str, tuple[list[str], str]] = {}
         self.ports: set[int] = set()
         self.conf = folder / "conf"
         self.conf.mkdir()
@@ -202,9 +204,12 @@ class Sandbox:
         self.start("nodemanager", "hadoop", f"{YARN}.nodemanager.NodeManager")
         self.await_log("nodemanager", "Registered with ResourceManager")
 
+    def host_of(self, name: str) -> tuple[list[str], str]:
+        return self.hosts.get(name, ([], "127.0.0.1"))
+
     def start_spark(self, own_cores: bool = False) -> None:
         """With `own_cores`, each of the two workers keeps to one core, as if it were a machine."""
-        self.master = self.address()
+        self.master = self.address().replace("127.0.0.1", self.host_of("master")[1])
         self.start_spark_daemon("master", "master.Master", "--port", self.master.split(":")[1])
         self.await_log("master", "New state: ALIVE")
         self.configure_spark(f"spark://{self.master}")
@@ -225,8 +230,11 @@ class Sandbox:
             f"SPARK_DAEMON_JAVA_OPTS={QUICK} -Dspark.master.rest.enabled=false",
         )
         small += (f"SPARK_LOCAL_DIRS={self.folder / name}",)
-        where = "--host", "127.0.0.1", "--webui-port", "0"
-        self.start(name, "env", *small, "spark-class", f"org.apache.spark.deploy.{main}", *where, *arguments)
+        entry, address = self.host_of(name)
+        where = "--host", address, "--webui-port", "0"
+        self.start(
+            name, *entry, "env", *small, "spark-class", f"org.apache.spark.deploy.{main}", *where, *arguments
+        )
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 import secrets
 import shlex
@@ -11,23 +12,39 @@ import tarfile
 from pathlib import Path
 
 from . import program
-from .program import Options
+from .program import Failure, Options
 
 # $bundle is where a task finds the unpacked archive.
 TACIT = '"$bundle/lib/loader" --library-path "$bundle/lib" "$bundle/lib/tacit"'
+PLUGIN = "parquet/libtacit_parquet.so"
+
+
+def parquet_plugin() -> str:
+    """In the places where the command looks."""
+    own = Path(program.tacit()).resolve().parent
+    users = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+    for folder in own, own.parent / "lib/tacit", users / "tacit":
+        if (folder / PLUGIN).exists():
+            return str(folder / PLUGIN)
+    raise Failure(
+        "Parquet needs Arrow's library on this machine; install it with tacit-add-parquet, or make parquet"
+    )
 
 
 class Bundle:
     """Scripts name its files through $bundle. Nothing can be added after `close`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, with_parquet: bool = False) -> None:
         self.name = f"tacit-{secrets.token_hex(6)}"
         self.path = folder / f"{self.name}.tar"
         self.archive = tarfile.open(self.path, "w", dereference=True)  # noqa: SIM115
         self.files = 0
-        self.archive.add(program.tacit(), "lib/tacit")
-        linked = subprocess.run(["ldd", program.tacit()], capture_output=True, text=True, check=False).stdout
-        for name, path in re.findall(r"^\s*(?:(\S+) => )?(/.+) \(0x", linked, re.MULTILINE):
+        programs = {"tacit": program.tacit(), **({PLUGIN: parquet_plugin()} if with_parquet else {})}
+        linked = subprocess.run(
+            ["ldd", *programs.values()], capture_output=True, text=True, check=False
+        ).stdout
+        libraries = re.findall(r"^\s*(?:(\S+) => )?(/.+) \(0x", linked, re.MULTILINE)
+        for name, path in {**programs, **dict(libraries)}.items():
             self.archive.add(path, f"lib/{name or 'loader'}")
 
     def add(self, content: bytes, name: str = "") -> str:

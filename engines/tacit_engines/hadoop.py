@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from . import program
+from . import program, recognition
 from .bundle import Bundle
 from .program import Failure
 
@@ -76,11 +76,26 @@ class Hadoop:
             raise Failure(f"hadoop fs {words[0]} failed: {''.join(last)}")
         return os.fsdecode(done.stdout or b"")
 
+    def listing(self, flag: str, paths: Iterable[str]) -> list[tuple[str, str, str]]:
+        """Each entry's kind, size and path."""
+        return re.findall(
+            r"^([-d])\S+ .*? (\d+) [\d-]{10} \d\d:\d\d (.+)$", self.fs("-ls", flag, *paths), re.M
+        )
+
+    def without_hidden(self, pattern: str) -> list[str]:
+        """Hadoop's own globs hide only their last step."""
+        if not re.search(r"[*?\[{].*/.", pattern):
+            return [pattern]
+        matches = [path for _, _, path in self.listing("-d", [pattern])]
+        shown = [literal(path) for path in matches if not recognition.is_hidden(path, pattern)]
+        return [pattern] if len(shown) == len(matches) else shown
+
     def sizes(self, paths: Iterable[str]) -> dict[str, int]:
         """Of the files in or under the paths, without those that Hadoop hides."""
-        listing = re.findall(r"^-\S+ .*? (\d+) [\d-]{10} \d\d:\d\d (.+)$", self.fs("-ls", "-R", *paths), re.M)
         return {
-            path: int(size) for size, path in listing if not path.rpartition("/")[2].startswith(("_", "."))
+            path: int(size)
+            for kind, size, path in self.listing("-R", paths)
+            if kind == "-" and not path.rpartition("/")[2].startswith(("_", "."))
         }
 
     def head(self, path: str, size: int) -> bytes:

@@ -26,10 +26,13 @@ class Logs:
     """The input, and how a mapper that starts in the middle of a file learns that file's columns."""
 
     def __init__(self, hadoop: Hadoop, bundle: Bundle, arguments: argparse.Namespace) -> None:
-        self.paths = [
+        patterns = [
             re.sub(r"(\{.*?\})|,", lambda found: found[1] or literal(","), each) for each in arguments.inputs
         ]
-        sizes = hadoop.sizes(self.paths)
+        self.paths = [path for pattern in patterns for path in hadoop.without_hidden(pattern)]
+        self.sizes = sizes = hadoop.sizes(self.paths) if self.paths else {}
+        if any(path.endswith(".parquet") for path in sizes):
+            raise Failure("Hadoop Streaming passes lines, so Parquet needs Spark: use tacit-spark.py learn")
         if not sizes:
             raise Failure(f"{', '.join(arguments.inputs)}: there are no files")
         self.bytes = sum(sizes.values())
@@ -117,4 +120,4 @@ def learn(hadoop: Hadoop, arguments: argparse.Namespace, folder: Path) -> None:
     chained = str(options.get("method")).lower() == "jaccard" and "db" not in options
     with hadoop.working():
         hadoop.fetch(jobs.run_chain() if chained else jobs.gather_evidence(), folder / "result")
-    recognition.learn(folder / "result", options)
+    recognition.learn_files(folder / "result", options, jobs.logs.sizes)

@@ -15,7 +15,7 @@ from py4j.protocol import Py4JError
 from pyspark import RDD, SparkConf, SparkContext
 from pyspark.serializers import NoOpSerializer
 
-from . import program
+from . import program, recognition
 from .bundle import Bundle
 from .program import Failure
 
@@ -93,7 +93,8 @@ class Spark:
             if not matches:
                 raise Failure(f"{pattern}: no such file or folder")
             for status in matches:
-                add(system, status)
+                if not recognition.is_hidden(status.getPath().toString(), pattern):
+                    add(system, status)
         return found
 
     def head(self, name: str, size: int) -> bytes:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from . import recognition
 from .bundle import Bundle
@@ -19,10 +19,18 @@ def piece_size(total: int, largest: int, cores: int) -> int:
     return min(largest, max(SMALLEST_SHARED_PIECE, -(-total // (rounds * cores))))
 
 
+def has_parquet(spark: Spark, sizes: dict[str, int]) -> bool:
+    """Its library is large, so it is shipped only if a file of some name's ending is Parquet."""
+    one_of_each = {PurePath(path).suffix: path for path, size in sizes.items() if size}
+    return any(spark.head(path, 4) == recognition.PARQUET for path in one_of_each.values())
+
+
 class Recognition:
-    def __init__(self, spark: Spark, arguments: argparse.Namespace, options: Options) -> None:
+    def __init__(
+        self, spark: Spark, arguments: argparse.Namespace, options: Options, with_parquet: bool = False
+    ) -> None:
         self.spark, self.arguments = spark, arguments
-        self.bundle = Bundle(spark.folder)
+        self.bundle = Bundle(spark.folder, with_parquet)
         self.mapper = spark.pipe(self.bundle, self.bundle.command("map", options))
         spark.ship(self.bundle)
 
@@ -56,5 +64,7 @@ def learn(arguments: argparse.Namespace, folder: Path) -> None:
         sizes = spark.sizes(arguments.inputs)
         if not sizes:
             raise Failure(f"{', '.join(arguments.inputs)}: there are no files")
-        result = Recognition(spark, arguments, arguments.options).gather_files(sizes)
-    recognition.learn(result, arguments.options)
+        result = Recognition(spark, arguments, arguments.options, has_parquet(spark, sizes)).gather_files(
+            sizes
+        )
+    recognition.learn_files(result, arguments.options, sizes)

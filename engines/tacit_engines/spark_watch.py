@@ -9,13 +9,21 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from pyspark.sql import SparkSession
+from pyspark.sql import SparkSession, functions
 
 from . import program, recognition, spark_learn
 from .program import Failure
 from .spark import Spark, running
 
 HEAD_MESSAGES = 1000
+BYTES = "ISO-8859-1"  # a character for each byte
+
+
+def unwrapped(column: str) -> Any:
+    """As `tacit watch` takes a message: without a schema registry's prefix, and a JSON object on one line."""
+    text = functions.regexp_replace(functions.decode(column, BYTES), r"(?s)\A\x00.{4}(?=\{)", "")
+    joined = functions.when(text.rlike(r"\A\{\r?\n"), functions.translate(text, "\r\n", "  ")).otherwise(text)
+    return functions.encode(joined, BYTES).alias(column)
 
 
 class Watch:
@@ -23,17 +31,22 @@ class Watch:
         self.spark, self.arguments = spark, arguments
         self.topic = re.fullmatch(r"kafka://([^/]+)/(.+)", arguments.source)
         self.tasks: spark_learn.Recognition | None = None
+        self.ships_parquet = False
         self.failure: Failure | None = None
 
     def source(self) -> Any:
         reader = SparkSession(self.spark.context).readStream
         settings = dict(setting.split("=", 1) for setting in self.arguments.source_option)
         if self.topic:
-            defaults = {"kafka.bootstrap.servers": self.topic[1], "subscribe": self.topic[2]}
+            defaults = {
+                "kafka.bootstrap.servers": self.topic[1],
+                "subscribe": self.topic[2],
+                "kafka.isolation.level": "read_committed",
+            }
             messages = reader.format("kafka").options(
                 **{**defaults, "startingOffsets": "earliest", **settings}
             )
-            return messages.load().where("value IS NOT NULL").select("value")
+            return messages.load().where("value IS NOT NULL").select(unwrapped("value"))
         # Spark only keeps track of which files are new. Tasks then read them as they do for `learn`.
         files = reader.format("binaryFile").options(**{"recursiveFileLookup": "true", **settings})
         schema = "path STRING, modificationTime TIMESTAMP, length LONG, content BINARY"
@@ -52,8 +65,21 @@ class Watch:
         return self.tasks.gather(batch._jdf.javaRDD().mapPartitions(self.tasks.mapper), 1)
 
     def gather_files(self, batch: Any) -> Path:
-        self.tasks = self.tasks or spark_learn.Recognition(self.spark, self.arguments, self.arguments.options)
-        return self.tasks.gather_files({unquote(path): length for path, length in batch.collect()})
+        source = self.spark.path(self.arguments.source)
+        pattern = source.getFileSystem(self.spark.hadoop).makeQualified(source).toString()
+        sizes = {unquote(path): length for path, length in batch.collect()}
+        sizes = {
+            path: size
+            for path, size in sizes.items()
+            if not recognition.is_hidden("/".join(path.split("/")[: pattern.count("/") + 1]), pattern)
+        }
+        has_parquet = spark_learn.has_parquet(self.spark, sizes)
+        if not self.tasks or has_parquet > self.ships_parquet:
+            self.tasks = spark_learn.Recognition(
+                self.spark, self.arguments, self.arguments.options, has_parquet
+            )
+            self.ships_parquet = has_parquet
+        return self.tasks.gather_files(sizes)
 
     def add(self, batch: Any, number: int) -> None:
         if self.topic and not self.tasks and batch.isEmpty():

@@ -38,6 +38,24 @@ def test_the_bundle_needs_no_library_of_the_node(tmp_path, monkeypatch):
     assert len(loaded) > 5 and {Path(path).parent for path in loaded} == {lib}
 
 
+def test_a_glob_passes_over_a_job_that_is_still_writing(run, tmp_path):
+    log = tacit("simulate", "--rows", 500).bytes
+    for folder in "done", "_temporary":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "part-0").write_bytes(log)
+    result = run.hadoop(
+        "learn",
+        f"file:{tmp_path}/*/part-*",
+        "--hosts",
+        "host",
+        "-D",
+        "mapreduce.framework.name=local",
+        "--work",
+        "/work",
+    )
+    assert result.bytes == tacit("learn", tmp_path, "--hosts", "host").bytes
+
+
 def test_recognition_survives_a_killed_task_and_a_repeated_job(cluster, run, logs, repository, tmp_path):
     def kill_a_task():
         for process in cluster.processes("nodemanager"):

@@ -5,6 +5,9 @@ import json
 import re
 import shutil
 
+import confluent_kafka
+import pyarrow
+import pyarrow.parquet
 import pytest
 from drivers import ODD_NAME, check_same_stages, meanwhile
 from sandbox import TOOLS
@@ -88,6 +91,58 @@ def test_a_folder_is_watched_and_a_replayed_batch_counts_once(run, logs, tmp_pat
     assert answers(db) == tacit("learn", folder).bytes
 
 
+def test_parquet_with_hosts_and_radio_in_a_job_that_replaces_itself(run, tmp_path):
+    rows = [
+        {
+            "imei": imei(f"3599994{n % 3}", n),
+            "ua": dalvik(f"Zed {n % 3}"),
+            "other": dalvik("Wrong 1"),
+            "sni": "www.example.org",
+            "rat": "LTE",
+        }
+        for n in range(600)
+    ]
+    for folder, part in {"day=1": rows[:200], "day=2": rows[200:], "_temporary": rows}.items():
+        (tmp_path / "lake" / folder).mkdir(parents=True)
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(part), tmp_path / "lake" / folder / "a.parquet")
+    options = ("--hosts", "sni", "--radio", "rat", "--add", "all")
+    job = ("learn", f"file:{tmp_path}/lake/*/*.parquet", "--db", tmp_path / "a.db", *options)
+    run.spark(*job, "--agent", "other", submit=LOCAL)
+    result = run.spark(*job, "--agent", "ua")
+    assert result.bytes == tacit("learn", tmp_path / "lake", "--agent", "ua", *options).bytes
+    assert {row["radio"] for row in result.rows} == {"4G"}
+
+
+def test_a_data_frame_is_enriched(run, repository, tmp_path):
+    script = tmp_path / "enrich.py"
+    script.write_text(
+        "import json, sys, pyspark.sql, tacit.spark\n"
+        "session = pyspark.sql.SparkSession.builder.getOrCreate()\n"
+        "frame = session.range(0, 3, 1, 4).selectExpr('359999220000000 + id * 10000000 AS imei', 'now() t')\n"
+        "enriched = tacit.spark.enrich(frame, sys.argv[1], add=['tac', 'model', 'records'])\n"
+        "print(json.dumps(enriched.drop('t').collect()))\n"
+    )
+    printed = run.command("spark-submit", script, repository).out
+    assert json.loads(re.search(r"^\[\[.*", printed, re.MULTILINE)[0]) == [
+        [359999220000000, "35999922", "Old 1", 1],
+        [359999230000000, "35999923", None, None],
+        [359999240000000, "35999924", None, None],
+    ]
+
+
+def produce(address, rows):
+    """As JSON, also laid out or behind a schema registry's prefix; first in an aborted transaction."""
+    producer = confluent_kafka.Producer({"bootstrap.servers": address, "transactional.id": "test"})
+    producer.init_transactions(60)
+    for end in producer.abort_transaction, producer.commit_transaction:
+        producer.begin_transaction()
+        for number, row in enumerate(rows):
+            prefix = b"\0\0\0\0\n" if number % 3 == 1 else b""
+            producer.produce("xdr", prefix + json.dumps(row, indent=1 if number % 2 else None).encode())
+        producer.flush(60)
+        end(60)
+
+
 def test_a_topic_is_watched(cluster, run, tmp_path):
     rows = [{"imei": imei(f"3599993{n % 3}", n), "user_agent": dalvik(f"Zé {n % 3}")} for n in range(600)]
     log = tmp_path / "messages"
@@ -95,7 +150,7 @@ def test_a_topic_is_watched(cluster, run, tmp_path):
     broker, place, db = ROOT / "engines/kafka/broker", cluster.folder / "kafka", tmp_path / "a.db"
     try:
         address = run.command(broker, "start", place).out.strip()
-        run.command("sh", "-c", '"$0" produce "$1" xdr < "$2"', broker, place, log)
+        produce(address, rows)
         jars = ("--jars", ",".join(map(str, (TOOLS / "spark-kafka").glob("*.jar"))))
         batches = ("--source-option", "maxOffsetsPerTrigger=400")
         run.spark(
