@@ -1,5 +1,5 @@
 /* HTTP and SIP heads. Cutting one short may hide its agent, but never changes it. */
-#include "ingest/capture/head.h"
+#include "ingest/capture/traffic/head.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,7 @@
 """What the tests of captures share."""
 
+import itertools
+
 import packets
 from network import START
 from support import tacit
@@ -19,6 +21,17 @@ def capture(sent, start=START, step=100_000, **settings):
 
 def extract(sent, *arguments, status=0):
     return tacit("extract", "-", *arguments, stdin=capture(sent), status=status)
+
+
+def extract_at(moments, *arguments):
+    """Each moment is its second and its packets, which follow each other by a millisecond."""
+    frames = [frame for second, sent in moments for frame in timed(sent, START + round(second * 10**6), 1000)]
+    return tacit("extract", "-", *arguments, stdin=packets.pcap(frames))
+
+
+def segments(data, cuts, sequence=1000, source_port=40000, port=80):
+    edges = itertools.pairwise([0, *cuts, len(data)])
+    return [packets.tcp(CLIENT, data[start:end], sequence + start, source_port, port) for start, end in edges]
 
 
 def get(host, client=CLIENT, agent=AGENT):

@@ -85,6 +85,30 @@ def register(imei: str, agent: str, call: str = "1", domain: str = "ims.example.
     ).encode()
 
 
+def client_hello(host: str, before: int = 0, after: int = 0, record_size: int = 16384) -> bytes:
+    """With so many bytes of other extensions on each side of the name."""
+
+    def vector(content: bytes) -> bytes:
+        return struct.pack(">H", len(content)) + content
+
+    def other(kind: int, size: int) -> bytes:
+        return (
+            struct.pack(">H", kind) + vector(bytes(place * 7 % 251 for place in range(size))) if size else b""
+        )
+
+    name = b"\0\0" + vector(vector(b"\0" + vector(host.encode()))) if host else b""
+    body = b"\3\3" + bytes(range(32)) + b"\x20" + bytes(32) + vector(b"\x13\1\xc0\x2f") + b"\1\0"
+    body += vector(other(0x1A1A, before) + name + other(0x2A2A, after))
+    message = b"\1\0" + vector(body)
+    starts = range(0, len(message), record_size)
+    return b"".join(b"\x16\3\1" + vector(message[start : start + record_size]) for start in starts)
+
+
+def question(host: str, ident: int = 1, kind: int = 1, flags: int = 0x0100) -> bytes:
+    name = b"".join(bytes([len(label)]) + label.encode() for label in host.split(".") if label)
+    return struct.pack(">6H", ident, flags, 1, 0, 0, 0) + name + struct.pack(">BHH", 0, kind, 1)
+
+
 def pcap_header(link: int = ETHERNET, order: str = "<", nano: bool = False) -> bytes:
     return struct.pack(order + "IHHIIII", 0xA1B23C4D if nano else 0xA1B2C3D4, 2, 4, 0, 0, 262144, link)
 

@@ -11,7 +11,9 @@ import pytest
 from captures import AGENT, CLIENT, ONE, TWO, capture, extract, get, joins, timed
 from network import MODELS, START, Network
 from signalling import Gtpv2
-from support import TACIT, tacit
+from support import TACIT, needs_pcap, tacit
+
+pytestmark = needs_pcap
 
 SENT = [*Gtpv2(ONE, CLIENT).create(), get("a"), get("b")]
 BOTH = [("a", ONE), ("b", ONE)]

@@ -6,10 +6,15 @@ from collections import Counter
 
 import packets
 import pytest
+from captures import CLIENT, ONE, capture, get, segments
 from network import Network
-from support import SHARED, needs_shared, tacit
+from signalling import Gtpv1, Gtpv2, Radius
+from support import SHARED, needs_pcap, needs_shared, tacit
+
+pytestmark = needs_pcap
 
 IDENTITIES = ["gtp.ext_imeisv", "gtpv2.mei", "pfcp.user_id.imei", "radius.3GPP_IMEISV"]
+RADIOS = [(Gtpv1, 2), (Gtpv2, 10), (Radius, 6)]
 
 
 def tshark(path, fields, *arguments):
@@ -35,6 +40,45 @@ def test_identities_and_agents_equal_tsharks(path):
     assert identities(path) == {value for field in IDENTITIES for value in seen[field]}
     agents = [row["user_agent"] for row in tacit("extract", "--all", path).rows]
     assert list(filter(None, agents)) == seen["http.user_agent"]
+
+
+def assert_hosts_equal_tsharks(path):
+    fields = ["tls.handshake.extensions_server_name", "dns.qry.name", "http.host"]
+    # Neither a response nor the packet that an ICMP error quotes is a question.
+    wanted = "not icmp and not icmpv6 and not dns.flags.response == 1 and not mdns and not ssdp or frame.number == 1"
+    seen = tshark(path, fields, "-o", "tcp.reassemble_out_of_order:TRUE", "-Y", wanted)
+    rows = tacit("extract", "--all", "--hosts", "host", path).rows
+    registered = {row["host"] for row in tacit("extract", "--all", path).rows} - set(seen["http.host"])
+    assert {row["host"] for row in rows} - registered - {""} == {
+        name for field in fields for name in seen[field]
+    }
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["open5gs-*", "magma-*", "5g-*", "zeek-gtp1_*"])
+def test_real_hosts_equal_tsharks(name):
+    assert_hosts_equal_tsharks(next((SHARED / "real/captures").glob(name)))
+
+
+def test_tshark_reads_hosts_and_radio_types_as_we_do(tmp_path):
+    sessions = [
+        kind(ONE, f"10.0.0.{9 + number}", control=number * 2, teid=number, radio=number)
+        for kind, number in RADIOS
+    ]
+    sent = [
+        packet for each in sessions for packet in [*each.create(), get(f"{each.radio}.example", each.ipv4)]
+    ]
+    sent += segments(packets.client_hello("late.example", 1500), [700, 1400], port=443)
+    sent += segments(
+        packets.client_hello("split.example", 99, 99, record_size=64), [3], source_port=40001, port=443
+    )
+    sent += [packets.udp(CLIENT, "192.0.2.53", 53, packets.question("_sip._udp.Example.org", kind=33), 40002)]
+    path = tmp_path / "names.pcap"
+    path.write_bytes(capture(sent))
+    assert_hosts_equal_tsharks(path)
+    fields = ["gtp.ext_rat_type", "gtpv2.rat_type", "radius.3GPP_RAT_Type"]
+    assert list(tshark(path, fields).values()) == [[str(number)] for _, number in RADIOS]
+    assert [row["radio"] for row in tacit("extract", path, "--radio", "radio").rows] == ["2G", "5G", "4G"]
 
 
 @needs_shared

@@ -5,10 +5,12 @@ import struct
 
 import packets
 import pytest
-from captures import AGENT, CLIENT, CLIENT_6, ONE, TWO, capture, extract, get, joins
+from captures import AGENT, CLIENT, CLIENT_6, ONE, TWO, capture, extract, get, joins, segments
 from packets import ethernet, fragments, gtp_u, http, ip, register, tcp, udp
 from signalling import PROTOCOLS, Gtpv2
-from support import tacit
+from support import needs_pcap, tacit
+
+pytestmark = needs_pcap
 
 SESSION = Gtpv2(ONE, CLIENT, CLIENT_6)
 HEAD = http(AGENT)
@@ -16,11 +18,6 @@ HEAD = http(AGENT)
 
 def agents(sent):
     return [row["user_agent"] for row in extract(SESSION.create() + sent).rows]
-
-
-def segments(data, cuts, sequence=1000, port=40000):
-    edges = [0, *cuts, len(data)]
-    return [tcp(CLIENT, data[start:end], sequence + start, port) for start, end in itertools.pairwise(edges)]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -34,7 +31,7 @@ def test_three_segments_in_any_order_with_retransmissions():
     orders = [order for order in itertools.product(range(3), repeat=5) if len(set(order)) == 3]
     sent = []
     for number, order in enumerate(orders):
-        parts = segments(HEAD, [20, 60], port=2000 + number)
+        parts = segments(HEAD, [20, 60], source_port=2000 + number)
         sent += [parts[place] for place in order]
     result = tacit("extract", "-", stdin=capture(SESSION.create() + sent, step=100))
     assert [row["user_agent"] for row in result.rows] == [AGENT] * len(orders)
@@ -145,6 +142,23 @@ MIRRORS = {
     "vxlan": lambda packet: ethernet(
         udp("192.0.2.5", "192.0.2.6", 4789, b"\x08" + bytes(7) + ethernet(packet))
     ),
+    "erspan 3 of ip": lambda packet: ethernet(gre(0x1000, 0x22EB, bytes(14) + b"\x08\0" + packet)),
+    "pseudowire": lambda packet: bytes(12) + b"\x88\x47\0\2\1\x40" + bytes(4) + ethernet(packet),
+    **{
+        f"pseudowire to {first:02x}:": lambda packet, first=first: (
+            bytes(12) + b"\x88\x47\0\2\1\x40" + bytes([first]) + ethernet(packet)[1:]
+        )
+        for first in (0x00, 0x45, 0x60, 0xA0)
+    },
+    "mpls in udp": lambda packet: ethernet(
+        udp("192.0.2.5", "192.0.2.6", 6635, b"\0\2\1\x40" + packet, 50000)
+    ),
+    "linux vxlan": lambda packet: ethernet(
+        udp("192.0.2.5", "192.0.2.6", 8472, b"\x08" + bytes(7) + ethernet(packet))
+    ),
+    "vxlan-gpe": lambda packet: ethernet(
+        udp("192.0.2.5", "192.0.2.6", 4790, b"\x0c\0\0\1" + bytes(4) + packet)
+    ),
     "geneve": lambda packet: ethernet(udp("192.0.2.5", "192.0.2.6", 6081, b"\1\0\x08\0" + bytes(8) + packet)),
 }
 LINKS = {0: b"\2\0\0\0", 101: b"", 228: b"", 113: bytes(14) + b"\x08\0", 276: b"\x08\0" + bytes(18)}
@@ -154,6 +168,26 @@ LINKS = {0: b"\2\0\0\0", 101: b"", 228: b"", 113: bytes(14) + b"\x08\0", 276: b"
 def test_tags_and_mirrors(wrap):
     frames = enumerate(map(wrap, [*SESSION.create(), SESSION.uplink(get("a"))]))
     assert joins(tacit("extract", "-", "--strict", stdin=packets.pcap(frames))) == [("a", ONE)]
+
+
+SHUT = {
+    "PPPoE": bytes(12) + b"\x88\x64\x11\0\0\1\0\0\0\x21" + get("a"),
+    "IPsec": ethernet(ip(CLIENT, CLIENT, 50, bytes(40))),
+    "SCTP": ethernet(ip(CLIENT, CLIENT, 132, bytes(40))),
+    "L2TP": ethernet(udp(CLIENT, CLIENT, 1701, bytes(6) + get("a"))),
+    "its IP protocol": ethernet(ip(CLIENT, CLIENT, 253, get("a"))),
+    "its EtherType": bytes(12) + b"\x88\xe5" + get("a"),
+    "its MPLS": bytes(12) + b"\x88\x47\0\2\1\x40" + b"\xff" * 40,
+    "its GTP-U tunnel": ethernet(SESSION.uplink(ethernet(get("a")))),
+    "a subscriber's own tunnel": ethernet(SESSION.uplink(ip(CLIENT, CLIENT, 4, get("a")))),
+}
+
+
+def test_what_is_not_unwrapped_is_counted_by_reason():
+    upkeep = [bytes(12) + b"\x08\x06" + bytes(28), ethernet(ip(CLIENT, CLIENT, 1, bytes(8)))]
+    result = tacit("extract", "-", "--strict", stdin=packets.pcap(enumerate([*SHUT.values(), *upkeep])))
+    assert all(f"skipped 1 packet: {reason}" in result.err for reason in SHUT)
+    assert result.err.count("skipped") == len(SHUT)
 
 
 @pytest.mark.parametrize("link", LINKS)

@@ -7,7 +7,9 @@ import pytest
 from captures import AGENT, CLIENT, CLIENT_6, ONE, TWO, capture, extract, get, joins
 from network import START, Network
 from signalling import PROTOCOLS, Gtpv1, Gtpv2, Pfcp, Radius, tbcd, v1, v2
-from support import tacit
+from support import needs_pcap, tacit
+
+pytestmark = needs_pcap
 
 every_protocol = pytest.mark.parametrize("kind", PROTOCOLS)
 tunnelled_protocols = pytest.mark.parametrize("kind", [Gtpv1, Gtpv2, Pfcp])

@@ -1,7 +1,7 @@
 #include "unit/check.h"
 
-#include "ingest/capture/assembly.h"
-#include "ingest/capture/registry.h"
+#include "ingest/capture/tables/assembly.h"
+#include "ingest/capture/tables/registry.h"
 
 enum { ITEMS = 600, STEPS = 20000, STREAM_BYTES = 400 };
 

@@ -1,5 +1,5 @@
 /* Packets as a source of typed rows, `time imei cell host user_agent`: one for each request that could be
- * joined to its handset. */
+ * joined to its handset. The option `hosts` adds rows for TLS and DNS, and `radio` adds a column. */
 #pragma once
 
 #include "ingest/typed/source.h"
@@ -8,8 +8,8 @@
 
 /* Shared by a feed and the capture that it reads. */
 typedef struct packet_cursor {
-    /* Packets up to this one only renew the sessions, and give no rows. Each batch moves it to its last
-     * packet. */
+    /* Packets up to this one only renew the sessions, and give no rows. Each batch moves it to the last
+     * packet whose rows have all been given. */
     uint64_t packet;
     const atomic_bool *cancelled; /* ends the capture */
 } packet_cursor;

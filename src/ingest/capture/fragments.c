@@ -1,9 +1,14 @@
-/* IP reassembly, outside tunnels and inside them. */
-#include "ingest/capture/assembly.h"
-#include "ingest/capture/state.h"
+#include "ingest/capture/fragments.h"
+
+#include "ingest/capture/tables/assembly.h"
+#include "ingest/capture/tables/waiting.h"
 
 /* IPv4 has 65,536 ids. An older fragment might belong to an earlier datagram with the same id. */
 enum { FURTHEST_PACKETS = 60000 };
+
+struct fragments {
+    waiting datagrams;
+};
 
 typedef struct datagram {
     waiter wait;
@@ -12,24 +17,29 @@ typedef struct datagram {
     uint64_t first_packet;
 } datagram;
 
-static const loss_reason incomplete = {"datagram", {"a fragment of it is not in the capture", true}, false};
-static const loss_reason bad_fragment = {"packet", {"malformed IP fragment", false}, false};
+static const loss_reason incomplete = {"datagram", {"a fragment of it is not in the capture", true}, SKIPPED};
+static const loss_reason bad_fragment = {"packet", {"malformed IP fragment", false}, SKIPPED};
 static const loss_reason datagram_evicted = {
-    "datagram", {"the fragment table is full; give it more with --memory", false}, true};
+    "datagram", {"the fragment table is full; give it more with --memory", false}, EVICTED};
 
-static void end_datagram(capture *self, waiter *item, wait_end how) {
+static void end_datagram(waiting *table, waiter *item, wait_end how) {
     datagram *ended = (datagram *)item;
-    self->out_of_memory |= ended->parts.bytes.failed;
+    table->run->out_of_memory |= ended->parts.bytes.failed;
     buffer_free(&ended->parts.bytes);
     if (how != WAIT_DONE)
-        capture_lose(self, how == WAIT_EVICTED ? &datagram_evicted : &incomplete);
+        run_lose(table->run, how == WAIT_EVICTED ? &datagram_evicted : &incomplete);
 }
 
-const waiting_kind fragment_kind = {sizeof(datagram), SECONDS(30), end_datagram};
+fragments *fragments_new(capture_run *run, size_t most_bytes) {
+    static const waiting_kind kind = {sizeof(datagram), SECONDS(30), end_datagram};
+    fragments *self = g_new(fragments, 1);
+    self->datagrams = (waiting){.kind = &kind, .run = run, .most_bytes = most_bytes};
+    return self;
+}
 
-static bool add_to(const capture *self, datagram *open, fragment place, slice bytes) {
+static bool add_to(const capture_run *run, datagram *open, fragment place, slice bytes) {
     size_t end = place.offset + bytes.size;
-    if (self->packets - open->first_packet > FURTHEST_PACKETS ||
+    if (run->packets - open->first_packet > FURTHEST_PACKETS ||
         (open->size && (place.is_last ? end != open->size : end > open->size)) ||
         !assembly_add(&open->parts, place.offset, bytes))
         return false;
@@ -38,38 +48,40 @@ static bool add_to(const capture *self, datagram *open, fragment place, slice by
     return true;
 }
 
-static void decode_whole(capture *self, packet *around, datagram *open, unsigned next_header) {
-    slice whole = first_bytes(assembly_from(&open->parts, 0), open->size);
-    /* Decoding may evict from this table, so the bytes leave it first. */
-    buffer kept = open->parts.bytes;
+bool fragments_add(fragments *self, const envelope *around, fragment place, slice bytes, buffer *whole) {
+    waiting *table = &self->datagrams;
+    if (around->is_cut || !bytes.size || place.offset + bytes.size > LONGEST_ASSEMBLY) {
+        run_lose_malformed(table->run, around->is_cut, &bad_fragment);
+        return false;
+    }
+    uint64_t key = DIGEST(table->run, WORDS(around->source), WORDS(around->destination), place.id,
+                          place.next_header, WORDS(around->tunnel.gateway), around->tunnel.id);
+    datagram *open = waiting_find(table, key);
+    if (!open || !add_to(table->run, open, place, bytes)) {
+        if (open)
+            waiting_end(table, &open->wait, WAIT_ABANDONED);
+        if (!(open = waiting_add(table, key)))
+            return false;
+        open->first_packet = table->run->packets;
+        add_to(table->run, open, place, bytes);
+    }
+    if (!open->size || assembly_from(&open->parts, 0).size < open->size) {
+        waiting_renew(table, &open->wait, open->parts.bytes.capacity);
+        return false;
+    }
+    /* Decoding it may evict from this table, so the bytes leave it first. */
+    *whole = open->parts.bytes;
+    whole->size = open->size;
     open->parts.bytes = (buffer){0};
-    waiting_end(&self->fragments, &open->wait, WAIT_DONE);
-    decode_ip_payload(self, around, next_header, whole);
-    buffer_free(&kept);
+    waiting_end(table, &open->wait, WAIT_DONE);
+    return true;
 }
 
-void take_fragment(capture *self, packet *around, fragment place, slice bytes) {
-    if (!place.offset && (around->is_cut || place.is_last)) {
-        decode_ip_payload(self, around, place.next_header, bytes);
-        return;
-    }
-    if (around->is_cut || !bytes.size || place.offset + bytes.size > LONGEST_ASSEMBLY) {
-        lose_malformed(self, around, &bad_fragment);
-        return;
-    }
-    uint64_t key = DIGEST(self, WORDS(around->source), WORDS(around->destination), place.id,
-                          place.next_header, WORDS(around->tunnel.gateway), around->tunnel.id);
-    datagram *open = waiting_find(&self->fragments, key);
-    if (!open || !add_to(self, open, place, bytes)) {
-        if (open)
-            waiting_end(&self->fragments, &open->wait, WAIT_ABANDONED);
-        if (!(open = waiting_add(&self->fragments, key)))
-            return;
-        open->first_packet = self->packets;
-        add_to(self, open, place, bytes);
-    }
-    if (open->size && assembly_from(&open->parts, 0).size >= open->size)
-        decode_whole(self, around, open, place.next_header);
-    else
-        waiting_renew(&self->fragments, &open->wait, open->parts.bytes.capacity);
+void fragments_abandon(fragments *self) {
+    waiting_clear(&self->datagrams);
+}
+
+void fragments_free(fragments *self) {
+    fragments_abandon(self);
+    g_free(self);
 }

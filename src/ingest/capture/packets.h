@@ -12,10 +12,11 @@ typedef struct frame {
 
 typedef enum { FRAME_READ, FRAMES_PAUSED, FRAMES_ENDED, FRAMES_CUT_SHORT, FRAMES_FAILED } frame_status;
 
+enum { ENDLESS_PATIENCE = -1, SILENCE_MILLISECONDS = 300 };
+
 typedef struct packet_reader {
-    /* Unless it `may_wait`, it pauses where the next packet may not have arrived. The frame lasts until the
-     * next call. */
-    frame_status (*next)(struct packet_reader *self, bool may_wait, frame *out, tacit_error **error);
+    /* It pauses when no packet comes within so many milliseconds. The frame lasts until the next call. */
+    frame_status (*next)(struct packet_reader *self, int patience, frame *out, tacit_error **error);
     void (*close)(struct packet_reader *self);
 } packet_reader;
 

@@ -9,9 +9,11 @@
 #include <pcap/pcap.h>
 #include <stdio_ext.h>
 
-enum { INPUT_BYTES = 256 << 10, USUAL_PACKET_BYTES = 16 << 10, MOST_INTERFACES = 4096 };
+enum { INPUT_BYTES = 256 << 10, MOST_INTERFACES = 4096 };
 
-enum { PCAP_MAGIC_START = 0xA1 };
+/* pcap */
+enum { PCAP_MAGIC_START = 0xA1, FILE_HEADER = 24, RECORD_HEADER = 16, PATCHED_RECORD_HEADER = 24 };
+#define PATCHED_MAGIC 0xA1B2CD34
 
 /* pcapng */
 enum { BLOCK_START = 12, INTERFACE_START = 16 };
@@ -25,7 +27,8 @@ typedef struct file_reader {
     packet_reader base;
     source *bytes;
     tacit_error *error; /* the source's */
-    bool at_end, may_block;
+    source *pipe;       /* the source underneath, if reading it may have to wait */
+    bool at_end, was_silent;
     pcap_t *pcap; /* NULL when the file ends within its header */
     int link;
 
@@ -94,17 +97,56 @@ static void start_block(file_reader *self) {
     self->block_left = MAX(number_at(self, 4, 4), BLOCK_START);
 }
 
+/* The size of the block or record at the offset, whose start must be there, and whether it is a packet. */
+static size_t unit_size(const file_reader *self, size_t offset, bool *is_packet) {
+    uint32_t type = number_at(self, offset, 4);
+    if (self->is_pcapng) {
+        *is_packet = type == PACKET_BLOCK || type == OLD_PACKET_BLOCK || type == SIMPLE_PACKET_BLOCK;
+        return MAX(number_at(self, offset + 4, 4), BLOCK_START);
+    }
+    *is_packet = type != self->magic || number_at(self, offset + 8, 4);
+    return !*is_packet ? FILE_HEADER
+                       : (size_t)number_at(self, offset + 8, 4) +
+                             (self->magic == PATCHED_MAGIC ? PATCHED_RECORD_HEADER : RECORD_HEADER);
+}
+
+/* Whether libpcap can take a packet without waiting, or would have to wait for a huge one anyway. */
+static bool has_packet(const file_reader *self) {
+    size_t held = self->end - self->start, offset = self->block_left;
+    bool is_packet = false;
+    while (!is_packet && offset <= held && held - offset >= BLOCK_START)
+        offset += unit_size(self, offset, &is_packet);
+    return self->at_end || (is_packet && offset <= held) || offset > INPUT_BYTES - BLOCK_START;
+}
+
+/* A decompressor may hold more than its silent pipe shows, so it is read, however long that takes, once it
+ * has paused. */
+static bool await_packet(file_reader *self, int patience) {
+    source *pipe = self->pipe;
+    if (patience == ENDLESS_PATIENCE || (patience && self->was_silent && pipe != self->bytes))
+        return true;
+    while (!has_packet(self)) {
+        bool has_peeked = self->bytes->peeked_start < self->bytes->peeked_end;
+        if (!has_peeked && pipe->is_silent(pipe, patience)) {
+            self->was_silent |= patience != 0;
+            return false;
+        }
+        fill(self, self->end - self->start + 1);
+    }
+    return true;
+}
+
 static ssize_t read_for_pcap(void *context, char *into, size_t capacity) {
     file_reader *self = context;
+    bool is_packet;
     if (self->is_pcapng && !self->block_left)
         start_block(self);
+    else if (!self->block_left) /* Record by record from a pipe, so that none hides in stdio's buffer. */
+        self->block_left = self->pipe && fill(self, BLOCK_START) ? unit_size(self, 0, &is_packet) : SIZE_MAX;
     if (!fill(self, 1))
         return 0;
-    size_t size = MIN(capacity, self->end - self->start);
-    if (self->is_pcapng) {
-        size = MIN(size, self->block_left);
-        self->block_left -= size;
-    }
+    size_t size = MIN(MIN(capacity, self->end - self->start), self->block_left);
+    self->block_left -= size;
     memcpy(into, self->input + self->start, size);
     self->start += size;
     return (ssize_t)size;
@@ -131,12 +173,13 @@ static bool skip_joined_header(file_reader *self, const struct pcap_pkthdr *head
     return true;
 }
 
-static frame_status next_frame(packet_reader *base, bool may_wait, frame *out, tacit_error **error) {
+static frame_status next_frame(packet_reader *base, int patience, frame *out, tacit_error **error) {
     file_reader *self = (file_reader *)base;
     if (!self->pcap)
         return end_of_input(self, FRAMES_CUT_SHORT, error);
-    if (!may_wait && self->may_block && self->end - self->start < USUAL_PACKET_BYTES)
+    if (self->pipe && !await_packet(self, patience))
         return FRAMES_PAUSED;
+    self->was_silent = false;
     struct pcap_pkthdr *header;
     const unsigned char *bytes;
     int status;
@@ -170,10 +213,11 @@ packet_reader *packets_open_file(source *bytes, tacit_error **error) {
     self->bytes = bytes;
     while (bytes->inner)
         bytes = bytes->inner;
-    self->may_block = bytes->descriptor < 0;
+    self->pipe = bytes->is_silent ? bytes : NULL;
     self->is_big_endian = fill(self, 4) && (uint8_t)self->input[0] == PCAP_MAGIC_START;
     self->magic = number_at(self, 0, 4);
     self->is_pcapng = self->magic == SECTION_BLOCK;
+    self->block_left = self->is_pcapng ? 0 : FILE_HEADER;
     char problem[PCAP_ERRBUF_SIZE] = "out of memory";
     FILE *file = fopencookie(self, "r", (cookie_io_functions_t){.read = read_for_pcap});
     if (file) {

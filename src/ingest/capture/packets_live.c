@@ -35,10 +35,11 @@ static bool should_end(live_reader *self) {
     return g_get_monotonic_time() > self->last_call;
 }
 
-static frame_status next_frame(packet_reader *base, bool may_wait, frame *out, tacit_error **error) {
+static frame_status next_frame(packet_reader *base, int patience, frame *out, tacit_error **error) {
     live_reader *self = (live_reader *)base;
-    /* It pauses after one wait, so that a silent link doesn't outlast a cancelled job. */
-    for (; !should_end(self); may_wait = false) {
+    /* Even endless patience ends, so that a silent link doesn't outlast a cancelled job. */
+    for (int left = patience == ENDLESS_PATIENCE ? DELIVERY_MILLISECONDS : patience; !should_end(self);
+         left -= DELIVERY_MILLISECONDS) {
         struct pcap_pkthdr *header;
         const unsigned char *bytes;
         int status = pcap_next_ex(self->pcap, &header, &bytes);
@@ -50,7 +51,7 @@ static frame_status next_frame(packet_reader *base, bool may_wait, frame *out, t
             fail(error, "cannot capture: %s", pcap_geterr(self->pcap));
             return FRAMES_FAILED;
         }
-        if (!may_wait)
+        if (left <= 0)
             return FRAMES_PAUSED;
         (void)poll(&(struct pollfd){pcap_get_selectable_fd(self->pcap), POLLIN, 0}, 1, DELIVERY_MILLISECONDS);
     }
