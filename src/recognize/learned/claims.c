@@ -3,6 +3,8 @@
  * either joins a better one that came in the same agents, or starts a claim of its own. */
 #include "recognize/learned/claims.h"
 
+#include "base/sort.h"
+
 #include <assert.h>
 #include <math.h>
 
@@ -50,11 +52,18 @@ static candidate_score weigh(const profile *traffic, const agent_statistics *kno
     return score;
 }
 
-static int by_votes(const void *left_address, const void *right_address) {
-    const candidate_score *left = left_address, *right = right_address;
-    if (left->votes != right->votes)
-        return left->votes > right->votes ? -1 : 1;
-    return (left->of > right->of) - (left->of < right->of);
+static void weigh_all(const profile *traffic, const agent_statistics *known, const verdict *before,
+                      candidate_score *scores) {
+    candidate_score unsorted[MOST_CANDIDATES];
+    uint64_t keys[2][MOST_CANDIDATES];
+    statistics_prefetch(known, traffic);
+    for (uint32_t index = 0; index < traffic->candidate_count; index++) {
+        unsorted[index] = weigh(traffic, known, before, &traffic->candidates[index]);
+        keys[0][index] = greatest_first(unsorted[index].votes, index);
+    }
+    const uint64_t *sorted = sort_words(keys[0], keys[1], traffic->candidate_count);
+    for (size_t rank = 0; rank < traffic->candidate_count; rank++)
+        scores[rank] = unsorted[(uint32_t)sorted[rank]];
 }
 
 /* Whether the longer is the shorter after a word without digits, as a brand would be. */
@@ -93,9 +102,7 @@ static bool absorb(claim *self, const profile *traffic, const candidate_score *l
 void claims_gather(claims *self, const profile *traffic, const agent_statistics *known, const verdict *before,
                    candidate_score *scores) {
     const float least_belief = 0.1F;
-    for (size_t index = 0; index < traffic->candidate_count; index++)
-        scores[index] = weigh(traffic, known, before, &traffic->candidates[index]);
-    qsort(scores, traffic->candidate_count, sizeof *scores, by_votes);
+    weigh_all(traffic, known, before, scores);
     self->count = 0;
     for (const candidate_score *next = scores; next < scores + traffic->candidate_count; next++) {
         if (next->belief < least_belief && next > scores)

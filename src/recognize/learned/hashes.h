@@ -34,6 +34,10 @@ static inline struct hash_cell *hash_index_cell(const hash_index *self, uint64_t
     return &self->cells[place];
 }
 
+static inline void hash_index_prefetch(const hash_index *self, uint64_t hash) {
+    __builtin_prefetch(&self->cells[hash * self->secret >> self->shift]);
+}
+
 /* NO_ID when absent. */
 static inline uint32_t hash_index_find(const hash_index *self, uint64_t hash) {
     const struct hash_cell *cell = hash_index_cell(self, hash);

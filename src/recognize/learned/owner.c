@@ -58,13 +58,15 @@ typedef struct interview {
     soft_count weight;
     size_t activity;
     double numerator, denominator;
-    float answers[QUESTIONS][2];
+    float (*answers)[2]; /* by question */
     struct residuals {
         float sum, squares, variance;
     } * residuals; /* by question, with the counts */
 } interview;
 
-static inline bool ask(interview *self, unsigned asked, bool answer) {
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+static ALWAYS_INLINE bool ask(interview *self, unsigned asked, bool answer) {
     float rate = self->rates[asked][self->activity];
     float *so_far = self->answers[asked];
     if (self->counts) {
@@ -78,12 +80,13 @@ static inline bool ask(interview *self, unsigned asked, bool answer) {
     }
     double likeness = self->likeness[asked];
     self->denominator *= likeness + so_far[false] + so_far[true];
-    self->numerator *= likeness * (answer ? rate : 1 - rate) + so_far[answer]++;
+    self->numerator *= likeness * fabsf((float)!answer - rate) + so_far[answer]++;
     return answer;
 }
 
 /* True if the handset has guests. */
-static bool ask_handset(interview *self, const observations *all, const hypothesis *as, unsigned voter) {
+static ALWAYS_INLINE bool ask_handset(interview *self, const observations *all, const hypothesis *as,
+                                      unsigned voter) {
     bool is_named = as->owner && voter_is_in(as->owner->claimed->voters, voter);
     bool is_sharing = ask(self, SHOWS_COMPUTER, voter_is_in(all->nameless[SYSTEM_COMPUTER], voter));
     for (system_group system = 0; system < PHONE_SYSTEMS; system++) {
@@ -103,7 +106,7 @@ static bool ask_handset(interview *self, const observations *all, const hypothes
     return is_sharing;
 }
 
-static void ask_device(interview *self, const observations *all) {
+static ALWAYS_INLINE void ask_device(interview *self, const observations *all) {
     const profile *traffic = all->seen->traffic;
     const host_evidence *hosts = &all->seen->hosts;
     self->activity = traffic->activities[0];
@@ -120,8 +123,9 @@ static void ask_device(interview *self, const observations *all) {
 
 static double log_answers(const observations *all, hypothesis *as) {
     const profile *traffic = all->seen->traffic;
+    float answers[QUESTIONS][2] = {0};
     interview asking = {all->rates->answers[all->has_hosts][as->class], all->rates->likeness[as->class],
-                        .numerator = 1, .denominator = 1};
+                        .answers = answers, .numerator = 1, .denominator = 1};
     for (size_t context = 0; as->owner && context < 2; context++)
         memcpy(asking.answers[SHOWS_OWN_NAME + context], as->owner->naming, sizeof as->owner->naming);
     double log_chance = 0;
@@ -276,9 +280,10 @@ static soft_count soft(double share) {
 static void count_hypothesis(const observations *all, const hypothesis *as, rate_counts *counts) {
     const profile *traffic = all->seen->traffic;
     struct residuals residuals[QUESTIONS] = {0};
+    float answers[QUESTIONS][2] = {0};
     interview asking = {all->rates->answers[all->has_hosts][as->class],
                         .counts = counts->answers[all->has_hosts][as->class], .weight = soft(as->chance),
-                        .residuals = residuals};
+                        .answers = answers, .residuals = residuals};
     counts->handsets[as->class] += soft(as->chance * traffic->handsets);
     size_t size = traffic->masked ? 0 : size_class(traffic->handsets);
     counts->classes[size][as->class] += asking.weight;

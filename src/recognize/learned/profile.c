@@ -2,17 +2,21 @@
  * busiest first, so that the limits here cut the same ones whatever the order of the evidence. */
 #include "recognize/learned/profile.h"
 
+#include "base/sort.h"
 #include "recognize/learned/priors.h"
 
 #include <assert.h>
 #include <math.h>
 
 enum {
-    MOST_DRAFTS = 8192,
+
     MOST_AGENTS_A_VOTER = 128,
     MOST_RELEASES = 48,
     ENOUGH_NAMING_VOTERS = 6,
-    NAMELESS_AGENTS = 1 << 13,
+    DRAFT_BITS = 13,
+    MOST_DRAFTS = 1 << DRAFT_BITS,
+    COMMON_AGENTS = 1 << 14,
+    COMMON_AGENT_BYTES = 3 << 20,
 };
 
 typedef struct draft_mention {
@@ -35,6 +39,13 @@ typedef struct device_row {
     bool is_hint;
 } device_row;
 
+/* What is counted of an agent or a hint. */
+typedef struct reading {
+    const phrase *phrases;
+    uint32_t count;
+    agent_traits traits;
+} reading;
+
 struct profiler {
     const agent_parser *parser;
     size_t kept;
@@ -44,19 +55,22 @@ struct profiler {
     handset_sample sample;
     device_row *rows;
     size_t row_count, row_capacity;
-    parsed_agent agent;
+    parsed_agent parsed;
+    reading agent;
     hash_index candidate_ids, mention_ids;
     draft_candidate candidates[MOST_DRAFTS];
     draft_mention mentions[MOST_DRAFTS];
+    uint64_t draft_order[2][MOST_DRAFTS];
     system_release releases[MOST_RELEASES];
     buffer drafted, text;
     voter_set naming; /* voters that showed a likely name */
 
-    /* The commonest agents name nothing and are on most devices, so they are remembered for the page. */
-    struct nameless_agent {
+    /* Agents with no likely name are on many devices, so they are remembered for the page. */
+    struct common_agent {
         uint32_t page, id;
-        agent_traits traits;
-    } nameless[NAMELESS_AGENTS];
+        reading read;
+    } common[COMMON_AGENTS];
+    arena common_phrases;
 };
 
 profiler *profiler_new(const agent_parser *parser, size_t kept_candidates) {
@@ -79,12 +93,14 @@ void profiler_free(profiler *self) {
     host_reader_free(&self->hosts);
     buffer_free(&self->drafted);
     buffer_free(&self->text);
+    arena_free(&self->common_phrases);
     free(self->rows);
     free(self);
 }
 
 void profiler_turn_page(profiler *self) {
     self->page++;
+    arena_clear(&self->common_phrases);
     host_reader_turn_page(&self->hosts);
 }
 
@@ -102,25 +118,49 @@ static void restart_text(buffer *text) {
     buffer_add_char(text, '\0');
 }
 
-static void parse_row(profiler *self, const device_row *row) {
-    struct nameless_agent *known = &self->nameless[row->seen->text % NAMELESS_AGENTS];
-    if (row->is_hint) {
-        hint_parse(&self->agent, *row->text, self->parser);
-    } else if (known->page == self->page && known->id == row->seen->text) {
-        self->agent.count = 0;
-        self->agent.traits = known->traits;
-    } else {
-        agent_parse(&self->agent, *row->text, self->parser);
-        if (!self->agent.count)
-            *known = (struct nameless_agent){self->page, row->seen->text, self->agent.traits};
+/* Spellings and makers point into the page, but keys into the parser. Without memory it is merely not kept.
+ */
+static void remember_if_common(profiler *self, uint32_t id) {
+    reading read = self->agent;
+    size_t size = read.count * sizeof *read.phrases;
+    for (const phrase *each = read.phrases; each < read.phrases + read.count; each++) {
+        if (each->cue > CUE_CODE)
+            return;
+        size += each->key.size;
     }
+    if (size) {
+        phrase *copies =
+            self->common_phrases.bytes < COMMON_AGENT_BYTES ? arena_alloc(&self->common_phrases, size) : NULL;
+        if (!copies)
+            return;
+        char *keys = mempcpy(copies, read.phrases, read.count * sizeof *copies);
+        for (phrase *each = copies; each < copies + read.count; keys += each++->key.size)
+            each->key.data = memcpy(keys, each->key.data, each->key.size);
+        read.phrases = copies;
+    }
+    self->common[id % COMMON_AGENTS] = (struct common_agent){self->page, id, read};
 }
 
-static void count_mention(profiler *self, draft_candidate *owner, const phrase *found,
+static void parse_row(profiler *self, const device_row *row) {
+    const struct common_agent *known = &self->common[row->seen->text % COMMON_AGENTS];
+    if (!row->is_hint && known->page == self->page && known->id == row->seen->text) {
+        self->agent = known->read;
+        return;
+    }
+    (row->is_hint ? hint_parse : agent_parse)(&self->parsed, *row->text, self->parser);
+    self->agent = (reading){self->parsed.phrases, (uint32_t)self->parsed.count, self->parsed.traits};
+    if (!row->is_hint)
+        remember_if_common(self, row->seen->text);
+}
+
+static uint64_t mention_identity(const phrase *found) {
+    return hash_join(hash_join(found->slots[SLOT_NARROW], hash_key(found->spelling)),
+                     found->maker.size ? hash_key(found->maker) : 0);
+}
+
+static void count_mention(profiler *self, draft_candidate *owner, const phrase *found, uint64_t identity,
                           const device_row *row) {
     const float promise_of_any_slot = 0.08F;
-    uint64_t identity = hash_join(hash_join(found->slots[SLOT_NARROW], hash_key(found->spelling)),
-                                  found->maker.size ? hash_key(found->maker) : 0);
     if (owner->made.mention_count == MOST_MENTIONS_A_CANDIDATE &&
         hash_index_find(&self->mention_ids, identity) == NO_ID)
         return;
@@ -143,7 +183,8 @@ static void count_mention(profiler *self, draft_candidate *owner, const phrase *
     made->records = (uint16_t)MIN(UINT16_MAX, made->records + row->records);
 }
 
-static void count_phrase(profiler *self, const phrase *found, const device_row *row, uint64_t agent_bit) {
+static void count_phrase(profiler *self, const phrase *found, uint64_t identity, const device_row *row,
+                         uint64_t agent_bit) {
     /* Unlikely phrases leave room for likely ones. */
     size_t room = found->cue > CUE_CODE ? MOST_DRAFTS : MOST_DRAFTS * 3 / 4;
     if (MAX(self->candidate_ids.count, self->mention_ids.count) >= room)
@@ -159,7 +200,7 @@ static void count_phrase(profiler *self, const phrase *found, const device_row *
     owner->made.agents |= agent_bit;
     owner->made.is_in_ims |= self->agent.traits.is_ims;
     owner->made.has_clear_end |= !found->runs_on || self->agent.traits.is_ims;
-    count_mention(self, owner, found, row);
+    count_mention(self, owner, found, identity, row);
 }
 
 static void count_release(profiler *self, system_release added, profile *out) {
@@ -174,10 +215,15 @@ static void count_release(profiler *self, system_release added, profile *out) {
 }
 
 static void count_row(profiler *self, const device_row *row, uint64_t agent_bit, profile *out) {
-    const parsed_agent *agent = &self->agent;
+    const reading *agent = &self->agent;
     const phrase *likeliest = NULL;
+    uint64_t identities[MOST_PHRASES];
+    for (size_t index = 0; index < agent->count; index++) {
+        hash_index_prefetch(&self->candidate_ids, agent->phrases[index].hash);
+        hash_index_prefetch(&self->mention_ids, identities[index] = mention_identity(&agent->phrases[index]));
+    }
     for (const phrase *each = agent->phrases; each < agent->phrases + agent->count; each++) {
-        count_phrase(self, each, row, agent_bit);
+        count_phrase(self, each, identities[each - agent->phrases], row, agent_bit);
         likeliest = each->cue > (likeliest ? likeliest->cue : CUE_CODE) ? each : likeliest;
     }
     agent_traits traits = agent->traits;
@@ -223,6 +269,11 @@ static bool list_rows(profiler *self, const evidence_page *page, size_t index, b
                 self->rows[self->row_count++] = (device_row){
                     *seen, &list.texts[(*seen)->text], (*seen)->records, 0, voters, kind == EVIDENCE_HINT};
         }
+    }
+    for (device_row *row = self->rows; row < self->rows + self->row_count; row++) {
+        __builtin_prefetch(row->text->data);
+        __builtin_prefetch(slice_end(*row->text));
+        __builtin_prefetch(&self->common[row->seen->text % COMMON_AGENTS]);
     }
     for (device_row *row = self->rows; row < self->rows + self->row_count; row++)
         row->order = hash_key(*row->text) + row->is_hint;
@@ -349,11 +400,14 @@ static void place_hosts(profile *self) {
     }
 }
 
-static int by_promise(const void *left_address, const void *right_address) {
-    const draft_candidate *left = left_address, *right = right_address;
-    if (left->promise != right->promise)
-        return left->promise > right->promise ? -1 : 1;
-    return (left->made.hash > right->made.hash) - (left->made.hash < right->made.hash);
+/* The low bits of each word are a draft's number. */
+static const uint64_t *sort_by_promise(profiler *self) {
+    for (uint32_t id = 0; id < self->candidate_ids.count; id++) {
+        const draft_candidate *each = &self->candidates[id];
+        self->draft_order[0][id] = greatest_first(
+            each->promise, (uint32_t)(each->made.hash >> (32 + DRAFT_BITS) << DRAFT_BITS) | id);
+    }
+    return sort_words(self->draft_order[0], self->draft_order[1], self->candidate_ids.count);
 }
 
 /* Most mentions of a candidate share their texts. */
@@ -380,7 +434,7 @@ static bool keep_candidate(profiler *self, const draft_candidate *draft, arena *
 }
 
 static bool keep_drafts(profiler *self, arena *storage, profile *out) {
-    qsort(self->candidates, self->candidate_ids.count, sizeof *self->candidates, by_promise);
+    const uint64_t *order = sort_by_promise(self);
     out->candidate_count = MIN(self->candidate_ids.count, self->kept);
     out->candidates = arena_alloc(storage, (out->candidate_count + 1) * sizeof *out->candidates);
     out->releases = arena_alloc(storage, (out->release_count + 1) * sizeof *out->releases);
@@ -389,7 +443,8 @@ static bool keep_drafts(profiler *self, arena *storage, profile *out) {
     memcpy(out->releases, self->releases, out->release_count * sizeof *out->releases);
     restart_text(&self->text);
     for (size_t each = 0; each < out->candidate_count; each++)
-        if (!keep_candidate(self, &self->candidates[each], storage, &out->candidates[each]))
+        if (!keep_candidate(self, &self->candidates[order[each] % MOST_DRAFTS], storage,
+                            &out->candidates[each]))
             return false;
     return !self->text.failed && (out->text = arena_copy(storage, buffer_text(&self->text)));
 }

@@ -108,6 +108,16 @@ static void add_contribution(name_statistics *sum, name_statistics added, float 
         sum->radios[radio] += sign * added.radios[radio];
 }
 
+void statistics_prefetch(const agent_statistics *self, const profile *traffic) {
+    for (const candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count;
+         name++) {
+        __builtin_prefetch(&self->names[name->name]);
+        __builtin_prefetch(&self->names[name->name].radios[RADIO_TYPES - 1]);
+        for (size_t level = SLOT_NARROW; level < SLOT_LEVELS; level++)
+            __builtin_prefetch(&self->slots[name->mentions->slots[level]]);
+    }
+}
+
 name_statistics statistics_of_name(const agent_statistics *self, const profile *traffic,
                                    const candidate *name, const verdict *before) {
     name_statistics others = self->names[name->name];

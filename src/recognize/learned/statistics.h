@@ -41,6 +41,8 @@ void statistics_bind(agent_statistics *self, profile *traffic);
 /* Forgets the last round's verdicts, and learns from these. */
 void statistics_learn(agent_statistics *self, profile *profiles, const verdict *verdicts, size_t count);
 
+/* Starts to fetch from memory what the next two will read. */
+void statistics_prefetch(const agent_statistics *self, const profile *traffic);
 /* What the other devices say of a name. */
 name_statistics statistics_of_name(const agent_statistics *self, const profile *traffic,
                                    const candidate *name, const verdict *before);

@@ -44,7 +44,9 @@ bool is_apple_identifier(const word_list *agent, size_t index) {
 
 const known_brand *leading_brand(const word_list *agent, span words) {
     enum { SHORTEST_GLUED = 5 };
-    const known_brand *brand = brand_leading(words_key(agent, words.first, words.end));
+    const known_brand *brand = agent->words[words.first].may_start_brand
+                                   ? brand_leading(words_key(agent, words.first, words.end))
+                                   : NULL;
     if (!brand)
         return NULL;
     size_t size = strlen(brand->key), end = agent->words[words.first].key_begin + size;

@@ -60,7 +60,7 @@ static uint32_t edge_slot(const word_list *agent, const phrase *self, size_t edg
     if (self->cue == CUE_PART || self->words.end - self->words.first == 1 || agent->words[edge].has_digit)
         return 0;
     uint64_t side = (uint64_t)self->slots[SLOT_NARROW] << 1 | (edge == self->words.first);
-    return (uint32_t)hash_join(side, hash_key(words_key(agent, edge, edge + 1)));
+    return (uint32_t)hash_join(side, agent->words[edge].hash);
 }
 
 /* Android's apps fill in a template, but other phones' agents were written by hand, and the words after a
@@ -82,16 +82,16 @@ static void add_phrase(parsed_agent *self, const field *in, span words, cue why)
     if (self->count == MOST_PHRASES || words.end - words.first > MOST_NAME_WORDS ||
         words_text(agent, words.first, words.end).size > MOST_NAME_BYTES || !is_nameable(agent, words, why))
         return;
-    slice whole = words_key(agent, words.first, words.end), key = without_brands(whole);
-    uint64_t hash = hash_key(key);
-    if (vocabulary_find(&self->parser->words, key.size == whole.size ? hash : hash_key(whole)).is_stop_word)
+    slice whole = words_key(agent, words.first, words.end),
+          key = agent->words[words.first].may_start_brand ? without_brands(whole) : whole;
+    if (vocabulary_find(&self->parser->words, vocabulary_hash(whole)).is_stop_word)
         return;
     size_t lead = words.first - in->words.first, trail = in->words.end - words.end;
     const word *first = &agent->words[words.first], *after = &agent->words[in->words.end];
     phrase *added = &self->phrases[self->count++];
     *added = (phrase){.words = words,
                       .key = key,
-                      .hash = hash,
+                      .hash = hash_key(key),
                       .maker = !lead                      ? in->previous
                                : lead <= MOST_BRAND_WORDS ? words_text(agent, in->words.first, words.first)
                                                           : (slice){0},

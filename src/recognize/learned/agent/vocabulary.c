@@ -69,17 +69,27 @@ const platform_facts platforms[PLATFORMS] = {
 };
 
 static meaning *enter(vocabulary *self, slice key) {
-    return &self->meanings[hash_index_add(&self->keys, hash_key(key))];
+    char padded[KEY_PADDING] = "";
+    if (key.size <= KEY_PADDING)
+        key.data = memcpy(padded, key.data, key.size);
+    uint64_t hash = vocabulary_hash(key);
+    uint32_t number = hash_index_number(&self->keys, true, hash);
+    uint16_t *only = &self->only_entry[hash >> (64 - VOCABULARY_BITS)];
+    *only = *only && *only != number ? SEVERAL_WORDS : (uint16_t)MIN(number, SEVERAL_WORDS);
+    self->entries[number].hash = hash;
+    return &self->entries[number].meaning;
 }
 
 bool vocabulary_init(vocabulary *self, const dictionary *stop_words) {
     enum { MOST_OWN_WORDS = 1024 };
     size_t most = MOST_OWN_WORDS + stop_words->count;
-    self->meanings = calloc(most, sizeof *self->meanings);
-    if (!hash_index_init(&self->keys, most) || !self->meanings)
+    *self = (vocabulary){.entries = calloc(most + 1, sizeof *self->entries)};
+    if (!hash_index_init(&self->keys, most) || !self->entries)
         return false;
-    for (size_t index = 0; index < known_brand_count; index++)
-        enter(self, slice_of(known_brands[index].key))->role = ROLE_BRAND;
+    for (const known_brand *each = known_brands; each < known_brands + known_brand_count; each++) {
+        enter(self, slice_of(each->key))->role = ROLE_BRAND;
+        self->brand_starts[each->key[0] & 31] |= 1U << (each->key[1] & 31);
+    }
     for (const struct word_group *group = groups; group < groups + G_N_ELEMENTS(groups); group++)
         for (slice rest = slice_of(group->keys); rest.size;)
             *enter(self, slice_take(&rest, ' ')) =
@@ -100,5 +110,5 @@ bool vocabulary_init(vocabulary *self, const dictionary *stop_words) {
 
 void vocabulary_free(vocabulary *self) {
     hash_index_free(&self->keys);
-    free(self->meanings);
+    free(self->entries);
 }

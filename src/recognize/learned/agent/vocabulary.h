@@ -1,6 +1,8 @@
 /* The words of platforms and browsers that User-Agents are built from. None of them is a model. */
 #pragma once
 
+#include "base/digits.h"
+
 #include "recognize/learned/hashes.h"
 
 /* What sent an agent. Where an agent has words of several, the last here wins: Windows Phone poses as
@@ -68,17 +70,42 @@ typedef struct meaning {
     uint8_t tag; /* a model_tag */
 } meaning;
 
+enum { VOCABULARY_BITS = 14, SEVERAL_WORDS = UINT16_MAX, KEY_PADDING = 16 };
+
 typedef struct vocabulary {
     hash_index keys;
-    meaning *meanings;
+    struct vocabulary_entry {
+        uint64_t hash;
+        meaning meaning;
+    } * entries; /* by hash_index_number */
+    /* By a hash's top bits, the only entry that it can be. Whether a word is known is a coin toss, which this
+     * settles without a branch. */
+    uint16_t only_entry[1 << VOCABULARY_BITS];
+    uint32_t brand_starts[32]; /* by the low bits of a key's first two bytes */
 } vocabulary;
 
 /* False when out of memory. */
 bool vocabulary_init(vocabulary *self, const dictionary *stop_words);
 void vocabulary_free(vocabulary *self);
 
-/* `key` is the hash of a word's or a name's key. */
-static inline meaning vocabulary_find(const vocabulary *self, uint64_t key) {
-    uint32_t id = hash_index_find(&self->keys, key);
-    return id == NO_ID ? (meaning){0} : self->meanings[id];
+/* Quicker than hash_key, for a key of which KEY_PADDING bytes may be read. */
+static inline uint64_t vocabulary_hash(slice key) {
+    static const char kept[2 * KEY_PADDING] =
+        "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
+    if (G_UNLIKELY(key.size > KEY_PADDING))
+        return hash_key(key);
+    const char *mask = kept + KEY_PADDING - key.size;
+    return hash_join(word_at(key.data) & word_at(mask), word_at(key.data + 8) & word_at(mask + 8));
+}
+
+static inline meaning vocabulary_find(const vocabulary *self, uint64_t hash) {
+    uint32_t number = self->only_entry[hash >> (64 - VOCABULARY_BITS)];
+    if (G_UNLIKELY(number == SEVERAL_WORDS))
+        number = hash_index_find(&self->keys, hash) + 1;
+    return self->entries[number & -(uint32_t)(self->entries[number].hash == hash)].meaning;
+}
+
+/* False when no well-known brand starts as the padded key does, whatever words follow it. */
+static inline bool may_start_brand(const vocabulary *self, slice key) {
+    return (key.size < 2) | (self->brand_starts[key.data[0] & 31] >> (key.data[1] & 31) & 1);
 }

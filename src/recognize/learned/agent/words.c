@@ -3,7 +3,7 @@
 #include "model/scrub.h"
 
 typedef struct scanner {
-    const char *text;
+    const char *text; /* eight zeros follow it */
     size_t size, at, depth;
     bool in_quotes;
 } scanner;
@@ -14,6 +14,17 @@ static inline bool is_digit(char byte) {
 
 static inline bool is_letter(char byte) {
     return (unsigned char)((byte | 0x20) - 'a') < 26;
+}
+
+typedef enum { BYTE_OTHER, BYTE_SIGN, BYTE_PLAIN } byte_kind;
+
+/* A sign may be part of a word. */
+static inline byte_kind kind_of(char byte) {
+    __extension__ static const uint8_t kinds[256] = {['0' ... '9'] = BYTE_PLAIN, ['A' ... 'Z'] = BYTE_PLAIN,
+                                                     ['a' ... 'z'] = BYTE_PLAIN, ['!' ... '"'] = BYTE_SIGN,
+                                                     ['&' ... '\''] = BYTE_SIGN, ['*' ... ','] = BYTE_SIGN,
+                                                     ['.'] = BYTE_SIGN,          [0x80 ... 0xFF] = BYTE_SIGN};
+    return kinds[(unsigned char)byte];
 }
 
 static bool is_at(const scanner *in, slice text) {
@@ -96,7 +107,7 @@ static void read_gap(scanner *in, word *next, bool is_first) {
     *next = (word){.joint = is_first ? JOINT_FIELD : JOINT_TIGHT};
     while (in->at < in->size) {
         char byte = in->text[in->at];
-        if (is_letter(byte) || is_digit(byte) || is_name_sign(in))
+        if (kind_of(byte) == BYTE_PLAIN || (kind_of(byte) == BYTE_SIGN && is_name_sign(in)))
             break;
         if ((byte == '(' || byte == '[') && next->joint != JOINT_FIELD && aside_size(in))
             break;
@@ -134,31 +145,54 @@ static bool goes_on(const scanner *in, size_t begin, char byte) {
     return is_name_sign(in);
 }
 
+/* Copies the letters and digits at the scanner to `key`, eight at a time, and returns how many. */
+static inline size_t read_plain_run(scanner *in, char *key, uint64_t *any_digits, uint64_t *any_letters) {
+    const uint64_t ones = 0x0101010101010101, tops = 0x80 * ones;
+    for (size_t size = 0;; size += 8) {
+        /* Adding 0x80 - N sets the top bit of a byte that is N or more. */
+        const uint64_t bytes = word_at(in->text + in->at + size), low = bytes & ~tops,
+                       lower = low | 0x20 * ones,
+                       digits = (low + (0x80 - '0') * ones) & ~(low + (0x7F - '9') * ones),
+                       letters = (lower + (0x80 - 'a') * ones) & ~(lower + (0x7F - 'z') * ones),
+                       others = (~(digits | letters) | bytes) & tops, taken = ~others & (others - 1) & tops,
+                       folded = GUINT64_TO_LE(lower);
+        memcpy(key + size, &folded, 8);
+        *any_digits |= digits & taken;
+        *any_letters |= letters & taken;
+        if (others) {
+            size += (size_t)__builtin_ctzll(others) / 8;
+            in->at += size;
+            return size;
+        }
+    }
+}
+
 /* Writes the word's key, and returns its size. */
 static size_t read_word(scanner *in, word *next, char *key) {
     size_t size = 0;
+    uint64_t digits = 0, letters = 0;
     bool is_plain = in->text[in->at] != '(' && in->text[in->at] != '[';
     if (is_plain) {
-        for (; in->at < in->size; in->at++) {
+        for (;; in->at++) {
+            size += read_plain_run(in, key + size, &digits, &letters);
             char byte = in->text[in->at];
-            if (is_letter(byte) || is_digit(byte))
-                key[size++] = (char)(byte | 0x20);
-            else if (goes_on(in, next->begin, byte))
-                is_plain &= byte == '.';
-            else
+            if (kind_of(byte) != BYTE_SIGN || !goes_on(in, next->begin, byte))
                 break;
+            is_plain &= byte == '.';
         }
     } else {
         in->at += aside_size(in);
     }
     next->end = in->at;
-    if (!is_plain)
+    if (G_UNLIKELY(!is_plain)) {
         size = name_fold((slice){in->text + next->begin, next->end - next->begin}, key);
-    size_t digits = 0;
-    for (size_t index = 0; index < size; index++)
-        digits += is_digit(key[index]);
+        digits = 0;
+        for (size_t index = 0; index < size; index++)
+            digits += is_digit(key[index]);
+        letters = size - digits;
+    }
     next->has_digit = digits;
-    next->has_letter = digits < size;
+    next->has_letter = letters;
     return size;
 }
 
@@ -170,7 +204,7 @@ static void read_glued_version(word *self, slice key, uint64_t *hash, slice text
     size_t letters = 0;
     while (!is_digit(key.data[letters]))
         letters++;
-    uint64_t stem = hash_key((slice){key.data, letters});
+    uint64_t stem = vocabulary_hash((slice){key.data, letters});
     meaning sense = vocabulary_find(known, stem);
     if (sense.role == ROLE_SYNTAX || sense.role == ROLE_ANDROID) {
         self->meaning = sense;
@@ -181,11 +215,9 @@ static void read_glued_version(word *self, slice key, uint64_t *hash, slice text
 /* Numbers, codes and language tags differ from phone to phone within one format. */
 static uint32_t shape_of(const word *self, uint64_t hash) {
     enum { NUMBER = 1, CODE, TAG };
-    if (self->meaning.role >= ROLE_FILLER)
-        return (uint32_t)hash;
-    if (self->has_digit)
-        return self->has_letter ? CODE : NUMBER;
-    return self->key_end - self->key_begin == 2 ? TAG : (uint32_t)hash;
+    uint32_t kind =
+        self->has_digit ? NUMBER + self->has_letter : TAG * (self->key_end - self->key_begin == 2);
+    return (self->meaning.role < ROLE_FILLER) & (kind != 0) ? kind : (uint32_t)hash;
 }
 
 /* Some platforms take two words. */
@@ -201,7 +233,10 @@ static platform platform_at(const word_list *self, size_t index) {
 }
 
 void words_split(word_list *self, slice text, const vocabulary *known) {
-    scanner in = {.text = text.data, .size = MIN(text.size, MOST_AGENT_BYTES)};
+    char padded[MOST_AGENT_BYTES + 8];
+    scanner in = {.text = padded, .size = MIN(text.size, MOST_AGENT_BYTES)};
+    memset(in.size ? mempcpy(padded, text.data, in.size) : padded, 0, 8);
+    bool has_platform = false;
     size_t count = 0, keys_size = 0;
     for (;; count++) {
         word *next = &self->words[count];
@@ -211,19 +246,21 @@ void words_split(word_list *self, slice text, const vocabulary *known) {
             break;
         slice key = {self->keys + keys_size, read_word(&in, next, self->keys + keys_size)};
         next->key_end = keys_size += key.size;
-        uint64_t hash = next->has_letter ? hash_key(key) : 0;
-        if (hash)
-            next->meaning = vocabulary_find(known, hash);
-        if (hash && next->has_digit && !next->meaning.role)
+        uint64_t hash = vocabulary_hash(key) & -(uint64_t)next->has_letter;
+        next->hash = (uint32_t)hash;
+        next->meaning = vocabulary_find(known, hash);
+        next->may_start_brand = may_start_brand(known, key);
+        if (next->has_letter & next->has_digit & !next->meaning.role)
             read_glued_version(next, key, &hash,
                                slice_between(text.data + next->begin, text.data + next->end), known);
         next->shape = shape_of(next, hash);
+        has_platform |= next->meaning.platform;
     }
     self->words[count].joint = JOINT_FIELD;
     self->text = text;
     self->count = count;
     self->platform = PLATFORM_NONE;
-    for (size_t index = 0; index < count; index++)
+    for (size_t index = 0; has_platform && index < count; index++)
         if (self->words[index].meaning.platform)
             self->platform = MAX(self->platform, platform_at(self, index));
 }

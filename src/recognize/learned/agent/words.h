@@ -13,11 +13,13 @@ typedef struct word {
     uint16_t begin, end;         /* in the text */
     uint16_t key_begin, key_end; /* in the keys */
     uint32_t shape;              /* a hash of its key or, for words that vary, of its kind */
+    uint32_t hash;               /* of its key, if that has a letter */
     uint32_t gap;                /* a hash of the punctuation before it */
     uint8_t joint;               /* with the word before */
     char mark;                   /* the first punctuation before it, or 0 */
     meaning meaning;
     bool has_letter, has_digit, in_brackets;
+    bool may_start_brand;
 } word;
 
 typedef struct word_list {
@@ -25,7 +27,7 @@ typedef struct word_list {
     platform platform;
     size_t count;
     word words[MOST_WORDS + 1]; /* an empty word follows the last */
-    char keys[KEY_GROWTH * MOST_AGENT_BYTES];
+    char keys[KEY_GROWTH * MOST_AGENT_BYTES + KEY_PADDING];
 } word_list;
 
 /* Words from `first` up to `end`. */
