@@ -8,7 +8,7 @@ import time
 import pytest
 from captures import CLIENT, CLIENT_6, ONE, TWO, capture
 from signalling import PROTOCOLS
-from support import dalvik, tacit
+from support import dalvik, needs_pcap, tacit
 
 NOON = 1_767_268_800  # 2026-01-01T12:00:00Z
 A, B = ONE[:8], TWO[:8]
@@ -222,6 +222,7 @@ def test_unusable_session_tables(sessions, cause, join):
 
 
 @pytest.mark.parametrize("kind", PROTOCOLS)
+@needs_pcap
 def test_sessions_from_a_capture_or_its_table(kind, join):
     one, two = kind(ONE, CLIENT, CLIENT_6), kind(TWO, CLIENT)
     packets = capture(one.create(), NOON * 10**6) + capture(two.create(), (NOON + 60) * 10**6)
@@ -229,6 +230,7 @@ def test_sessions_from_a_capture_or_its_table(kind, join):
         assert records(join(zeek(ROWS), sessions)) == {A: 2, B: 1}
 
 
+@needs_pcap
 def test_overlapping_pools_are_ambiguous(join):
     one, two = PROTOCOLS[3](ONE, CLIENT), PROTOCOLS[3](TWO, CLIENT, control=9, apn="work")
     packets = capture(one.create(), NOON * 10**6) + capture(two.create(), (NOON + 60) * 10**6)
