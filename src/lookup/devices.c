@@ -103,6 +103,10 @@ const char *devices_source(const tacit_devices *self, size_t row, int column) {
     return column == COLUMN_MODEL && origin->status == STATUS_MANUAL ? by_hand : by_traffic;
 }
 
+bool devices_type_is_inferred(const tacit_devices *self, size_t row) {
+    return self->origins[row].sources[FACT_TYPE] == by_inference;
+}
+
 bool devices_need_review(const tacit_devices *self, size_t row) {
     const provenance *origin = &self->origins[row];
     if (origin->status == STATUS_MANUAL || origin->status == STATUS_BOGUS ||

@@ -36,6 +36,7 @@ const char *devices_cell(const tacit_devices *self, size_t row, int column);
 tacit_value devices_value(const tacit_devices *self, size_t row, int column);
 /* Where a built-in column's value comes from: "a manual answer", "the catalogue NAME". NULL without one. */
 const char *devices_source(const tacit_devices *self, size_t row, int column);
+bool devices_type_is_inferred(const tacit_devices *self, size_t row);
 /* Whether it is doubtful, mixed or unnamed, and no person has settled it. */
 bool devices_need_review(const tacit_devices *self, size_t row);
 /* Appends the whole record as a JSON object, in which an empty value is null. */

@@ -119,11 +119,14 @@ bool conclusions_record(repository *self, const char *cause, int64_t *update_id,
                VALUES(id), note_change, self, error);
 }
 
-/* Of two results with one name the later counts, so a new learned column needs no mention here. */
+/* Of two results with one name the later counts, so a new learned column needs no mention here.
+ * A router is inferred from the lack of a model, which a manual one refutes. */
 #define RECORDS_QUERY                                                                                        \
     "SELECT brand_is_inferred, manual.brand NOT NULL, manual.type NOT NULL,"                                 \
     " manual.model NOT NULL AND manual.model IS NOT learned.model, learned.*, answers.*, manual.name,"       \
-    " coalesce(manual.type, learned.type) AS type, iif(manual.model = '', NULL, os) AS os,"                  \
+    " coalesce(manual.type, iif(manual.model <> '' AND learned.model IS NULL"                                \
+    " AND learned.type IN ('router', 'module'), NULL, learned.type)) AS type,"                               \
+    " iif(manual.model = '', NULL, os) AS os,"                                                               \
     " iif(manual.model IS NULL, reason, 'A person gave this answer.') AS reason,"                            \
     " iif(manual.model IS NULL, runner_up, NULL) AS runner_up"                                               \
     " FROM answers LEFT JOIN learned ON learned.key = tac LEFT JOIN manual ON manual.key = tac"

@@ -65,6 +65,19 @@ def test_an_untouched_row_is_no_answer_even_after_a_later_load(db):
     assert records(db) == before
 
 
+def test_an_inferred_router_can_be_confirmed_or_refuted_without_the_other_columns(db):
+    guests = [(imei(MIXED, serial), "Mozilla/5.0 (Windows NT 10.0; Win64; x64) Chrome/120") for serial in range(21)]
+    learn(db, guests)
+    assert (review(db)[0]["type"], review(db)[0]["inferred_type"]) == ("", "router")
+    rows = [{name: row[name] for name in ("tac", "model", "brand", "name", "type")} for row in review(db)]
+    assert "0 manual answers" in give_back(db, rows).err
+    tacit("set", "--db", db, MIXED, "QX-100")
+    assert records(db)[MIXED] == ("manual", "QX-100", "", "QX-100", "")
+    tacit("set", "--db", db, MIXED, "--remove")
+    give_back(db, [rows[0] | {"type": "router"}, *rows[1:]])
+    assert [row["tac"] for row in review(db)] == [SILENT, UNNAMED]
+
+
 def test_a_list_of_one_s_own_confirms_and_replaces(db):
     rows = [
         {"TAC": "35123401", "Model": "QX-200", "Name": "", "Type": ""},

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "lookup/naming.h"
 #include "model/table.h"
 
 const int editable_columns[EDITABLE] = {COLUMN_MODEL, COLUMN_BRAND, COLUMN_NAME, COLUMN_TYPE};
@@ -34,10 +35,27 @@ static GArray *choose_columns(const tacit_devices *devices, const tacit_options 
     return columns;
 }
 
+const char *review_cell(const tacit_devices *devices, size_t row, int column) {
+    const char *cell = devices_cell(devices, row, column);
+    return column == COLUMN_TYPE && serves_guests(cell) && devices_type_is_inferred(devices, row) ? "" : cell;
+}
+
+static void add_cells(const tacit_devices *devices, size_t row, const GArray *columns, tacit_table *table) {
+    for (guint index = 0; index < columns->len; index++) {
+        int column = g_array_index(columns, int, index);
+        if (column == COLUMN_TYPE)
+            table_add_text(table, review_cell(devices, row, column));
+        else
+            table_add_value(table, devices_value(devices, row, column));
+    }
+    table_add_text(table,
+                   devices_type_is_inferred(devices, row) ? devices_cell(devices, row, COLUMN_TYPE) : NULL);
+}
+
 static void add_before(const tacit_devices *devices, size_t row, tacit_table *table) {
     const char *cells[EDITABLE + 1] = {NULL};
     for (int index = 0; index < EDITABLE; index++)
-        cells[index] = devices_cell(devices, row, editable_columns[index]);
+        cells[index] = review_cell(devices, row, editable_columns[index]);
     g_autofree char *joined = g_strjoinv(REVIEW_BETWEEN, (char **)cells);
     table_add(table, slice_trim(slice_of(joined)));
 }
@@ -53,11 +71,15 @@ tacit_table *review_table(const tacit_devices *devices, const tacit_options *opt
             rows[count++] = row;
     qsort_r(rows, count, sizeof *rows, most_handsets_first, (void *)devices);
     tacit_table *table = devices_new_table(devices, columns);
+    table_add_column(table, "inferred_type", TACIT_TEXT);
     table_add_column(table, REVIEW_BEFORE, TACIT_TEXT);
     for (size_t index = 0; index < count; index++) {
-        devices_add_cells(devices, rows[index], columns, table);
+        add_cells(devices, rows[index], columns, table);
         add_before(devices, rows[index], table);
     }
+    if (count && !*devices_cell(devices, rows[0], COLUMN_REASON))
+        say(options, TACIT_WARNING,
+            "an earlier release stored no reasons; the next load or `tacit merge --db FILE` adds them");
     if ((table = table_finish(table, error)))
         say(options, TACIT_SUMMARY,
             "%zu of %zu need a person; edit model, brand, name or type, and give the list to `tacit set "

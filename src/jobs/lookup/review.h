@@ -11,4 +11,7 @@ extern const int editable_columns[EDITABLE];
 #define REVIEW_BEFORE "before"
 #define REVIEW_BETWEEN " | "
 
+/* What the list shows. An inferred router or module is left blank, so that typing it in is an edit. */
+const char *review_cell(const tacit_devices *devices, size_t row, int column);
+
 tacit_table *review_table(const tacit_devices *devices, const tacit_options *options, tacit_error **error);

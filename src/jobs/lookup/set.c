@@ -53,10 +53,6 @@ static bool edit_put(edit *self, int field, slice text, tacit_error_kind kind, t
                what);
 }
 
-static bool serves_guests(const char *type) {
-    return !g_strcmp0(type, "router") || !g_strcmp0(type, "module");
-}
-
 /* The model that a router's traffic shows is a guest's, unless the device was known not to be a handheld. */
 static bool loses_model(const edit *self, const tacit_devices *devices, size_t row) {
     const char *type = devices_cell(devices, row, COLUMN_TYPE);
@@ -202,6 +198,16 @@ static bool read_edit(const answer_list *self, const slice *cells, char *const *
     return true;
 }
 
+/* Whether it is a row of the review list that has lost only the other columns. */
+static bool is_as_reviewed(const answer_list *self, const slice *cells, size_t row) {
+    for (int field = 0; field < EDITABLE; field++)
+        if (self->columns[field] == NO_COLUMN ||
+            !is_same_cell(typed_cell(cells, self->columns[field]),
+                          slice_of(review_cell(self->devices, row, editable_columns[field]))))
+            return false;
+    return devices_need_review(self->devices, row);
+}
+
 static bool read_row(answer_list *self, const slice *cells, const char *key, edit *out, tacit_error **error) {
     slice note = typed_cell(cells, self->before);
     g_autofree char *joined = g_strdup_printf(" %.*s ", (int)note.size, note.data);
@@ -210,7 +216,8 @@ static bool read_row(answer_list *self, const slice *cells, const char *key, edi
     size_t row = devices_find(self->devices, slice_of(key));
     for (int field = 0; field < EDITABLE; field++)
         stored[field] = (char *)devices_cell(self->devices, row, editable_columns[field]);
-    bool takes_all = self->before != NO_COLUMN ? !note.size : !self->is_printout;
+    bool takes_all =
+        self->before != NO_COLUMN ? !note.size : !self->is_printout && !is_as_reviewed(self, cells, row);
     return read_edit(self, cells, g_strv_length(shown) == EDITABLE ? shown : stored, takes_all, out, error);
 }
 
