@@ -1,6 +1,8 @@
 #include "console.h"
 #include "live.h"
 
+#include <malloc.h>
+
 static const tacit_option_info flags[] = {
     {"json", NULL, NULL, "Print the stages as JSON on a terminal too", 0},
     {"events", NULL, NULL, "Print only a line of text for each new, named or disagreeing TAC, for a journal", 0},
@@ -47,7 +49,17 @@ static bool write_events(void *context, const char *data, size_t size, tacit_err
     return write_output(context, events->str, events->len, error);
 }
 
+/* Left to itself, glibc keeps the large blocks that each stage frees, in an arena for each thread. */
+static void return_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+    mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 static bool run(const call *self, tacit_error **error) {
+    if (call_flag(self, "memory"))
+        return_freed_memory();
     live_view view = live_start(self, paint);
     stop_on_signals(self);
     return tacit_watch(self->argument_count ? self->arguments[0] : NULL, self->options,

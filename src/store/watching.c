@@ -39,13 +39,13 @@ bool checkpoint_write(repository *self, const char *job, const char *previous, c
 }
 
 typedef struct name_reader {
-    stored_answer_visitor *visit;
+    record_visitor *visit;
     void *context;
 } name_reader;
 
 static bool take_name(void *context, sqlite3_stmt *row, tacit_error **error) {
     const name_reader *self = context;
-    stored_answer stored = {.key = sql_bytes(row, 0),
+    device_record stored = {.key = sql_bytes(row, 0),
                             .found = {.model = (const char *)sqlite3_column_text(row, 1),
                                       .family = (const char *)sqlite3_column_text(row, 2),
                                       .status = (answer_status)sqlite3_column_int(row, 3)},
@@ -53,7 +53,7 @@ static bool take_name(void *context, sqlite3_stmt *row, tacit_error **error) {
     return self->visit(self->context, &stored, error);
 }
 
-bool learned_names_read(repository *self, stored_answer_visitor *visit, void *context, tacit_error **error) {
+bool learned_names_read(repository *self, record_visitor *visit, void *context, tacit_error **error) {
     return sql_each(
         self,
         "SELECT key, model, family, CASE status WHEN 'model' THEN ? WHEN 'family' THEN ? ELSE ? END, records"

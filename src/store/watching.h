@@ -13,4 +13,4 @@ bool checkpoint_write(repository *self, const char *job, const char *previous, c
 
 /* Visits every device with what the traffic says of it, manual answers aside. Only the key, records, status,
  * model and family are set. */
-bool learned_names_read(repository *self, stored_answer_visitor *visit, void *context, tacit_error **error);
+bool learned_names_read(repository *self, record_visitor *visit, void *context, tacit_error **error);

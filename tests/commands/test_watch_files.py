@@ -9,7 +9,7 @@ import time
 import packets
 import pytest
 from network import Network
-from support import tacit
+from support import needs_pcap, tacit
 from watching import HEADER, QUICK, Job, assert_holds, crash_repeatedly, records, traffic
 
 
@@ -309,6 +309,7 @@ def extracted(frames):
     return tacit("extract", "-", stdin=packets.pcap(frames)).out
 
 
+@needs_pcap
 def test_a_capture_as_a_file_and_as_a_pipe(tmp_path, db):
     (tmp_path / "all.gz").write_bytes(gzip.compress(packets.pcap(FRAMES)))
     for _ in range(2):
@@ -318,6 +319,7 @@ def test_a_capture_as_a_file_and_as_a_pipe(tmp_path, db):
     assert_holds(tmp_path / "piped.db", extracted(FRAMES))
 
 
+@needs_pcap
 def test_rotated_captures_keep_their_sessions_through_a_crash(spool, db):
     second = packets.pcap(PARTS[1])
     with Job("watch", spool, "--db", db, *QUICK) as job:
@@ -338,6 +340,7 @@ def test_rotated_captures_keep_their_sessions_through_a_crash(spool, db):
     assert_holds(db, extracted(FRAMES))
 
 
+@needs_pcap
 def test_an_interface(db):
     with socket.socket(type=socket.SOCK_DGRAM) as own:
         own.bind(("127.0.0.1", 0))

@@ -8,7 +8,7 @@ import time
 import packets
 import pytest
 from network import Network
-from support import ROOT, dalvik, imei, log_text, tacit
+from support import ROOT, dalvik, imei, log_text, needs_pcap, tacit
 from watching import HEADER, QUICK, Job, assert_holds, query, records, traffic
 
 
@@ -126,6 +126,7 @@ def test_a_pipe_that_a_load_overtakes_is_warned_of(db):
         assert "may count twice" in job.err
 
 
+@needs_pcap
 @pytest.mark.parametrize(("first", "second"), [("spool", "learn"), ("learn", "spool")])
 def test_a_capture_counts_once(spool, db, first, second):
     (spool / "a.pcap").write_bytes(packets.pcap(list(Network(1, 50).frames(400))))
