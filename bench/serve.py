@@ -127,7 +127,9 @@ def compare(folder: Path, seconds: int) -> bool:
         loaded, loads = during_loads(ours, 3 * seconds, db, logs[1:])
         delay = time_to_show(base, db)
     best = {name: max(each) for name, each in turns.items()} | {f"tacit, during {loads} loads": loaded}
-    print(f"{processor()}; {len(answers):,} simulated TACs, a reply of {size} bytes, {CONNECTIONS} connections")
+    print(
+        f"{processor()}; {len(answers):,} simulated TACs, a reply of {size} bytes, {CONNECTIONS} connections"
+    )
     for name, turn in best.items():
         print(f"{name:26}{turn.rate:10,.0f} requests a second, p99 {turn.p99_milliseconds:.2f} ms")
     return all(

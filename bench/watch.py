@@ -116,12 +116,19 @@ def measure_memory(log: Path, folder: Path) -> None:
     with (folder / "ids.tsv").open("w") as out:
         out.write("imei\tuser_agent\n")
         for tac in (chance.randrange(2000) for _ in range(2_000_000)):
-            agent = f"Dalvik/2.1.0 (Linux; U; Android 14; QX-{tac}0 Build/AB1) rid/{chance.getrandbits(24):06x}"
+            agent = (
+                f"Dalvik/2.1.0 (Linux; U; Android 14; QX-{tac}0 Build/AB1) rid/{chance.getrandbits(24):06x}"
+            )
             out.write(f"{35100000 + tac}{chance.randrange(5000):06}\t{agent}\n")
     with log.open("rb") as whole:
         (folder / "start.tsv").write_bytes(b"".join(itertools.islice(whole, 300_001)))
-    for name, text in {"ids": "2 million rows with a request id each", "start": "The log's first 300,000 rows"}.items():
-        cost = measure(TACIT, "watch", folder / f"{name}.tsv", "--db", folder / name, "--memory", "64M", "--quiet")
+    for name, text in {
+        "ids": "2 million rows with a request id each",
+        "start": "The log's first 300,000 rows",
+    }.items():
+        cost = measure(
+            TACIT, "watch", folder / f"{name}.tsv", "--db", folder / name, "--memory", "64M", "--quiet"
+        )
         print(f"{text}, --memory 64M: {cost.mebibytes:.0f} MiB at the peak")
 
 

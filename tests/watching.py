@@ -129,7 +129,9 @@ class Listener(Job):
     def check_metrics(self):
         if not shutil.which("promtool"):
             pytest.skip("promtool is absent")
-        subprocess.run(["promtool", "check", "metrics"], input=self.ask("/metrics").text, text=True, check=True)
+        subprocess.run(
+            ["promtool", "check", "metrics"], input=self.ask("/metrics").text, text=True, check=True
+        )
 
 
 class Kafka:

@@ -3,9 +3,13 @@
 
 #include <malloc.h>
 
+#define OWN_OPTIONS                                                                                          \
+    "interface filter listen token-file no-token latency window batch replay wait keep-for report"
+
 static const tacit_option_info flags[] = {
     {"json", NULL, NULL, "Print the stages as JSON on a terminal too", 0},
-    {"events", NULL, NULL, "Print only a line of text for each new, named or disagreeing TAC, for a journal", 0},
+    {"events", NULL, NULL, "Print only a line of text for each new, named or disagreeing TAC, for a journal",
+     0},
     {0}};
 
 static void add_answer(json_object *each, GString *line) {
@@ -20,7 +24,8 @@ static void add_disagreement(json_object *each, GString *line) {
                            stage_text(each, "recent_model", "other models"));
 }
 
-static void add_events(GString *out, json_object *events, const char *kind, void (*describe)(json_object *, GString *)) {
+static void add_events(GString *out, json_object *events, const char *kind,
+                       void (*describe)(json_object *, GString *)) {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%F %T");
     for (size_t index = 0; events && index < json_object_array_length(events); index++) {
@@ -82,8 +87,7 @@ const command watch_command = {
         "  tacit watch --follow /var/log/proxy.log --db models.db\n"
         "  tacit watch kafka://broker:9093/xdr --kafka-config client.conf --db models.db\n"
         "  tacit watch --interface eth1 --db models.db | jq -c '.disagreeing[]'\n",
-    .options = "db " FEED_OPTIONS " interface filter listen token-file no-token latency window batch replay wait keep-for report " METHOD_OPTIONS
-               " " EVIDENCE_OPTIONS " " LOG_OPTIONS,
+    .options = "db " FEED_OPTIONS " " OWN_OPTIONS " " METHOD_OPTIONS " " EVIDENCE_OPTIONS " " LOG_OPTIONS,
     .flags = flags,
     .run = run,
 };

@@ -60,8 +60,9 @@ static bool read_token(http_access *self, const char *path, tacit_error **error)
         ok = g_ascii_isprint(token.data[index]);
     digest_token(token, self->token_digest);
     self->has_token = true;
-    return ok || fail_misuse(error, "%s: it must hold one line of ASCII, such as `openssl rand -hex 16` prints",
-                             path);
+    return ok ||
+           fail_misuse(error, "%s: it must hold one line of ASCII, such as `openssl rand -hex 16` prints",
+                       path);
 }
 
 bool http_access_read(http_access *self, const tacit_options *options, tacit_error **error) {
@@ -72,7 +73,8 @@ bool http_access_read(http_access *self, const tacit_options *options, tacit_err
     if (path)
         return read_token(self, path, error);
     return is_loopback(&self->address) || option_switch(options, "no-token") ||
-           fail_misuse(error, "%s is open to other machines: give --token-file FILE, or --no-token to let anyone in",
+           fail_misuse(error,
+                       "%s is open to other machines: give --token-file FILE, or --no-token to let anyone in",
                        address);
 }
 
@@ -97,7 +99,7 @@ bool http_access_admits(const http_access *self, const char *authorization) {
 
 char *http_access_address(const http_access *self) {
     char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
-    getnameinfo((const struct sockaddr *)&self->address, self->address_size, host, sizeof host, port, sizeof port,
-                NI_NUMERICHOST | NI_NUMERICSERV);
+    getnameinfo((const struct sockaddr *)&self->address, self->address_size, host, sizeof host, port,
+                sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
     return g_strdup_printf(self->address.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
 }

@@ -18,7 +18,8 @@ typedef struct http_access {
 /* From the options listen, token-file and no-token. It refuses an address beyond loopback without one of the
  * last two, and opens no socket. */
 bool http_access_read(http_access *self, const tacit_options *options, tacit_error **error);
-/* Whether an Authorization header, which may be NULL, has the token: as a bearer's, or as a browser's password.
+/* Whether an Authorization header, which may be NULL, has the token: as a bearer's, or as a browser's
+ * password.
  */
 bool http_access_admits(const http_access *self, const char *authorization);
 /* HOST:PORT. Free it with g_free. */

@@ -32,6 +32,7 @@ buffer *metrics_begin(http_reply *reply, int64_t started) {
     buffer *out = &reply->body;
     metric_declare(out, "tacit_build_info", "The release that runs");
     metric_add_labelled(out, "tacit_build_info", "version", tacit_version(), 1);
-    metric_add(out, "tacit_start_timestamp_seconds", "When the job started", (double)started / G_USEC_PER_SEC);
+    metric_add(out, "tacit_start_timestamp_seconds", "When the job started",
+               (double)started / G_USEC_PER_SEC);
     return out;
 }

@@ -1,5 +1,6 @@
 /* libmicrohttpd's threads each poll their share of the connections. It times out a silent client, but not one
- * that sends or reads a byte now and then, so a thread of ours hangs up on every exchange that takes too long. */
+ * that sends or reads a byte now and then, so a thread of ours hangs up on every exchange that takes too
+ * long. */
 #include "http/server.h"
 
 #include "base/error.h"
@@ -96,8 +97,8 @@ static void *on_request_line(void *context G_GNUC_UNUSED, const char *target G_G
     return asking;
 }
 
-static void on_request_end(void *context, struct MHD_Connection *connection,
-                           void **own G_GNUC_UNUSED, enum MHD_RequestTerminationCode cause G_GNUC_UNUSED) {
+static void on_request_end(void *context, struct MHD_Connection *connection, void **own G_GNUC_UNUSED,
+                           enum MHD_RequestTerminationCode cause G_GNUC_UNUSED) {
     client *asking = client_of(connection);
     buffer_free(&asking->body);
     asking->route = NULL;
@@ -122,7 +123,8 @@ static struct MHD_Response *take_body(http_reply *reply) {
         return MHD_create_response_from_buffer(reply->body.size, reply->body.data, MHD_RESPMEM_MUST_FREE);
     size_t size;
     const void *data = g_bytes_get_data(reply->shared, &size);
-    return MHD_create_response_from_buffer_with_free_callback_cls(size, (void *)data, release_bytes, reply->shared);
+    return MHD_create_response_from_buffer_with_free_callback_cls(size, (void *)data, release_bytes,
+                                                                  reply->shared);
 }
 
 /* `header` may be NULL. */
@@ -178,17 +180,20 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     bool is_head = !asking->route;
     const http_route *route = is_head ? find_route(self->routes, path) : asking->route;
     if (is_head) {
-        if (!(route && route->is_open) && !http_access_admits(&self->access, header_of(connection, "Authorization")))
-            return refuse(self, connection, MHD_HTTP_UNAUTHORIZED, "send the header Authorization: Bearer TOKEN",
-                          "WWW-Authenticate", "Basic realm=\"tacit\", Bearer");
+        if (!(route && route->is_open) &&
+            !http_access_admits(&self->access, header_of(connection, "Authorization")))
+            return refuse(self, connection, MHD_HTTP_UNAUTHORIZED,
+                          "send the header Authorization: Bearer TOKEN", "WWW-Authenticate",
+                          "Basic realm=\"tacit\", Bearer");
         if (!route)
             return refuse(self, connection, HTTP_NOT_FOUND, "no such path", NULL, NULL);
         bool gets = !strcmp(route->method, "GET");
         if (strcmp(method, route->method) != 0 && !(gets && !strcmp(method, "HEAD")))
-            return refuse(self, connection, MHD_HTTP_METHOD_NOT_ALLOWED, "this path takes another method", "Allow",
-                          gets ? "GET, HEAD" : route->method);
+            return refuse(self, connection, MHD_HTTP_METHOD_NOT_ALLOWED, "this path takes another method",
+                          "Allow", gets ? "GET, HEAD" : route->method);
         asking->route = route;
-        /* A client that waits for leave to send is refused at once. Another would lose the reply in a reset. */
+        /* A client that waits for leave to send is refused at once. Another would lose the reply in a reset.
+         */
         const char *length = header_of(connection, "Content-Length");
         asking->is_too_large = length && g_ascii_strtoull(length, NULL, 10) > HTTP_LARGEST_BODY;
         if (!asking->is_too_large || !header_of(connection, "Expect"))
@@ -206,7 +211,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     if (asking->is_too_large)
         return refuse(self, connection, HTTP_TOO_LARGE, "a body may take 1 MiB at most", NULL, NULL);
     if (asking->lacks_room || (asking->body.size && self->held_bytes > MOST_HELD_BYTES))
-        return refuse(self, connection, HTTP_UNAVAILABLE, "too many batches are under way", "Retry-After", "1");
+        return refuse(self, connection, HTTP_UNAVAILABLE, "too many batches are under way", "Retry-After",
+                      "1");
     http_reply reply = {.status = HTTP_OK};
     http_request request = {self, slice_from(path, strcspn(route->path, "*")), buffer_text(&asking->body)};
     route->answer(self->context, &request, &reply);
@@ -256,8 +262,8 @@ static bool start_threads(http_server *self, unsigned threads, tacit_error **err
         threads > 1 ? MIN(threads, MOST_THREADS) : 0, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
         (size_t)HEAD_BYTES, MHD_OPTION_NOTIFY_CONNECTION, on_connection, self, MHD_OPTION_URI_LOG_CALLBACK,
-        on_request_line, self, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, self, MHD_OPTION_UNESCAPE_CALLBACK,
-        unescape, self, MHD_OPTION_END);
+        on_request_line, self, MHD_OPTION_NOTIFY_COMPLETED, on_request_end, self,
+        MHD_OPTION_UNESCAPE_CALLBACK, unescape, self, MHD_OPTION_END);
     if (self->daemon && !pthread_create(&self->timekeeper, NULL, keep_time, self))
         return true;
     if (self->daemon) {
@@ -267,8 +273,8 @@ static bool start_threads(http_server *self, unsigned threads, tacit_error **err
     return fail(error, "cannot start the server's threads");
 }
 
-http_server *http_start(const http_route *routes, void *context, unsigned threads, const tacit_options *options,
-                        tacit_error **error) {
+http_server *http_start(const http_route *routes, void *context, unsigned threads,
+                        const tacit_options *options, tacit_error **error) {
     http_server *self = g_new0(http_server, 1);
     self->routes = routes;
     self->context = context;

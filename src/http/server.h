@@ -43,8 +43,8 @@ typedef struct http_route {
 } http_route;
 
 /* Obeys the options of http_access_read, and says where it listens. `routes` ends with {0}. */
-http_server *http_start(const http_route *routes, void *context, unsigned threads, const tacit_options *options,
-                        tacit_error **error);
+http_server *http_start(const http_route *routes, void *context, unsigned threads,
+                        const tacit_options *options, tacit_error **error);
 /* How many replies have had this status. */
 uint64_t http_count(const http_server *self, unsigned status);
 /* Takes no more connections, finishes the requests that have begun, and frees the server. */

@@ -32,14 +32,18 @@ def server(db):
 
 
 def load(db, tac, model):
-    tacit("learn", "-", "--db", db, stdin=log_text((imei(tac, serial), dalvik(model)) for serial in range(20)))
+    tacit(
+        "learn", "-", "--db", db, stdin=log_text((imei(tac, serial), dalvik(model)) for serial in range(20))
+    )
 
 
 def test_a_lookup_gives_the_whole_record(server, db):
     (expected,) = json.loads(tacit("lookup", KNOWN[:8], "--db", db, "--add", "all", "--output", "json").out)
     assert expected["model"] == "QX-300"
     for spelling in (KNOWN, KNOWN[:8], KNOWN[:14] + "07", f"imei-{KNOWN}", f"{KNOWN[:8]}%20{KNOWN[8:]}?x=1"):
-        assert server.json(f"/v1/devices/{spelling}") == {key: None if value == "" else value for key, value in expected.items()}
+        assert server.json(f"/v1/devices/{spelling}") == {
+            key: None if value == "" else value for key, value in expected.items()
+        }
     assert server.ask(f"/v1/devices/{KNOWN}").getheader("Content-Type") == "application/json"
 
 
@@ -146,7 +150,10 @@ def test_no_imei_reaches_a_log_or_a_metric(server):
     shown += server.ask(f"/{KNOWN}").text + server.ask("/v1/devices", f'["{KNOWN}"]').text
     shown += server.ask("/metrics").text + server.err + server.paths[0].read_text()
     assert KNOWN[:14] not in shown and UNKNOWN[:14] not in shown
-    assert [server.metrics[f'tacit_lookups_total{{outcome="{each}"}}'] for each in ("found", "unknown")] == [1, 1]
+    assert [server.metrics[f'tacit_lookups_total{{outcome="{each}"}}'] for each in ("found", "unknown")] == [
+        1,
+        1,
+    ]
     server.check_metrics()
 
 
@@ -163,7 +170,10 @@ def test_a_token(db, tmp_path):
         assert "in use" in tacit("serve", "--db", db, "--listen", server.address[1], status=1).err
         server.stop()
     (tmp_path / "token").write_text("\n")
-    assert "one line" in tacit("serve", "--db", db, "--listen", 0, "--token-file", tmp_path / "token", status=2).err
+    assert (
+        "one line"
+        in tacit("serve", "--db", db, "--listen", 0, "--token-file", tmp_path / "token", status=2).err
+    )
 
 
 def in_own_network():
@@ -173,10 +183,19 @@ def in_own_network():
     return command
 
 
-@pytest.mark.parametrize("job", [["serve"], ["watch", "-"], ["cluster", "-", "-k", "2"]], ids=lambda job: job[0])
+@pytest.mark.parametrize(
+    "job", [["serve"], ["watch", "-"], ["cluster", "-", "-k", "2"]], ids=lambda job: job[0]
+)
 def test_other_addresses_are_refused_without_leave(db, job):
     for address in ("0.0.0.0:0", "[::]:0"):
-        command = [*in_own_network(), TACIT, *job, "--listen", address, *(["--db", db] * (job[0] != "cluster"))]
+        command = [
+            *in_own_network(),
+            TACIT,
+            *job,
+            "--listen",
+            address,
+            *(["--db", db] * (job[0] != "cluster")),
+        ]
         ended = subprocess.run(command, input="", capture_output=True, text=True, timeout=60, check=False)
         assert ended.returncode == 2 and "--token-file" in ended.stderr
 
@@ -203,7 +222,10 @@ def test_slow_clients_make_way(server):
 
 def test_sigterm_finishes_what_is_in_flight(server):
     body = json.dumps([KNOWN] * 3).encode()
-    with socket.create_connection(server.address, timeout=60) as client, socket.create_connection(server.address):
+    with (
+        socket.create_connection(server.address, timeout=60) as client,
+        socket.create_connection(server.address),
+    ):
         client.sendall(b"POST /v1/devices HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\n")
         client.sendall(b"Content-Length: %d\r\n\r\n" % len(body))
         assert b"100 Continue" in client.recv(100)
@@ -226,7 +248,9 @@ def test_a_stream_shows_its_figures_and_life_in_silence(tmp_path, name):
         job.until(lambda: job.metrics["tacit_window_rows"] == 100 and job.metrics["tacit_stages_total"])
         figures = job.metrics
         assert figures["tacit_rows_total"] == 100 and figures["tacit_latency_seconds"] > 0
-        assert [value for key, value in figures.items() if key.startswith("tacit_skipped_rows_total{reason=")] == [1]
+        assert [
+            value for key, value in figures.items() if key.startswith("tacit_skipped_rows_total{reason=")
+        ] == [1]
         assert figures["tacit_last_commit_timestamp_seconds"] >= figures["tacit_start_timestamp_seconds"]
         beat = "tacit_heartbeat_timestamp_seconds"
         job.until(lambda: job.metrics[beat] > figures[beat] + 0.1)
@@ -239,10 +263,14 @@ def test_a_stream_shows_its_figures_and_life_in_silence(tmp_path, name):
 @pytest.mark.parametrize("name", ["watch", "serve"])
 def test_the_systemd_units(tmp_path, name):
     text = (ROOT / "examples" / f"tacit-{name}.service").read_text()
-    (unit := tmp_path / f"tacit-{name}.service").write_text(text.replace("=tacit " + name, f"={TACIT} {name}"))
+    (unit := tmp_path / f"tacit-{name}.service").write_text(
+        text.replace("=tacit " + name, f"={TACIT} {name}")
+    )
     checked = subprocess.run(
         ["systemd-analyze", "verify", "--man=no", unit], capture_output=True, text=True, check=False
     )
     assert checked.returncode == 0 and unit.name not in checked.stderr, checked.stderr
-    flags = {word for line in text.splitlines() if "ExecStart" in line for word in line.split() if word[:2] == "--"}
+    flags = {
+        word for line in text.splitlines() if "ExecStart" in line for word in line.split() if word[:2] == "--"
+    }
     assert flags <= set(re.findall(r"--[\w-]+", tacit(name, "--help").out))

@@ -206,8 +206,12 @@ def test_a_change_that_only_client_hints_show(db):
         return log_text(((imei(TAC, serial), reduced, model) for serial in serials), header)
 
     tacit("learn", "-", "--db", db, stdin=rows("QX-200", range(100)))
-    assert not events(tacit("watch", "-", "--db", db, stdin=rows("QX-200", range(70, 130))).objects, "disagreeing")
-    (event,) = events(tacit("watch", "-", "--db", db, stdin=rows("Zeta 9", range(500, 520))).objects, "disagreeing")
+    assert not events(
+        tacit("watch", "-", "--db", db, stdin=rows("QX-200", range(70, 130))).objects, "disagreeing"
+    )
+    (event,) = events(
+        tacit("watch", "-", "--db", db, stdin=rows("Zeta 9", range(500, 520))).objects, "disagreeing"
+    )
     assert (event["model"], event["recent_model"]) == ("QX-200", "Zeta 9")
 
 

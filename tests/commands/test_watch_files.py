@@ -117,7 +117,12 @@ def test_a_damaged_archive_waits_for_its_replacement(spool, db):
 @pytest.mark.parametrize("columns", [[], ["--imei", "imei", "--agent", "user_agent"]])
 @pytest.mark.parametrize(
     "stray",
-    [b"Logs arrive here.\nDo not delete.\n", b"9e107d9d372bb6826bd81d3542a419d6  1.tsv\n", b"9e107d9d", bytes(range(256))],
+    [
+        b"Logs arrive here.\nDo not delete.\n",
+        b"9e107d9d372bb6826bd81d3542a419d6  1.tsv\n",
+        b"9e107d9d",
+        bytes(range(256)),
+    ],
 )
 def test_a_file_that_is_no_log_is_named_and_the_job_goes_on(spool, db, stray, columns):
     (spool / "1.tsv").write_text(HEADER + traffic(10))

@@ -46,7 +46,14 @@ COPIES = {
 @pytest.mark.parametrize("copy", COPIES)
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("file", "file"), ("spool", "spool"), ("spool", "learn"), ("learn", "spool"), ("pipe", "learn"), ("file", "pipe")],
+    [
+        ("file", "file"),
+        ("spool", "spool"),
+        ("spool", "learn"),
+        ("learn", "spool"),
+        ("pipe", "learn"),
+        ("file", "pipe"),
+    ],
 )
 def test_a_copy_counts_once(spool, db, first, second, copy):
     (spool / "a").write_text(TEXT)
@@ -105,7 +112,10 @@ def test_a_file_that_stood_still_in_the_middle_of_a_line(spool, db):
 def test_nightly_loads_of_the_file_that_a_live_job_follows(spool, db):
     lines = iter(TEXT.splitlines(keepends=True))
     log = spool / "proxy.log"
-    with log.open("wb", buffering=0) as writer, Job("watch", log, "--follow", "--db", db, "--latency", 0.3) as job:
+    with (
+        log.open("wb", buffering=0) as writer,
+        Job("watch", log, "--follow", "--db", db, "--latency", 0.3) as job,
+    ):
         for _ in range(15):
             writer.write("".join(next(lines) for _ in range(200)).encode())
             tacit("learn", log, "--db", db)
@@ -147,7 +157,10 @@ def test_many_small_files_are_a_load_each(spool, db):
 
 def test_old_loads_go_and_their_files_are_not_read_again(spool, db):
     for days in (40, 20):
-        rows = ((int(time.time()) - days * 86400, imei(35100000 + days, n), dalvik(f"QX-{days}0")) for n in range(30))
+        rows = (
+            (int(time.time()) - days * 86400, imei(35100000 + days, n), dalvik(f"QX-{days}0"))
+            for n in range(30)
+        )
         (spool / f"{days}.tsv").write_text(log_text(rows, ("time", "imei", "user_agent")))
     for options in ([], ["--keep-for", "30d"], []):
         tacit("watch", spool, "--db", db, "--once", "--settle", 0, *options)
@@ -170,7 +183,12 @@ def test_positions_of_version_1_resume(spool, db, tmp_path):
 
 def test_hosts_and_radio_types_stream_as_they_load(spool, db, tmp_path):
     rows = [
-        (imei(35100000 + tac, serial), dalvik(f"QX-{tac}00"), f"push{serial % 2}.maker.example", "NR" if tac else "LTE")
+        (
+            imei(35100000 + tac, serial),
+            dalvik(f"QX-{tac}00"),
+            f"push{serial % 2}.maker.example",
+            "NR" if tac else "LTE",
+        )
         for serial in range(300)
         for tac in range(3)
     ]

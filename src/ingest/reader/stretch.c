@@ -14,8 +14,11 @@ stream_block stream_block_take(stream_block *self, uint64_t count) {
         slice_take(&rest, '\n');
     first.lines.size -= rest.size;
     first.typed.count = MIN(first.typed.count, count);
-    self->lines = (tacit_block){.text = rest.data, .size = rest.size, .name = first.lines.name,
-                                .lines_before = first.lines.lines_before + MIN(lines, count) + first.typed.count};
+    self->lines =
+        (tacit_block){.text = rest.data,
+                      .size = rest.size,
+                      .name = first.lines.name,
+                      .lines_before = first.lines.lines_before + MIN(lines, count) + first.typed.count};
     self->typed.first += first.typed.count;
     self->typed.count -= first.typed.count;
     return first;

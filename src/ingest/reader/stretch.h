@@ -17,7 +17,9 @@ typedef struct stream_block {
 
 static inline stream_block stream_block_from(const feed_block *got) {
     return (stream_block){
-        {got->text.data, got->text.size, got->name, got->lines_before, got->head.data, got->head.size}, got->typed, got->file};
+        {got->text.data, got->text.size, got->name, got->lines_before, got->head.data, got->head.size},
+        got->typed,
+        got->file};
 }
 
 /* Takes off the block's first lines or rows, as many as it has up to `count`, with its head. */
@@ -39,7 +41,7 @@ typedef struct stretch_reader {
     bool is_preview; /* another reader follows, and may need other columns of typed rows */
 
     section *part, *earlier; /* `earlier` is the stretch's last one that another header ended */
-    buffer opening; /* the stretch so far, while it has shown no row */
+    buffer opening;          /* the stretch so far, while it has shown no row */
     uint64_t lines_before_opening;
     /* The last header line. A rotated file or a resumed topic goes on without one, so a task saves it. */
     buffer header;

@@ -22,7 +22,7 @@ enum { FEED_HEAD_BYTES = 64 << 10 };
 
 /* Which file or pipe a block is from. */
 typedef struct feed_file {
-    uint64_t id;        /* lasts through renames, for this run; 0 for a topic, an interface or a resumed capture */
+    uint64_t id; /* lasts through renames, for this run; 0 for a topic, an interface or a resumed capture */
     bool can_reread;    /* the block's name is its path, and its rows depend on nothing else */
     bool was_version_1; /* it is resumed from a position of that version */
     /* Of a Parquet file that can be read again: its feed_table_version and, in its last block, its rows. */
@@ -45,7 +45,8 @@ typedef struct feed_block {
     feed_file file;
 } feed_block;
 
-/* Whether the job can read the block. Called from the capture thread, with each block before the job gets it. */
+/* Whether the job can read the block. Called from the capture thread, with each block before the job gets it.
+ */
 typedef bool feed_screen(void *context, const feed_block *block, tacit_error **error);
 
 typedef struct feed_kind {
@@ -65,10 +66,10 @@ typedef struct feed_kind {
 
 struct feed {
     const feed_kind *kind;
-    bool recorded;         /* all of it is there already, so results must not depend on a clock */
-    uint64_t size;         /* a recorded feed's backlog at its start, for the progress bar */
-    bool is_foreign;       /* another program's code gives its rows, and may wait without watching `cancelled` */
-    atomic_bool cancelled; /* the job wants no more lines */
+    bool recorded;   /* all of it is there already, so results must not depend on a clock */
+    uint64_t size;   /* a recorded feed's backlog at its start, for the progress bar */
+    bool is_foreign; /* another program's code gives its rows, and may wait without watching `cancelled` */
+    atomic_bool cancelled;  /* the job wants no more lines */
     atomic_bool is_cut_off; /* its server cannot be reached just now */
 };
 
@@ -78,8 +79,8 @@ typedef struct feed_request {
     const tacit_options *options;
     bool resumable; /* positions will be saved */
     bool takes_typed;
-    capture *packets; /* NULL when captures are no input for the job */
-    bool knows_repeats; /* the job counts a file that comes again only once */
+    capture *packets;    /* NULL when captures are no input for the job */
+    bool knows_repeats;  /* the job counts a file that comes again only once */
     feed_screen *screen; /* a spool leaves a file at the block that fails it; may be NULL */
     void *context;
 } feed_request;
@@ -119,9 +120,11 @@ static inline void feed_close(feed *self) {
 
 /* For a file, as batch jobs do: turns a JSON document into lines, if the format may be JSON. */
 bool feed_unfold_json(source **text, const tacit_options *options, tacit_error **error);
-/* After a Parquet file's first block, the job says which columns to decode. True, after a nap, until it has. */
+/* After a Parquet file's first block, the job says which columns to decode. True, after a nap, until it has.
+ */
 bool feed_awaits_columns(const typed_source *table);
-/* Changes when the file is written to or replaced; 0 if it is gone. The descriptor serves if the path is NULL. */
+/* Changes when the file is written to or replaced; 0 if it is gone. The descriptor serves if the path is
+ * NULL. */
 uint64_t feed_table_version(const char *path, int descriptor);
 /* Sets `table_rows` if the rows given so far are all that the table has. */
 bool feed_note_table_end(feed_file *file, typed_source *table, uint64_t given, tacit_error **error);

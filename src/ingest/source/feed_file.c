@@ -61,7 +61,8 @@ static ssize_t read_patiently(source *base, char *into, size_t capacity, tacit_e
 }
 
 static bool is_silent(source *base, int milliseconds) {
-    return poll(&(struct pollfd){((patient_source *)base)->owner->descriptor, POLLIN, 0}, 1, milliseconds) <= 0;
+    return poll(&(struct pollfd){((patient_source *)base)->owner->descriptor, POLLIN, 0}, 1, milliseconds) <=
+           0;
 }
 
 static uint64_t identity(const file_feed *self, uint64_t offset) {
@@ -153,7 +154,8 @@ static bool skip_lines(file_feed *self, tacit_error **error) {
         return false;
     if (reader->offset < self->resume_offset && !(self->resume_tail && self->request.knows_repeats))
         return fail_shorter(error);
-    if (!self->resume_tail || (reader->offset == self->resume_offset && line_reader_tail(reader, 0) == self->resume_tail))
+    if (!self->resume_tail ||
+        (reader->offset == self->resume_offset && line_reader_tail(reader, 0) == self->resume_tail))
         return true;
     line_reader_free(reader);
     if (lseek(self->descriptor, 0, SEEK_SET))
@@ -199,7 +201,8 @@ const char *feed_file_position(feed *base, size_t unread) {
 }
 
 bool feed_position_counts(const char *position) {
-    return !g_str_has_prefix(position, POSITION_PREFIX "0 ") && !g_str_has_prefix(position, OLD_POSITION_PREFIX "0 ");
+    return !g_str_has_prefix(position, POSITION_PREFIX "0 ") &&
+           !g_str_has_prefix(position, OLD_POSITION_PREFIX "0 ");
 }
 
 static feed_status next_typed(file_feed *self, size_t most_bytes, feed_block *block, tacit_error **error) {
@@ -207,14 +210,14 @@ static feed_status next_typed(file_feed *self, size_t most_bytes, feed_block *bl
     if (self->began && feed_awaits_columns(self->typed))
         return FEED_QUIET;
     if (!typed_source_next(self->typed, most_bytes, &some, error) ||
- !feed_note_table_end(&self->file, self->typed, self->rows + some.count, error)) {
+        !feed_note_table_end(&self->file, self->typed, self->rows + some.count, error)) {
         error_prefix(error, self->name);
         return FEED_FAILED;
     }
     if (!some.count)
         return some.batch ? FEED_QUIET : FEED_ENDED;
     *block = (feed_block){SLICE(""),      self->name,         self->rows, {self->began ? NULL : "", 0},
-                          self->position, unread_bytes(self), some, self->file};
+                          self->position, unread_bytes(self), some,       self->file};
     self->began = true;
     self->rows += some.count;
     feed_file_position(&self->base, 0);
@@ -239,7 +242,8 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
         return FEED_ENDED;
     if (!reader->ended && (line_reader_has_rest(reader) || base->recorded || unread_bytes(self)))
         line_reader_hold_open_quote(reader, &text);
-    *block = (feed_block){text, self->name, lines_before, {0}, self->position, unread_bytes(self), {0}, self->file};
+    *block = (feed_block){text,           self->name,         lines_before, {0},
+                          self->position, unread_bytes(self), {0},          self->file};
     if (!self->began)
         block->head = lines_before ? line_reader_head(reader) : text;
     self->began = true;
@@ -270,7 +274,8 @@ static file_feed *new_feed(const char *name, int descriptor, const feed_request 
     const char *position = request->position;
     self->resumes_by_rows = position && g_str_has_prefix(position, TYPED_POSITION_PREFIX);
     self->file.was_version_1 = position && g_str_has_prefix(position, OLD_POSITION_PREFIX);
-    if (self->resumes_by_rows || self->file.was_version_1 || (position && g_str_has_prefix(position, POSITION_PREFIX))) {
+    if (self->resumes_by_rows || self->file.was_version_1 ||
+        (position && g_str_has_prefix(position, POSITION_PREFIX))) {
         char *rest;
         self->resume_offset = g_ascii_strtoull(strchr(position, ' '), &rest, 10);
         self->resume_identity = g_ascii_strtoull(rest, &rest, 16);

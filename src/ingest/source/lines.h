@@ -15,7 +15,7 @@ typedef struct line_reader {
     bool began, ended, ends_lines_with_cr;
     uint64_t offset, lines; /* up to the end of the last block */
     buffer text, head;
-    size_t given; /* of `text`, in the last block */
+    size_t given;            /* of `text`, in the last block */
     char behind[TAIL_BYTES]; /* what came just before `text` */
     size_t behind_size;
     uint64_t gap_end; /* the offset by which a part of an overlong line was last left out, or 0 */
@@ -31,8 +31,8 @@ bool line_reader_skip(line_reader *self, uint64_t offset, tacit_error **error);
 bool line_reader_next(line_reader *self, size_t most_bytes, slice *lines, tacit_error **error);
 /* Takes back the block's last lines if they start a quoted cell that goes on. For when more is coming. */
 void line_reader_hold_open_quote(line_reader *self, slice *lines);
-/* A hash of the bytes just before the end of the last block, less `unread`, or 0 when they are not known. Files
- * may share a long start, such as a header, but hardly this too. */
+/* A hash of the bytes just before the end of the last block, less `unread`, or 0 when they are not known.
+ * Files may share a long start, such as a header, but hardly this too. */
 uint64_t line_reader_tail(const line_reader *self, size_t unread);
 /* The same for the last TAIL_BYTES, or all that there are, which it may change. */
 uint64_t tail_hash(char *tail, size_t size);

@@ -28,7 +28,8 @@ static json_object *parse_array(slice text) {
 static slice entry_text(json_object *entry) {
     if (json_object_is_type(entry, json_type_string))
         return (slice){json_object_get_string(entry), (size_t)json_object_get_string_len(entry)};
-    bool is_number = json_object_is_type(entry, json_type_int) || json_object_is_type(entry, json_type_double);
+    bool is_number =
+        json_object_is_type(entry, json_type_int) || json_object_is_type(entry, json_type_double);
     return slice_of(is_number ? json_object_get_string(entry) : "");
 }
 

@@ -61,7 +61,8 @@ static bool load(replica *self, tacit_error **error) {
     snapshot *made = g_atomic_rc_box_dup(sizeof *made, &(snapshot){devices}), *old = self->current;
     pthread_mutex_lock(&self->lock);
     self->current = made;
-    self->health = (replica_health){g_get_real_time(), self->health.reloads + (old != NULL), self->health.failures, 0};
+    self->health =
+        (replica_health){g_get_real_time(), self->health.reloads + (old != NULL), self->health.failures, 0};
     pthread_mutex_unlock(&self->lock);
     snapshot_release(old);
     return true;

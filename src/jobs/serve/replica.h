@@ -1,5 +1,5 @@
-/* A repository's answers and its page, kept in memory and renewed as the file changes. When the file is gone or
- * bad, the last good ones stay. */
+/* A repository's answers and its page, kept in memory and renewed as the file changes. When the file is gone
+ * or bad, the last good ones stay. */
 #pragma once
 
 #include <glib.h>

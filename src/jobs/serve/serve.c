@@ -37,7 +37,8 @@ static unsigned add_result(service *self, const tacit_devices *devices, slice en
         devices_add_json(devices, &found, out);
         return status;
     }
-    json_add_text_member(out, "{\"error\":", found.problem ? found.problem : "the repository has no such TAC");
+    json_add_text_member(out,
+                         "{\"error\":", found.problem ? found.problem : "the repository has no such TAC");
     if (found.outcome == TACIT_UNKNOWN)
         json_add_text_member(out, ",\"tac\":", found.tac);
     buffer_printf(out, ",\"code\":%u}", status);
@@ -132,7 +133,8 @@ static void answer_metrics(void *context, const http_request *request, http_repl
     metric_add(out, "tacit_last_load_timestamp_seconds", "When the answers were read",
                (double)health.loaded / G_USEC_PER_SEC);
     metric_add(out, "tacit_reloads_total", "Times that the answers were renewed", (double)health.reloads);
-    metric_add(out, "tacit_reload_failures_total", "Times that renewing them failed", (double)health.failures);
+    metric_add(out, "tacit_reload_failures_total", "Times that renewing them failed",
+               (double)health.failures);
 }
 
 bool tacit_serve(const tacit_options *options, tacit_error **error) {
@@ -146,7 +148,8 @@ bool tacit_serve(const tacit_options *options, tacit_error **error) {
     if (option_given(options, "report"))
         return fail_misuse(error, "a server writes no file: its report is at /");
     service self = {.answers = replica_open(options, error), .started = g_get_real_time()};
-    http_server *server = self.answers ? http_start(routes, &self, options_threads(options), options, error) : NULL;
+    http_server *server =
+        self.answers ? http_start(routes, &self, options_threads(options), options, error) : NULL;
     bool ok = server != NULL;
     if (ok)
         replica_follow(self.answers);

@@ -17,8 +17,7 @@ static void add_answer(buffer *out, const device_record *added) {
     json_add_text_member(out, ",\"status\":", answer_status_name(added->found.status));
     buffer_add(out, SLICE(",\"confidence\":"));
     json_add_number(out, added->found.confidence, 3);
-    buffer_printf(out, ",\"handsets\":%" PRIu64 ",\"records\":%" PRIu64 "}", added->handsets,
-                  added->records);
+    buffer_printf(out, ",\"handsets\":%" PRIu64 ",\"records\":%" PRIu64 "}", added->handsets, added->records);
 }
 
 void stage_events_add_new_device(stage_events *self, const device_record *added) {
@@ -30,8 +29,8 @@ void stage_events_add_named(stage_events *self, const device_record *named) {
     add_answer(&self->named, named);
 }
 
-void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival, double share,
-                      uint64_t handsets) {
+void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival,
+                                   double share, uint64_t handsets) {
     buffer *out = &self->disagreeing;
     start_object(out, key);
     json_add_text_member(out, ",\"model\":", model);

@@ -12,8 +12,8 @@ typedef struct stage_events {
 
 void stage_events_add_new_device(stage_events *self, const device_record *added);
 void stage_events_add_named(stage_events *self, const device_record *named);
-void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival, double share,
-                      uint64_t handsets);
+void stage_events_add_disagreement(stage_events *self, slice key, const char *model, const char *rival,
+                                   double share, uint64_t handsets);
 /* The bytes that wait to be published. */
 size_t stage_events_size(const stage_events *self);
 /* Appends "new":[...],"disagreeing":[...],"named":[...] and starts the next stage. */

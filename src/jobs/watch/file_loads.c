@@ -1,9 +1,9 @@
 /* A text file's load grows stage by stage, under the fingerprint of what was read so far. If that start turns
- * out to lie inside a longer load, because the file is a copy or `learn --db` got ahead of us, the new rows may
- * be there already. The file is then read again whole and offered as `learn` would offer it, and the feed's
- * lines are passed over until they have caught up. A pipe or a capture cannot be read again, so its rows are
- * held instead, until it ends or differs from that load. A Parquet file is known by its bytes, and is stored at
- * its last row. */
+ * out to lie inside a longer load, because the file is a copy or `learn --db` got ahead of us, the new rows
+ * may be there already. The file is then read again whole and offered as `learn` would offer it, and the
+ * feed's lines are passed over until they have caught up. A pipe or a capture cannot be read again, so its
+ * rows are held instead, until it ends or differs from that load. A Parquet file is known by its bytes, and
+ * is stored at its last row. */
 #include "jobs/watch/file_loads.h"
 
 #include "base/options.h"
@@ -84,7 +84,8 @@ static bool collect(file_loads *self, tacit_error **error) {
     if (!seen)
         return false;
     if (!self->stage)
-        self->stage = evidence_like(seen, (size_t)option_number(self->logs->options, "memory") / MEMORY_SHARES);
+        self->stage =
+            evidence_like(seen, (size_t)option_number(self->logs->options, "memory") / MEMORY_SHARES);
     self->waiting_files++;
     self->waiting_bytes += evidence_bytes(seen);
     bool ok = evidence_merge(self->stage, seen, error) &&
@@ -150,7 +151,8 @@ bool file_loads_read(file_loads *self, const stream_block *arrived, tacit_error 
         if (!log_stream_read(self->logs, &passed, false, NULL, error))
             return false;
     }
-    each->lines = rest.lines.lines_before + rest.typed.count + count_line_ends((slice){rest.lines.text, rest.lines.size});
+    each->lines = rest.lines.lines_before + rest.typed.count +
+                  count_line_ends((slice){rest.lines.text, rest.lines.size});
     return log_stream_read(self->logs, &rest, true, each->content, error);
 }
 
@@ -170,14 +172,16 @@ evidence *file_loads_take_stage(file_loads *self, tacit_error **error) {
 static void warn_of_overlap(const file_loads *self, file_load *each) {
     if (!each->told_of_overlap)
         say(self->logs->options, TACIT_WARNING,
-            "%s: it overlaps another load in a way that cannot be resolved, so some rows may count twice; see "
+            "%s: it overlaps another load in a way that cannot be resolved, so some rows may count twice; "
+            "see "
             "`tacit loads`",
             each->name);
     each->told_of_overlap = true;
 }
 
 /* A start that is too short to have marks would seem to lie in any load. */
-static bool find_start(const file_loads *self, const fingerprint *start, start_fate *fate, tacit_error **error) {
+static bool find_start(const file_loads *self, const fingerprint *start, start_fate *fate,
+                       tacit_error **error) {
     if (!update_find_start(self->changes, start, fate, error))
         return false;
     if (*fate == START_IN_LONGER && !start->mark_bytes)
@@ -191,8 +195,10 @@ static bool is_same_start(fingerprinter *left, fingerprinter *right) {
 
 static bool reread_whole(file_loads *self, file_load *each, tacit_error **error) {
     bool is_cut = fingerprinter_result(each->content)->is_cut;
-    rereader again = {
-        .logs = self->logs, .content = new_fingerprinter(self, error), .counts = true, .takes_cut_line = is_cut};
+    rereader again = {.logs = self->logs,
+                      .content = new_fingerprinter(self, error),
+                      .counts = true,
+                      .takes_cut_line = is_cut};
     if (!again.content)
         return false;
     bool is_same = rereader_open(&again, each->name, SLICE("")) &&
@@ -201,7 +207,8 @@ static bool reread_whole(file_loads *self, file_load *each, tacit_error **error)
     if (is_same)
         rereader_reach(&again, UINT64_MAX);
     rereader_close(&again);
-    evidence *whole = options_check_cancel(self->logs->options, error) ? gather_finish(self->logs->counts, error) : NULL;
+    evidence *whole =
+        options_check_cancel(self->logs->options, error) ? gather_finish(self->logs->counts, error) : NULL;
     if (!whole || !is_same) {
         fingerprinter_free(again.content);
         evidence_free(whole);
@@ -224,8 +231,8 @@ static bool has_grown(file_load *each) {
     return fingerprinter_result(each->content)->size > each->stored.size;
 }
 
-/* A start that is absent was taken out by the user, or loaded by version 1 without a fingerprint, and stays as it
- * is. But one that is short or ends in half a line may only have been passed by a longer copy. */
+/* A start that is absent was taken out by the user, or loaded by version 1 without a fingerprint, and stays
+ * as it is. But one that is short or ends in half a line may only have been passed by a longer copy. */
 static bool prepare(file_loads *self, file_load *each, tacit_error **error) {
     if (!each->waiting || !each->content || !each->file.can_reread || each->is_whole || !has_grown(each))
         return true;
@@ -256,8 +263,9 @@ static bool extend(file_loads *self, file_load *each, tacit_error **error) {
     if (outcome.fate == LOAD_KNOWN && each->told != LOAD_KNOWN)
         update_say_known(self->changes, each->name, outcome.other);
     if (outcome.fate == LOAD_GROWN && each->told != LOAD_GROWN)
-        say(self->logs->options, TACIT_WARNING, "%s: its start was already loaded (as %s), so only its new rows count",
-            each->name, outcome.other);
+        say(self->logs->options, TACIT_WARNING,
+            "%s: its start was already loaded (as %s), so only its new rows count", each->name,
+            outcome.other);
     if (outcome.fate == LOAD_REPLACED)
         say(self->logs->options, TACIT_WARNING, "%s: it replaces %s", each->name, outcome.other);
     each->told = outcome.fate == LOAD_NEW ? each->told : outcome.fate;
@@ -281,7 +289,8 @@ static bool must_hold(file_loads *self, file_load *each, bool *holds, tacit_erro
     *holds = before == START_LOADED && now == START_IN_LONGER;
     if (before == START_IN_LONGER)
         warn_of_overlap(self, each);
-    if (before != START_LOADED || (each->stored.size && g_get_monotonic_time() - each->began > G_TIME_SPAN_DAY))
+    if (before != START_LOADED ||
+        (each->stored.size && g_get_monotonic_time() - each->began > G_TIME_SPAN_DAY))
         forget_identity(each);
     return true;
 }

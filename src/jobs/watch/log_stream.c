@@ -29,13 +29,15 @@ static bool bind_section(void *context, section *part, slice opening, tacit_erro
     return true;
 }
 
-static bool pass_over(void *context G_GNUC_UNUSED, const scan_step *step G_GNUC_UNUSED, tacit_error **error G_GNUC_UNUSED) {
+static bool pass_over(void *context G_GNUC_UNUSED, const scan_step *step G_GNUC_UNUSED,
+                      tacit_error **error G_GNUC_UNUSED) {
     return true;
 }
 
 static bool try_block(void *context, const row_block *some, uint64_t lines_before, tacit_error **error) {
     log_stream *self = context;
-    return some->typed.batch || record_reader_read(&self->trial_reader, some, lines_before, pass_over, NULL, error);
+    return some->typed.batch ||
+           record_reader_read(&self->trial_reader, some, lines_before, pass_over, NULL, error);
 }
 
 bool log_stream_screen(log_stream *self, const feed_block *block, tacit_error **error) {
@@ -90,7 +92,8 @@ static void report(log_stream *self) {
     self->warned_at = g_get_monotonic_time();
 }
 
-bool log_stream_read(log_stream *self, const stream_block *arrived, bool is_counted, fingerprinter *content, tacit_error **error) {
+bool log_stream_read(log_stream *self, const stream_block *arrived, bool is_counted, fingerprinter *content,
+                     tacit_error **error) {
     const tacit_block *lines = &arrived->lines;
     self->is_counted = is_counted;
     self->content = content;
@@ -101,7 +104,8 @@ bool log_stream_read(log_stream *self, const stream_block *arrived, bool is_coun
     }
     if (!stretch_read(&self->stretch, arrived, error))
         return false;
-    bool has_warnings = self->unreported.skipped.size || self->unreported.unread.size || self->unreported.zeros_restored;
+    bool has_warnings =
+        self->unreported.skipped.size || self->unreported.unread.size || self->unreported.zeros_restored;
     if (has_warnings && g_get_monotonic_time() - self->warned_at > self->warning_pause) {
         report(self);
         self->warning_pause = MIN(2 * self->warning_pause, LONGEST_WARNING_PAUSE);

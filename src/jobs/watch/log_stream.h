@@ -8,7 +8,7 @@
 /* It must not move. */
 typedef struct log_stream {
     const tacit_options *options;
-    capture *packets; /* used on the capture thread */
+    capture *packets;     /* used on the capture thread */
     stretch_reader trial; /* likewise */
     record_reader trial_reader;
     session_table *sessions;
@@ -36,7 +36,8 @@ bool log_stream_screen(log_stream *self, const feed_block *block, tacit_error **
 /* A section_binder that changes nothing in the log stream, which is its context. */
 bool log_stream_bind(void *context, section *part, slice opening, tacit_error **error);
 /* Rows that are not counted only add to the totals. `content`, which may be NULL, is given the rows' text. */
-bool log_stream_read(log_stream *self, const stream_block *arrived, bool is_counted, fingerprinter *content, tacit_error **error);
+bool log_stream_read(log_stream *self, const stream_block *arrived, bool is_counted, fingerprinter *content,
+                     tacit_error **error);
 /* Reports what was skipped and not yet reported. The feed must have stopped reading. */
 bool log_stream_finish(log_stream *self, tacit_error **error);
 void log_stream_close(log_stream *self);

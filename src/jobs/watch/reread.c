@@ -18,7 +18,8 @@ static bool take(void *context, const row_block *some, uint64_t lines_before, ta
 
 static bool next_block(rereader *self) {
     feed_block got = {.text = SLICE(""), .name = self->file.name};
-    if (!options_check_cancel(self->logs->options, NULL) || !file_reader_next(&self->file, BLOCK_BYTES, &got, NULL))
+    if (!options_check_cancel(self->logs->options, NULL) ||
+        !file_reader_next(&self->file, BLOCK_BYTES, &got, NULL))
         return false;
     while (!self->takes_cut_line && got.text.size && slice_end(got.text)[-1] != '\n')
         got.text.size--;
@@ -29,9 +30,14 @@ static bool next_block(rereader *self) {
 }
 
 bool rereader_open(rereader *self, const char *path, slice head) {
-    self->stretch = (stretch_reader){.bind = bind, .take = take, .context = self, .options = self->logs->options};
+    self->stretch =
+        (stretch_reader){.bind = bind, .take = take, .context = self, .options = self->logs->options};
     buffer_add(&self->stretch.header, buffer_text(&self->logs->stretch.header));
-    self->file = (file_reader){.name = path, .options = self->logs->options, .is_complete = true, .takes_typed = true, .cancelled = &self->never};
+    self->file = (file_reader){.name = path,
+                               .options = self->logs->options,
+                               .is_complete = true,
+                               .takes_typed = true,
+                               .cancelled = &self->never};
     if (!file_reader_open(&self->file, path, NULL))
         return false;
     bookmark_take_fingerprint(&self->mark, self->file.start);

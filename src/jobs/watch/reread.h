@@ -1,4 +1,5 @@
-/* Reads a file of a feed again from its start, beside the feed, for its fingerprint and perhaps its evidence. */
+/* Reads a file of a feed again from its start, beside the feed, for its fingerprint and perhaps its evidence.
+ */
 #pragma once
 
 #include "ingest/source/files/file_reader.h"

@@ -27,11 +27,11 @@ static bool watch(const char *source_name, const tacit_options *options, tacit_w
                       .store = &store,
                       .takes_typed = true,
                       .knows_repeats = true,
- .screen = watcher_screen,
- .wants_stage = watcher_wants_stage,
- .has_news = watcher_has_news,
- .summarises = true,
- .skipped = &self->logs.total.skipped,
+                      .screen = watcher_screen,
+                      .wants_stage = watcher_wants_stage,
+                      .has_news = watcher_has_news,
+                      .summarises = true,
+                      .skipped = &self->logs.total.skipped,
                       .write = write,
                       .context = context};
     bool ok = watcher_open(self, source_name, options, error);

@@ -31,7 +31,10 @@ static void note_new_device(void *context, const device *added, const answer *fo
     watcher *self = context;
     if (found)
         stage_events_add_new_device(&self->report,
-                          &(device_record){.key = added->key, .found = *found, .handsets = handset_set_estimate(&added->handsets), .records = added->records});
+                                    &(device_record){.key = added->key,
+                                                     .found = *found,
+                                                     .handsets = handset_set_estimate(&added->handsets),
+                                                     .records = added->records});
     else
         g_ptr_array_add(self->new_keys, g_strndup(added->key.data, added->key.size));
 }
@@ -66,7 +69,7 @@ static bool report_keys(watcher *self, GPtrArray *keys, record_visitor *report, 
 }
 
 static void note_disagreement(void *context, slice key, const char *model, const char *rival, double share,
-                         uint64_t handsets) {
+                              uint64_t handsets) {
     stage_events_add_disagreement(&((watcher *)context)->report, key, model, rival, share, handsets);
 }
 
@@ -80,15 +83,16 @@ static bool read_answers(watcher *self, tacit_error **error) {
     self->concluded_records = 0;
     self->concluded_rows = self->logs.total.rows;
     return learned_names_read(store_of(self), expect, self, error) &&
- report_keys(self, self->new_keys, report_new, error) && report_keys(self, self->named_keys, report_named, error);
+           report_keys(self, self->new_keys, report_new, error) &&
+           report_keys(self, self->named_keys, report_named, error);
 }
 
 bool watcher_open(watcher *self, const char *source_name, const tacit_options *options, tacit_error **error) {
     *self = (watcher){.options = options,
-.source_name = source_name,
+                      .source_name = source_name,
                       .job = feed_identity(source_name, options),
                       .new_keys = g_ptr_array_new_with_free_func(g_free),
- .named_keys = g_ptr_array_new_with_free_func(g_free)};
+                      .named_keys = g_ptr_array_new_with_free_func(g_free)};
     if (!log_stream_open(&self->logs, options, error))
         return false;
     gint64 began = g_get_monotonic_time();
@@ -96,7 +100,8 @@ bool watcher_open(watcher *self, const char *source_name, const tacit_options *o
         return false;
     self->loads = file_loads_new(&self->logs, self->changes, self->job);
     self->detector =
-        detector_new(update_method(self->changes), (detector_hooks){recall, note_new_device, note_named, note_disagreement, self});
+        detector_new(update_method(self->changes),
+                     (detector_hooks){recall, note_new_device, note_named, note_disagreement, self});
     self->is_behind = repository_exists(store_of(self));
     if (!self->is_behind)
         return true;
@@ -293,7 +298,8 @@ static bool warn_of_old_job(watcher *self, tacit_error **error) {
     if (!loads_find_old_watch(store_of(self), path, label, error))
         return false;
     if (*label)
-        say(self->options, TACIT_WARNING, "%s: rows that version 1 has watched (%s) cannot be recognised, and count again",
+        say(self->options, TACIT_WARNING,
+            "%s: rows that version 1 has watched (%s) cannot be recognised, and count again",
             self->source_name, label);
     return true;
 }

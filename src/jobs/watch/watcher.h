@@ -2,8 +2,8 @@
  * evidence; the engine's save adds the checkpoint and commits. */
 #pragma once
 
-#include "jobs/watch/file_loads.h"
 #include "jobs/watch/events.h"
+#include "jobs/watch/file_loads.h"
 #include "stream/window/engine.h"
 
 /* It must not move. */

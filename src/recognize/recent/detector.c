@@ -68,7 +68,9 @@ static const char *name_of(const answer *found) {
 }
 
 static name_detail detail_of(const answer *found) {
-    return found->status == STATUS_MODEL ? TOLD_MODEL : found->status == STATUS_FAMILY ? TOLD_FAMILY : TOLD_NO_NAME;
+    return found->status == STATUS_MODEL    ? TOLD_MODEL
+           : found->status == STATUS_FAMILY ? TOLD_FAMILY
+                                            : TOLD_NO_NAME;
 }
 
 bool detector_expect(change_detector *self, slice key, const answer *standing) {
@@ -128,7 +130,8 @@ static bool queue_for_naming(change_detector *self, slice key, const device_stat
         handset_set shown_by = {0};
         for (size_t code = 0, codes = sketch_size(&each->handsets); ok && code < codes; code++)
             ok = (handset_set_add(&shown_by, each->handsets.codes[code]) &&
-                  handset_set_add(&shown.handsets, each->handsets.codes[code])) || fail_memory(error);
+                  handset_set_add(&shown.handsets, each->handsets.codes[code])) ||
+                 fail_memory(error);
         ok = ok && evidence_add_sighting(self->to_name, key, each->kind, (slice){each->agent, each->size},
                                          each->records, &shown_by, error);
         handset_set_free(&shown_by);
@@ -157,9 +160,11 @@ static bool review_device(change_detector *self, const evidence_page *page, size
             const sighting *one = shown.items[row];
             slice text = shown.texts[one->text];
             if (needs_name)
-                ok = evidence_add_sighting(self->to_name, seen->key, *kind, text, one->records, &one->shown_by, error);
+                ok = evidence_add_sighting(self->to_name, seen->key, *kind, text, one->records,
+                                           &one->shown_by, error);
             else if (each->model && text.size)
-                ok = recent_traffic_add(&each->recent, self->until, *kind, text, one, is_doubtful(each, text)) ||
+                ok = recent_traffic_add(&each->recent, self->until, *kind, text, one,
+                                        is_doubtful(each, text)) ||
                      fail_memory(error);
         }
     }

@@ -7,12 +7,13 @@
 /* Enough is so many visits, a visit being one handset in one stage, from so many different handsets. */
 enum { ENOUGH_VISITS = 24, ENOUGH_HANDSETS = 12, MOST_SIGHTINGS = 96 };
 
-bool recent_traffic_add(recent_traffic *self, uint64_t until, evidence_kind kind, slice agent, const sighting *seen,
-                        bool is_doubtful) {
+bool recent_traffic_add(recent_traffic *self, uint64_t until, evidence_kind kind, slice agent,
+                        const sighting *seen, bool is_doubtful) {
     recent_sighting *added = malloc(sizeof *added + agent.size);
     if (!added)
         return false;
-    *added = (recent_sighting){until, seen->records, sketch_of(&seen->shown_by), kind, is_doubtful, agent.size};
+    *added =
+        (recent_sighting){until, seen->records, sketch_of(&seen->shown_by), kind, is_doubtful, agent.size};
     memcpy(added->agent, agent.data, agent.size);
     g_queue_push_head(&self->all, added);
     self->bytes += sizeof *added + sizeof(GList) + agent.size;

@@ -24,8 +24,8 @@ typedef struct recent_traffic {
 } recent_traffic;
 
 /* False when out of memory. */
-bool recent_traffic_add(recent_traffic *self, uint64_t until, evidence_kind kind, slice agent, const sighting *seen,
-                        bool is_doubtful);
+bool recent_traffic_add(recent_traffic *self, uint64_t until, evidence_kind kind, slice agent,
+                        const sighting *seen, bool is_doubtful);
 /* Drops the stages that ended with row `evicted` or before, and those that newer ones make needless. */
 void recent_traffic_trim(recent_traffic *self, uint64_t evicted);
 void recent_traffic_free(recent_traffic *self);

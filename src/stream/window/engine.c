@@ -517,7 +517,8 @@ static bool check_task(const tacit_task *task, tacit_error **error) {
 static bool open_source(engine *self, tacit_error **error) {
     const stream_job *job = &self->job;
     feed_request request = {job->source,        self->position,   job->options,
-                            job->store != NULL, job->takes_typed, job->packets, job->knows_repeats, job->screen, job->state};
+                            job->store != NULL, job->takes_typed, job->packets,
+                            job->knows_repeats, job->screen,      job->state};
     if (job->given)
         return (self->source = feed_open_typed(g_steal_pointer(&self->job.given), &request));
     if (!self->replays)
@@ -563,13 +564,14 @@ static bool start(engine *self, tacit_error **error) {
 
 static bool mine(engine *self, tacit_error **error) {
     while (!self->ended || self->progress.waiting)
-        if (!await_stage(self, error) || ((self->progress.waiting || has_news(self)) && !run_stage(self, error)))
+        if (!await_stage(self, error) ||
+            ((self->progress.waiting || has_news(self)) && !run_stage(self, error)))
             return false;
     const tacit_task *task = self->job.task;
     return options_check_cancel(self->job.options, error) &&
            (!self->unsaved || write_checkpoint(self, error)) &&
            (!task->finish || task->finish(self->job.state, error)) &&
- (!has_news(self) || run_stage(self, error));
+           (!has_news(self) || run_stage(self, error));
 }
 
 bool stream_job_run(const stream_job *job, tacit_error **error) {

@@ -108,12 +108,11 @@ static bool enqueue_pieces(intake *self, arrival whole, tacit_error **error) {
 
 static bool enqueue_block(intake *self, const feed_block *got, tacit_error **error) {
     double now = intake_clock(self);
-    arrival whole = {
-        .block = stream_block_from(got),
-        .position = got->position,
-        .backlog = got->backlog,
-        .first = now,
-        .due = now};
+    arrival whole = {.block = stream_block_from(got),
+                     .position = got->position,
+                     .backlog = got->backlog,
+                     .first = now,
+                     .due = now};
     return (self->recording ? enqueue_pieces : enqueue)(self, whole, error);
 }
 
@@ -208,10 +207,10 @@ feed_status intake_peek(intake *self, double timeout, const arrival **oldest) {
     for (bool waits = timeout > 0; waits && !self->oldest && !self->ended;)
         waits = wait_for_change(self, until);
     *oldest = self->oldest;
-    feed_status status = *oldest        ? FEED_LINES
-                         : self->failed ? FEED_FAILED
+    feed_status status = *oldest                         ? FEED_LINES
+                         : self->failed                  ? FEED_FAILED
                          : self->ended || is_stuck(self) ? FEED_ENDED
-                                        : FEED_QUIET;
+                                                         : FEED_QUIET;
     pthread_mutex_unlock(&self->lock);
     return status;
 }

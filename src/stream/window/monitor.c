@@ -52,12 +52,14 @@ static void answer_metrics(void *context, const http_request *request G_GNUC_UNU
     job_status now = read_status(self);
     const job_figures *figures = &now.figures;
     buffer *out = metrics_begin(reply, self->started);
-    metric_add(out, "tacit_heartbeat_timestamp_seconds", "When the job last showed life, with rows or without",
+    metric_add(out, "tacit_heartbeat_timestamp_seconds",
+               "When the job last showed life, with rows or without",
                seconds(g_get_real_time() - (g_get_monotonic_time() - now.heartbeat)));
     metric_add(out, "tacit_rows_total", "Rows taken in", (double)figures->rows);
     metric_declare(out, "tacit_skipped_rows_total", "Rows left out, by reason");
     for (const skip_count *each = now.skipped.counts; each < now.skipped.counts + now.skipped.size; each++)
-        metric_add_labelled(out, "tacit_skipped_rows_total", "reason", each->reason->text, (double)each->count);
+        metric_add_labelled(out, "tacit_skipped_rows_total", "reason", each->reason->text,
+                            (double)each->count);
     metric_add(out, "tacit_stages_total", "Stages finished", (double)figures->stages);
     metric_add(out, "tacit_window_rows", "Rows in the window", (double)figures->window);
     metric_add(out, "tacit_lag_seconds", "The age of the oldest input that waits for a stage", figures->lag);
@@ -75,10 +77,11 @@ monitor *monitor_start(const tacit_options *options, tacit_error **error) {
     static const http_route routes[] = {
         {"GET", "/healthz", answer_health, true}, {"GET", "/metrics", answer_metrics, false}, {0}};
     monitor *self = g_new(monitor, 1);
-    *self = (monitor){.started = g_get_real_time(),
-                      .stall_seconds = MAX(STALL_SECONDS, STALL_LATENCIES * option_number(options, "latency")),
-                      .lock = PTHREAD_MUTEX_INITIALIZER,
-                      .latest.heartbeat = g_get_monotonic_time()};
+    *self =
+        (monitor){.started = g_get_real_time(),
+                  .stall_seconds = MAX(STALL_SECONDS, STALL_LATENCIES * option_number(options, "latency")),
+                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                  .latest.heartbeat = g_get_monotonic_time()};
     if (!(self->server = http_start(routes, self, 1, options, error)))
         monitor_stop(g_steal_pointer(&self));
     return self;

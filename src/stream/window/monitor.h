@@ -14,6 +14,7 @@ typedef struct job_figures {
 typedef struct monitor monitor;
 
 monitor *monitor_start(const tacit_options *options, tacit_error **error);
-/* Each call shows that the job is alive, so it comes even while the source is silent. `skipped` may be NULL. */
+/* Each call shows that the job is alive, so it comes even while the source is silent. `skipped` may be NULL.
+ */
 void monitor_update(monitor *self, const job_figures *figures, const skips *skipped);
 void monitor_stop(monitor *self);

@@ -1,5 +1,5 @@
-/* The recording's first time becomes 0, and each later row is due when its own time, sped up, says so. Rows that
- * are due close together stay in one piece, so that the cost follows the clock and not the rows. */
+/* The recording's first time becomes 0, and each later row is due when its own time, sped up, says so. Rows
+ * that are due close together stay in one piece, so that the cost follows the clock and not the rows. */
 #include "stream/window/replay.h"
 
 #include "base/error.h"
@@ -102,8 +102,12 @@ static layout *detect_table(slice opening, const tacit_options *options, tacit_e
 
 replay *replay_new(const tacit_options *options) {
     replay *self = g_new0(replay, 1);
-    self->stretch =
-        (stretch_reader){.bind = find_times, .take = note_rows, .context = self, .options = options, .detect = detect_table, .is_preview = true};
+    self->stretch = (stretch_reader){.bind = find_times,
+                                     .take = note_rows,
+                                     .context = self,
+                                     .options = options,
+                                     .detect = detect_table,
+                                     .is_preview = true};
     self->batch = rows_new();
     self->speed = option_given(options, "replay") ? option_number(options, "replay") : 1;
     self->grain = GRAIN * option_number(options, "latency");

@@ -1,5 +1,5 @@
-/* A position is a line "files/2 IGNORED_UNTIL", then a line of hexadecimal numbers for each bookmark. "files/1"
- * had no tails. */
+/* A position is a line "files/2 IGNORED_UNTIL", then a line of hexadecimal numbers for each bookmark.
+ * "files/1" had no tails. */
 #include "ingest/source/files/bookmarks.h"
 
 #include "base/error.h"
@@ -24,9 +24,10 @@ static void free_change(void *address) {
 static change *change_of(const bookmark *mark) {
     change *made = g_new(change, 1);
     made->id = mark->id;
-    made->line = g_strdup_printf(
-        "%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 "\n", mark->origin,
-        mark->stem, mark->fingerprint, mark->fingerprint_size, mark->offset, mark->count, mark->stamp, mark->tail);
+    made->line = g_strdup_printf("%" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64
+                                 " %" PRIx64 " %" PRIx64 "\n",
+                                 mark->origin, mark->stem, mark->fingerprint, mark->fingerprint_size,
+                                 mark->offset, mark->count, mark->stamp, mark->tail);
     return made;
 }
 
@@ -59,7 +60,8 @@ bool bookmarks_load(bookmarks *self, const char *position, bool journals, tacit_
         return true;
     slice rest = slice_of(position), first = slice_take(&rest, '\n');
     uint64_t ignored_until = 0;
-    bool has_tails = slice_starts(first, SLICE(PREFIX)), ok = has_tails || slice_starts(first, SLICE(OLD_PREFIX));
+    bool has_tails = slice_starts(first, SLICE(PREFIX)),
+         ok = has_tails || slice_starts(first, SLICE(OLD_PREFIX));
     if (ok)
         first = slice_from(first, strlen(PREFIX));
     for (ok = ok && take_number(&first, &ignored_until); ok && rest.size;)

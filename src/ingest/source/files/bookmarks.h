@@ -14,13 +14,13 @@ typedef struct bookmark {
     uint64_t id;
     uint64_t origin, stem;                  /* of the file that holds the content; 0 after it was emptied */
     uint64_t fingerprint, fingerprint_size; /* of its first bytes, decompressed */
-    uint64_t offset;                        /* bytes of text, of Parquet or, once a capture has ended, of packets */
-    uint64_t count;                         /* lines, rows or packets */
-    uint64_t stamp;                         /* of the file as it was when read to its end, or 0 */
-    uint64_t tail; /* a hash of the bytes just before `offset`; 0 for a capture, and in version 1 */
+    uint64_t offset; /* bytes of text, of Parquet or, once a capture has ended, of packets */
+    uint64_t count;  /* lines, rows or packets */
+    uint64_t stamp;  /* of the file as it was when read to its end, or 0 */
+    uint64_t tail;   /* a hash of the bytes just before `offset`; 0 for a capture, and in version 1 */
 
-    bool is_present; /* the last listing had the file at `origin` */
-    bool is_decoded; /* a capture that this run has been through, so that it knows the sessions */
+    bool is_present;  /* the last listing had the file at `origin` */
+    bool is_decoded;  /* a capture that this run has been through, so that it knows the sessions */
     bool has_rotated; /* a rotated file is known to hold the content */
     gint64 last_listed;
 } bookmark;

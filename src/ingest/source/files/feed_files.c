@@ -1,8 +1,8 @@
 /* The feed of a spool folder or a followed file: list, read what has changed, and list again. */
 #include "base/error.h"
 #include "base/options.h"
-#include "ingest/source/files/file_reader.h"
 #include "ingest/source/files/file_changes.h"
+#include "ingest/source/files/file_reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ typedef struct files_feed {
 
     file_version *version; /* being read, or NULL */
     file_reader reading;
-    uint64_t last_id; /* of the bookmark whose text came last */
+    uint64_t last_id;          /* of the bookmark whose text came last */
     bool gave_text, gave_rows; /* at all, and of the file that is being read */
     feed_file file;
     uint64_t refusals; /* by the job's screen */
@@ -129,7 +129,9 @@ static bool begin_file(files_feed *self, file_version *version, tacit_error **er
         return give_up(self, problem, error);
     /* A rename since the listing: the next one tells what is where. */
     file_state state = FILE_DUE;
-    bookmark *mark = file_reader_origin(&self->reading) == version->origin ? choose_bookmark(self, &state, &problem) : NULL;
+    bookmark *mark = file_reader_origin(&self->reading) == version->origin
+                         ? choose_bookmark(self, &state, &problem)
+                         : NULL;
     if (problem)
         return give_up(self, problem, error);
     if (!mark) {
@@ -138,10 +140,11 @@ static bool begin_file(files_feed *self, file_version *version, tacit_error **er
         return true;
     }
     bool is_capture = self->reading.is_capture;
-    self->file = (feed_file){.id = is_capture && mark->count ? 0 : mark->id + 1,
-                             .can_reread = !is_capture && self->reading.name != self->name,
-                             .was_version_1 = mark->offset && !mark->tail,
- .table_version = self->reading.is_parquet ? feed_table_version(NULL, self->reading.descriptor) : 0};
+    self->file = (feed_file){
+        .id = is_capture && mark->count ? 0 : mark->id + 1,
+        .can_reread = !is_capture && self->reading.name != self->name,
+        .was_version_1 = mark->offset && !mark->tail,
+        .table_version = self->reading.is_parquet ? feed_table_version(NULL, self->reading.descriptor) : 0};
     return file_reader_seek(&self->reading, mark, &problem) || give_up(self, problem, error);
 }
 
@@ -177,7 +180,8 @@ static feed_status read_file(files_feed *self, size_t most_bytes, feed_block *bl
     tacit_error *problem = NULL;
     if (self->gave_rows && feed_awaits_columns(reading->typed))
         return FEED_QUIET;
-    bool ok = file_reader_next(reading, most_bytes, block, &problem), has_rows = block->text.size || block->typed.count;
+    bool ok = file_reader_next(reading, most_bytes, block, &problem),
+         has_rows = block->text.size || block->typed.count;
     if (!ok || (has_rows && !offer(self, block, &problem))) {
         *mark = before;
         return give_up(self, problem, error) ? FEED_QUIET : FEED_FAILED;
@@ -254,8 +258,8 @@ feed *feed_open_files(const feed_request *request, tacit_error **error) {
     self->follows = !g_file_test(self->name, G_FILE_TEST_IS_DIR);
     self->once = option_switch(options, "once");
     self->changes = (file_changes){.files = listing_new(self->name, options),
-                             .marks = &self->marks,
-                             .settle = option_number(options, "settle")};
+                                   .marks = &self->marks,
+                                   .settle = option_number(options, "settle")};
     if (bookmarks_load(&self->marks, request->position, request->resumable, error) &&
         file_changes_list(&self->changes, error)) {
         if (self->follows && !g_file_test(self->name, G_FILE_TEST_EXISTS))

@@ -98,8 +98,9 @@ bool file_reader_open(file_reader *self, const char *path, tacit_error **error) 
         slice_starts(self->start, SLICE("\xFF\xFE")) || slice_starts(self->start, SLICE("\xFE\xFF"));
     source_close(open_text(self, NULL));
     uint64_t size = (uint64_t)status.st_size;
-    self->most_size =
-        self->is_compressed || self->is_capture || is_utf16 || self->is_document ? UINT64_MAX : size - MIN(size, self->hole);
+    self->most_size = self->is_compressed || self->is_capture || is_utf16 || self->is_document
+                          ? UINT64_MAX
+                          : size - MIN(size, self->hole);
     return true;
 }
 
@@ -115,7 +116,8 @@ static bool is_plain(const file_reader *self) {
 static uint64_t plain_tail(const file_reader *self, uint64_t offset) {
     char tail[TAIL_BYTES];
     size_t size = MIN(offset, TAIL_BYTES);
-    ssize_t got = TEMP_FAILURE_RETRY(pread(self->descriptor, tail, size, (off_t)(self->hole + offset - size)));
+    ssize_t got =
+        TEMP_FAILURE_RETRY(pread(self->descriptor, tail, size, (off_t)(self->hole + offset - size)));
     return got == (ssize_t)size ? tail_hash(tail, size) : 0;
 }
 

@@ -150,7 +150,7 @@ static int oldest_first(const void *left_address, const void *right_address) {
 
 /* A writer may go on with a file that has left the folder, which only our descriptor can then reach. */
 static void hold_generations(listing *self, const char *path, const struct stat *live, const GArray *listed,
-                       GArray *files) {
+                             GArray *files) {
     struct stat held;
     if (self->current >= 0 && !(live && !fstat(self->current, &held) && same_file(&held, live))) {
         let_go(&self->previous);

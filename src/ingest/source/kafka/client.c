@@ -172,7 +172,8 @@ bool kafka_client_bear(kafka_client *self, rd_kafka_resp_err_t code, const char 
     if (!self->failed_at || now - self->failed_at > FAILURE_GAP)
         self->failing_since = now;
     self->failed_at = now;
-    if (is_lasting(code) || (now - self->failing_since > LONG_FAILURE && option_switch(self->options, "once")))
+    if (is_lasting(code) ||
+        (now - self->failing_since > LONG_FAILURE && option_switch(self->options, "once")))
         return fail(error, "cannot read: %s", text);
     if (!self->warned_at || now - self->warned_at > LONG_FAILURE) {
         say(self->options, TACIT_WARNING, "%s: %s; trying again", self->name, text);
