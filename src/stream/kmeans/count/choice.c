@@ -1,7 +1,7 @@
 /* A sample of the window is cut into many more pieces than it can have clusters, and pieces are then joined.
- * Splitting from the top instead stops early, since a group of many clusters looks like one. What may be joined
- * depends on the points: positions are judged by the gaps between them (valleys.c), and texts by the terms that
- * they share (vocabularies.c). */
+ * Splitting from the top instead stops early, since a group of many clusters looks like one. What may be
+ * joined depends on the points: positions are judged by the gaps between them (valleys.c), and texts by the
+ * terms that they share (vocabularies.c). */
 #include "stream/kmeans/count/choice.h"
 
 #include "stream/kmeans/count/valleys.h"
@@ -17,8 +17,7 @@ enum {
     SAMPLE_A_CLUSTER = 40,
     BROAD_PIECES = 128,
     BROAD_TEXT_PIECES = 64,
-    TEXT_ROUNDS = 3,
-    FEW_TOPICS = 5,
+    MOST_ROUNDS = 3,
     SPARE_PIECES = 10,
     POINTS_A_PIECE = 4,
     TEXTS_A_PIECE = 12,
@@ -77,7 +76,8 @@ static GArray *draw_places(const lloyd *state, size_t size, size_t fresh, GRand 
     return places;
 }
 
-static bool cut_into_pieces(subset *sample, const centres *known, size_t pieces, size_t steps, GRand *random) {
+static bool cut_into_pieces(subset *sample, const centres *known, size_t pieces, size_t steps,
+                            GRand *random) {
     lloyd *state = &sample->state;
     if ((known->values && !subset_import(sample, known)) ||
         !seed_further(state, known->values ? known->count : 0, pieces, random))
@@ -90,8 +90,8 @@ static bool cut_into_pieces(subset *sample, const centres *known, size_t pieces,
     return true;
 }
 
-/* One cut into about `*pieces`, which start from the `known` centres, and one joining. Stores other centres in
- * `found`, or leaves it empty if the known ones should stay. */
+/* One cut into about `*pieces`, which start from the `known` centres, and one joining. Stores other centres
+ * in `found`, or leaves it empty if the known ones should stay. */
 static bool propose(const lloyd *state, review asked, bool is_text, const centres *known, size_t *pieces,
                     centres *found, GRand *random) {
     g_autoptr(GArray) places = draw_places(state, sample_size(state, asked, *pieces), asked.fresh, random);
@@ -105,55 +105,45 @@ static bool propose(const lloyd *state, review asked, bool is_text, const centre
     *pieces = MAX(*pieces, known->count + 1);
     ok = ok && cut_into_pieces(&sample, known, *pieces, asked.limits.thorough ? 5 : 2, random) &&
          (is_text ? vocabularies_join(&sample, known, known == &state->means, found)
-                  : valleys_join(&sample, known->count, found)) &&
+                  : valleys_join(&sample, known == &state->means ? known->count : 0, found)) &&
          (!found->values || subset_export(&sample, found));
     subset_free(&sample);
     return ok;
 }
 
-/* With few pieces to spare, some may still hold two clusters. */
-static bool propose_positions(const lloyd *state, review asked, centres *found, GRand *random) {
-    size_t wanted = MAX(2 * state->means.count + SPARE_PIECES, asked.is_broad ? BROAD_PIECES : 0);
-    for (;; wanted *= 2) {
-        size_t pieces = wanted;
-        if (!propose(state, asked, false, &state->means, &pieces, found, random))
-            return false;
-        if (pieces < wanted || 2 * found->count <= pieces)
-            return true;
-        centres_free(found);
-    }
-}
-
-/* Where there are many topics, pieces mix some of them. Each further round cuts the last one's groups anew. */
-static bool propose_topics(const lloyd *state, review asked, centres *found, GRand *random) {
-    for (int round = 0; round < TEXT_ROUNDS; round++) {
+/* Where there are many clusters, some pieces hold two. Each further round cuts the last one's groups anew. */
+static bool propose_in_rounds(const lloyd *state, review asked, centres *found, GRand *random) {
+    bool is_text = is_like_text(state->points);
+    for (int round = 1;; round++) {
         const centres *known = found->values ? found : &state->means;
-        size_t pieces = 2 * known->count + SPARE_PIECES;
-        if (asked.is_broad)
-            pieces = MAX(pieces + known->count, BROAD_TEXT_PIECES);
+        size_t pieces = asked.is_broad || round > 1
+                            ? MAX(3 * known->count + SPARE_PIECES, is_text ? BROAD_TEXT_PIECES : BROAD_PIECES)
+                            : 2 * known->count + SPARE_PIECES;
         centres better = {0};
-        bool ok = propose(state, asked, true, known, &pieces, &better, random);
-        if (!ok || !better.values) {
+        bool ok = propose(state, asked, is_text, known, &pieces, &better, random);
+        if (!ok || !better.values || (!is_text && better.count <= found->count)) {
             centres_free(&better);
             return ok;
         }
         centres_free(found);
         *found = better;
-        if (!asked.limits.thorough || found->count <= FEW_TOPICS)
-            break;
+        size_t crowding = !asked.limits.thorough ? 2 : is_text ? 12 : 6;
+        if (round == MOST_ROUNDS || crowding * found->count <= pieces)
+            return true;
     }
-    return true;
 }
 
 static bool label_without_empty(lloyd *state) {
-    return lloyd_assign(state) && (!centres_drop_empty(&state->means, state->total.sizes) || lloyd_assign(state));
+    return lloyd_assign(state) &&
+           (!centres_drop_empty(&state->means, state->total.sizes) || lloyd_assign(state));
 }
 
 bool choose_centres(lloyd *state, review asked, GRand *random) {
     centres *means = &state->means, found = {0};
     if (means->values && !label_without_empty(state))
         return false;
-    bool ok = (is_like_text(state->points) ? propose_topics : propose_positions)(state, asked, &found, random);
+    bool ok =
+        propose_in_rounds(state, asked, &found, random);
     if (!ok || !found.values) {
         centres_free(&found);
         return ok;

@@ -1,6 +1,8 @@
-/* Two groups are clusters of their own when their points, seen along the line through both means, are far apart
- * for their spread, or thin out between them. The halves of one cloud, of any shape, do neither. Neighbours are
- * tested nearest first and joined unless they are apart, until nothing changes.
+/* Two groups are clusters of their own when their points, seen along the line through both means, are far
+ * apart for their spread, or thin out between them. The halves of one cloud, of any shape, do neither.
+ * Neighbours are tested nearest first, and joined while they plainly belong together. Then the doubtful pairs
+ * are joined, each on its own merits: a wrong join makes a wide group, which must not go on to swallow its
+ * neighbours.
  *
  * Each point is placed as if it had not helped to make its own mean. Otherwise, with more coordinates than
  * points, any two groups would look apart. */
@@ -8,19 +10,20 @@
 
 #include <math.h>
 
-enum { NEIGHBOURS = 4, BINS = 24, SMALL_GROUP = 8, GRAIN_POINTS = 256, NONE = -1 };
+enum { NEIGHBOURS = 4, DOUBTFUL_ROUNDS = 3, BINS = 24, SMALL_GROUP = 8, GRAIN_POINTS = 256, NONE = -1 };
 
 typedef struct standard {
     /* Half the distance between the means, in standard deviations of the wider group: 1.3 for the halves of a
-     * normal cloud and 1.7 for those of an even one. Few points need `doubt` over the root of their number more.
+     * normal cloud and 1.7 for those of an even one. Few points need `doubt` over the root of their number
+     * more.
      */
     double distance, doubt;
     /* The valley's density over that of the lower peak, and their difference in standard errors. */
     double depth, errors;
 } standard;
 
-/* Staying apart takes less than coming apart, so that a doubtful case doesn't change at every stage. */
-static const standard TO_PART = {2, 6, 0.55, 3.3}, TO_STAY_APART = {1.9, 0, 0.7, 2.5};
+/* Known clusters stay apart in a doubtful case, which so doesn't change at every stage. */
+static const standard SURELY = {2, 5.5, 0.55, 3.7}, PERHAPS = {1.85, 0, 0.8, 2};
 
 typedef struct group {
     size_t size;
@@ -67,7 +70,8 @@ static void undo_rounding(point_queue *points) {
             point_block *block = points->blocks[index];
             for (size_t row = 0; row < block->count; row++) {
                 noise = noise * 6364136223846793005u + 1442695040888963407u;
-                block->values[row * block->width + coordinate] += grain * ((float)(noise >> 40) * 0x1p-24f - 0.5f);
+                block->values[row * block->width + coordinate] +=
+                    grain * ((float)(noise >> 40) * 0x1p-24f - 0.5f);
             }
         }
     }
@@ -78,26 +82,31 @@ bool valleys_sample(subset *sample, const lloyd *whole, const size_t *places, si
         return false;
     sample->state.means.cosine = false;
     /* With more coordinates, the line through two means crosses the steps of many, which then blur. */
-    if (!whole->means.cosine && sample->points.dimensions <= 8 && !sample->points.has_bits && !sample->to_window)
+    if (!whole->means.cosine && sample->points.dimensions <= 8 && !sample->points.has_bits &&
+        !sample->to_window)
         undo_rounding(&sample->points);
     return true;
 }
 
 typedef struct spread {
     double mean, variance;
+    double own_distance; /* squared, and on average */
 } spread;
 
-/* Stores, for each point of a group, `sign` times how much further it is from its own mean than from the other. */
+/* Stores, for each point of a group, `sign` times how much further it is from its own mean than from the
+ * other. */
 static spread project(const joining *self, size_t own, size_t other, double sign, double *places) {
     const double *near = centre_row(self->means, own), *far = centre_row(self->means, other);
     double near_length = squared_length(near, self->means->dimensions),
            far_length = squared_length(far, self->means->dimensions);
-    double size = (double)self->groups[own].size, without = size > 1 ? size * size / (size - 1) / (size - 1) : 1;
+    double size = (double)self->groups[own].size,
+           without = size > 1 ? size * size / (size - 1) / (size - 1) : 1;
     spread found = {0};
     size_t count = 0;
     for (int each = self->groups[own].first; each != NONE; each = self->next[each]) {
-        places[count] = sign * (without * squared_distance(self->points[each], near, near_length) -
-                                squared_distance(self->points[each], far, far_length));
+        double distance = without * squared_distance(self->points[each], near, near_length);
+        found.own_distance += distance / size;
+        places[count] = sign * (distance - squared_distance(self->points[each], far, far_length));
         found.mean += places[count++] / size;
     }
     for (size_t index = 0; count > 1 && index < count; index++)
@@ -120,9 +129,14 @@ static bool has_valley(const double *places, size_t count, double from, double t
             all_bins[(size_t)bin]++;
     }
     for (int reach = BINS / 12; reach <= BINS / 6; reach *= 2) {
-        double peak = MIN(count_around(bins, 0, reach), count_around(bins, BINS, reach));
-        for (int middle = BINS / 3; middle <= 2 * BINS / 3; middle += BINS / 6) {
-            double valley = count_around(bins, middle, reach);
+        for (int middle = BINS / 4; middle <= 3 * BINS / 4; middle += BINS / 8) {
+            double before = 0, after = 0;
+            for (int place = -reach; place <= BINS + reach; place += reach)
+                if (place != middle) {
+                    double *side = place < middle ? &before : &after;
+                    *side = MAX(*side, count_around(bins, place, reach));
+                }
+            double valley = count_around(bins, middle, reach), peak = MIN(before, after);
             if (valley < needed.depth * peak && peak - valley > needed.errors * sqrt(peak + valley))
                 return true;
         }
@@ -130,12 +144,14 @@ static bool has_valley(const double *places, size_t count, double from, double t
     return false;
 }
 
-static bool are_apart(const joining *self, size_t left, size_t right) {
+static bool are_apart(const joining *self, size_t left, size_t right, standard needed) {
     const group *first = &self->groups[left], *second = &self->groups[right];
-    standard needed = first->is_known && second->is_known ? TO_STAY_APART : TO_PART;
     spread lower = project(self, left, right, 1, self->places),
            upper = project(self, right, left, -1, self->places + first->size);
     size_t count = first->size + second->size;
+    /* A lone point has no mean without it, and is taken to be as far from it as two of the others are apart. */
+    lower.mean += first->size == 1 ? 2 * upper.own_distance : 0;
+    upper.mean -= second->size == 1 ? 2 * lower.own_distance : 0;
     double deviation = sqrt(MAX(lower.variance, upper.variance)), gap = upper.mean - lower.mean;
     /* Less than this is the rounding of identical points. */
     return gap > 1e-12 * squared_length(centre_row(self->means, left), self->means->dimensions) &&
@@ -145,7 +161,8 @@ static bool are_apart(const joining *self, size_t left, size_t right) {
 
 static void join(joining *self, size_t kept, size_t gone) {
     group *into = &self->groups[kept], *from = &self->groups[gone];
-    double share = (double)from->size / (double)(into->size + from->size), *mean = centre_row(self->means, kept);
+    double share = (double)from->size / (double)(into->size + from->size),
+           *mean = centre_row(self->means, kept);
     for (size_t index = 0; index < self->means->dimensions; index++)
         mean[index] += share * (centre_row(self->means, gone)[index] - mean[index]);
     self->next[into->last] = from->first;
@@ -171,7 +188,8 @@ static int nearest_first(const void *left_address, const void *right_address) {
                                        : (left->right > right->right) - (left->right < right->right);
 }
 
-/* From each group to its nearest few. `edges` has room for one group's edges to all the others beyond those. */
+/* From each group to its nearest few. `edges` has room for one group's edges to all the others beyond those.
+ */
 static size_t list_edges(const joining *self, edge *edges) {
     const centres *means = self->means;
     size_t count = 0;
@@ -186,21 +204,38 @@ static size_t list_edges(const joining *self, edge *edges) {
         count += MIN(own, NEIGHBOURS);
     }
     qsort(edges, count, sizeof *edges, nearest_first);
-    return count;
+    size_t distinct = 0;
+    for (size_t index = 0; index < count; index++)
+        if (!distinct || nearest_first(edges + distinct - 1, edges + index))
+            edges[distinct++] = edges[index];
+    return distinct;
+}
+
+/* True if it joined any. */
+static bool join_along(joining *self, const edge *edges, size_t count, bool doubtful_too) {
+    bool changed = false;
+    for (const edge *each = edges; each < edges + count; each++) {
+        size_t left = root_of(self, each->left), right = root_of(self, each->right);
+        if (left == right || (doubtful_too && self->groups[left].is_known && self->groups[right].is_known) ||
+            are_apart(self, left, right, doubtful_too ? SURELY : PERHAPS))
+            continue;
+        join(self, MIN(left, right), MAX(left, right));
+        changed = true;
+    }
+    return changed;
 }
 
 static void join_neighbours(joining *self) {
     g_autofree edge *edges = g_new(edge, (NEIGHBOURS + 1) * self->means->count);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (size_t count = list_edges(self, edges), index = 0; index < count; index++) {
-            size_t left = root_of(self, edges[index].left), right = root_of(self, edges[index].right);
-            if (left == right || (index && !nearest_first(edges + index - 1, edges + index)) ||
-                are_apart(self, left, right))
-                continue;
-            join(self, MIN(left, right), MAX(left, right));
-            changed = true;
-        }
+    while (join_along(self, edges, list_edges(self, edges), false))
+        continue;
+    for (int round = 0; round < DOUBTFUL_ROUNDS; round++) {
+        size_t count = list_edges(self, edges), doubtful = 0;
+        for (size_t index = 0; index < count; index++)
+            if (!are_apart(self, edges[index].left, edges[index].right, SURELY))
+                edges[doubtful++] = edges[index];
+        if (!join_along(self, edges, doubtful, true))
+            return;
     }
 }
 

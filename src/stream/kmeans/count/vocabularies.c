@@ -1,5 +1,5 @@
-/* Texts have no valleys to find: any term splits a topic cleanly into the texts with it and those without. What
- * marks a topic is a vocabulary that its texts share and the others lack.
+/* Texts have no valleys to find: any term splits a topic cleanly into the texts with it and those without.
+ * What marks a topic is a vocabulary that its texts share and the others lack.
  *
  * With S a group's sum of a term's weights and T the whole sample's, a group is worth the root of the sum of
  * S² · S/T over the terms. That is the length of its sum, which spherical K-means maximises, with each term
@@ -7,7 +7,8 @@
  * hardly does, since the halves lose their claim to its main terms. The total is divided by a power of the
  * number of groups, so the same share of gain justifies a split among 3 topics as among 30.
  *
- * Pieces are joined by the least loss, with the texts assigned again after each round, and the best round wins.
+ * Pieces are joined by the least loss, with the texts assigned again after each round, and the best round
+ * wins.
  */
 #include "stream/kmeans/count/vocabularies.h"
 
@@ -19,11 +20,12 @@ enum { LEAST_USES = 3, LEAST_COPIES = 2, JOINED_AT_ONCE = 8 };
 
 /* Unrelated topics of one size gain the power 0.5, and the parts of one topic about 0.1. */
 static const double PRICE_OF_GROUPS = 0.2;
-/* How much better than the published centres others must be, and how near the best a round is taken with care. */
+/* How much better than the published centres others must be, and how near the best a round is taken with
+ * care. */
 static const double WORTH_ADOPTING = 1.02, NEAR_THE_BEST = 0.98;
 
-/* A forwarded text would be a topic of its own, with a perfect vocabulary. But where most texts are copies, the
- * copies are the data. */
+/* A forwarded text would be a topic of its own, with a perfect vocabulary. But where most texts are copies,
+ * the copies are the data. */
 static size_t thin_copies(const point_queue *points, const size_t *places, size_t *kept) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autofree size_t *earlier = g_new(size_t, points->count);
@@ -141,7 +143,8 @@ static void find_gains(const grouping *self, double *gains) {
     }
     for (size_t left = 0; left < count; left++)
         for (size_t right = left + 1; right < count; right++) {
-            double first = self->worths[left], second = self->worths[right], *gain = &gains[left * count + right];
+            double first = self->worths[left], second = self->worths[right],
+                   *gain = &gains[left * count + right];
             *gain = sqrt(first + second + *gain) - sqrt(first) - sqrt(second);
         }
 }
