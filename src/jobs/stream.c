@@ -8,6 +8,8 @@
 
 bool stream_run(stream_job job, tacit_error **error) {
     stream_report *report = stream_report_open(job.source, job.options, job.write, job.context, error);
+    if (report)
+        stream_report_show_skips(report, job.skipped);
     const char *path = option_text(job.options, "checkpoint");
     g_autofree char *name = path ? feed_identity(job.source, job.options) : NULL;
     checkpoint_file *file = report && path ? checkpoint_file_open(path, name, error) : NULL;

@@ -130,20 +130,49 @@ static void add_line(buffer *out, const canvas *self, const plot_line *line) {
     html_add(out, "'/></g>");
 }
 
+static size_t count_lines(const plot *chart) {
+    size_t count = 0;
+    while (count < PLOT_LINES && chart->lines[count].values)
+        count++;
+    return count;
+}
+
+static figure place_figure(const plot *chart, size_t index) {
+    double place = chart->places[index];
+    return chart->x_kind == MEASURE_NUMBER ? figure_count(place) : figure_short(place, chart->x_kind);
+}
+
+static figure value_figure(const plot *chart, double value) {
+    return isnan(value) ? (figure){""}
+           : chart->y_kind == MEASURE_NUMBER && value == floor(value) && value < 1e9
+               ? figure_count(value)
+               : figure_short(value, chart->y_kind);
+}
+
 /* An unseen strip over each point, whose title shows under the pointer. */
 static void add_hint(buffer *out, const canvas *self, size_t index) {
     const plot *chart = self->chart;
     int left = (x_at(self, index ? index - 1 : 0) + x_at(self, index)) / 2,
         right = (x_at(self, index) + x_at(self, index + 1)) / 2;
-    double place = chart->places[index];
-    html_add(
-        out, "<rect x='%d' width='%d' height='%d'><title>%s: %s", left, MAX(right - left, 1), SIDE,
-        chart->x_name,
-        (chart->x_kind == MEASURE_NUMBER ? figure_count(place) : figure_short(place, chart->x_kind)).text);
+    html_add(out, "<rect x='%d' width='%d' height='%d'><title>%s: %s", left, MAX(right - left, 1), SIDE,
+             chart->x_name, place_figure(chart, index).text);
     for (const plot_line *line = chart->lines; line < chart->lines + PLOT_LINES && line->values; line++)
         if (!isnan(line->values[index]))
-            html_add(out, "\n%s: %s", line->name, figure_short(line->values[index], chart->y_kind).text);
+            html_add(out, "\n%s: %s", line->name, value_figure(chart, line->values[index]).text);
     html_add(out, "</title></rect>");
+}
+
+static void add_values(buffer *out, const plot *chart) {
+    html_add(out, "<details class='values'><summary>Values</summary><div tabindex='0' role='group' aria-label='%s'>"
+                  "<table><tr><th>%s", chart->title, chart->x_name);
+    for (size_t line = 0; line < count_lines(chart); line++)
+        html_add(out, "<th>%s", chart->lines[line].name);
+    for (size_t index = 0; index < chart->count; index++) {
+        html_add(out, "\n<tr><td>%s", place_figure(chart, index).text);
+        for (size_t line = 0; line < count_lines(chart); line++)
+            html_add(out, "<td>%s", value_figure(chart, chart->lines[line].values[index]).text);
+    }
+    html_add(out, "</table></div></details>\n");
 }
 
 void chart_add_plot(buffer *out, const plot *chart) {
@@ -166,9 +195,10 @@ void chart_add_plot(buffer *out, const plot *chart) {
     for (size_t index = 0; index < chart->count; index++)
         add_hint(out, &self, index);
     html_add(out, "</svg></svg><figcaption><span>%s</span>", chart->x_name);
-    for (int line = 0; chart->lines[1].values && line < PLOT_LINES; line++)
-        html_add(out, " <span class='key line%d'>%s</span>", line, chart->lines[line].name);
+    for (int line = 0; (chart->has_key || count_lines(chart) > 1) && line < (int)count_lines(chart); line++)
+        html_add(out, " <span class='key line%d'><bdi>%s</bdi></span>", line, chart->lines[line].name);
     if (is_marked)
         html_add(out, " <span class='key mark'>%s</span>", chart->mark_name);
     html_add(out, "</figcaption></figure>\n");
+    add_values(out, chart);
 }

@@ -22,7 +22,7 @@ typedef struct plot_line {
     const double *lows, *highs; /* a band around the line, or NULL */
 } plot_line;
 
-enum { PLOT_LINES = 2 };
+enum { PLOT_LINES = 24 };
 
 /* Values from 0 up, against ascending places. */
 typedef struct plot {
@@ -32,8 +32,10 @@ typedef struct plot {
     measure x_kind, y_kind;
     bool is_logarithmic; /* the places, which then start at 1 */
     plot_line lines[PLOT_LINES];
+    bool has_key; /* even for one line */
     const bool *marks; /* places to draw a vertical line at, or NULL */
     const char *mark_name;
 } plot;
 
+/* Its values are also in a table that opens below it, for a keyboard or a screen reader. */
 void chart_add_plot(buffer *out, const plot *chart);

@@ -1,6 +1,7 @@
 #include "report/history.h"
 
 #include <math.h>
+#include <string.h>
 
 size_t length_of(json_object *array) {
     return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
@@ -17,6 +18,16 @@ double spread_mean(const spread *self) {
     return self->count ? self->sum / (double)self->count : NAN;
 }
 
+bool has_metric(json_object *stage, const char *metric) {
+    const char *own = json_object_get_string(json_object_object_get(stage, "metric"));
+    return own && !strcmp(own, metric);
+}
+
+double stage_misfit(json_object *stage) {
+    double mean = member_number(stage, "cost") / member_number(stage, "window");
+    return has_metric(stage, "euclidean") ? sqrt(mean) : mean;
+}
+
 static history_slot slot_of(json_object *stage) {
     static const char *const members[SERIES_COUNT] = {"rate",    "added",      "window", "renewal", "seconds",
                                                       "latency", "iterations", "lag",    "cost",    "tacs"};
@@ -25,8 +36,7 @@ static history_slot slot_of(json_object *stage) {
                          .stages = 1,
                          .drifts = (uint64_t)json_object_get_boolean(json_object_object_get(stage, "drift"))};
     for (series each = 0; each < SERIES_COUNT; each++) {
-        double value = member_number(stage, members[each]);
-        value /= each == SERIES_COST ? member_number(stage, "window") : 1;
+        double value = each == SERIES_MISFIT ? stage_misfit(stage) : member_number(stage, members[each]);
         if (isfinite(value))
             slot.values[each] = (spread){value, value, value, 1};
     }

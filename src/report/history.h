@@ -16,7 +16,7 @@ typedef enum {
     SERIES_LATENCY,
     SERIES_ITERATIONS,
     SERIES_LAG,
-    SERIES_COST, /* of one point */
+    SERIES_MISFIT, /* the root of the mean squared distance, or the mean of 1 - cosine */
     SERIES_TACS,
     SERIES_COUNT
 } series;
@@ -43,6 +43,10 @@ typedef struct history {
 } history;
 
 void history_add(history *self, json_object *stage);
+
+/* Whether the stage is of K-means with this metric. */
+bool has_metric(json_object *stage, const char *metric);
+double stage_misfit(json_object *stage);
 
 /* The task may be a user's own, so any member may be of any type: these give 0 and NaN for a wrong one. */
 size_t length_of(json_object *array);

@@ -40,7 +40,7 @@ static char *policy_hash(const char *text) {
 
 void html_begin(buffer *out, const page_frame *frame) {
     /* A second line of defence: the browser runs only our own style and script, and fetches nothing. */
-    g_autofree char *style = policy_hash(asset_page_css),
+    g_autofree char *rules = g_strconcat(asset_page_css, frame->style, NULL), *style = policy_hash(rules),
                     *script = policy_hash(frame->script ? frame->script : "");
     html_add(out,
              "<!doctype html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
@@ -51,7 +51,7 @@ void html_begin(buffer *out, const page_frame *frame) {
              style, script, frame->title, frame->subject);
     if (frame->refresh_seconds)
         html_add(out, "<meta http-equiv='refresh' content='%d'>\n", frame->refresh_seconds);
-    buffer_printf(out, "<style>%s</style>\n", asset_page_css);
+    buffer_printf(out, "<style>%s</style>\n", rules);
     html_add(out, "</head>\n<body>\n<header><h1>%s <span>%s</span></h1>\n", frame->title, frame->subject);
 }
 

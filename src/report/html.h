@@ -12,6 +12,7 @@ typedef struct page_frame {
     const char *title, *subject;
     const char *script;  /* or NULL */
     int refresh_seconds; /* or 0 */
+    const char *style;   /* rules of its own, or NULL */
 } page_frame;
 
 /* Leaves the header open for a line about the page; html_end_header closes it. */

@@ -4,13 +4,17 @@
 
 #include <math.h>
 
+extern const char asset_stream_css[];
+
+enum { CHART_LINES = 2 };
+
 typedef struct stream_chart {
     const char *id, *title, *meaning;
     measure kind;
     struct {
         const char *name;
         series values;
-    } lines[PLOT_LINES];
+    } lines[CHART_LINES];
 } stream_chart;
 
 /* A chart is drawn when the stages had its first series. */
@@ -40,11 +44,7 @@ static const stream_chart charts[] = {
      "How long each stage worked, and its oldest new row waited for the result.",
      MEASURE_SECONDS,
      {{"Work", SERIES_SECONDS}, {"Wait", SERIES_LATENCY}}},
-    {"cost",
-     "Misfit",
-     "How far a row lies from the centre of its cluster, on average. Lower is tighter.",
-     MEASURE_NUMBER,
-     {{"Cost of a row", SERIES_COST}}},
+    {"cost", "Misfit", "The cost of a row, on average.", MEASURE_NUMBER, {{"Misfit", SERIES_MISFIT}}},
     {"tacs", "TACs", "Kinds of device in the repository.", MEASURE_NUMBER, {{"TACs", SERIES_TACS}}},
     {"passes",
      "Passes",
@@ -62,23 +62,21 @@ static bool is_drawn(const history *past, series values) {
            (values != SERIES_ITERATIONS || all[values].most > 1);
 }
 
-static void add_chart(buffer *out, const history *past, const stream_chart *chart) {
-    double places[HISTORY_SLOTS], means[PLOT_LINES][HISTORY_SLOTS], lows[PLOT_LINES][HISTORY_SLOTS],
-        highs[PLOT_LINES][HISTORY_SLOTS];
-    bool marks[HISTORY_SLOTS], is_timed = !isnan(past->whole.time);
-    plot drawing = {.title = chart->title,
-                    .x_name = is_timed ? "Time since the start" : "Stage",
-                    .count = past->count,
-                    .places = places,
-                    .x_kind = is_timed ? MEASURE_SECONDS : MEASURE_NUMBER,
-                    .y_kind = chart->kind,
-                    .marks = marks,
-                    .mark_name = "Drift"};
-    for (size_t index = 0; index < past->count; index++) {
-        places[index] = is_timed ? past->slots[index].time : past->slots[index].stage;
-        marks[index] = past->slots[index].drifts;
-    }
-    for (int line = 0; line < PLOT_LINES && chart->lines[line].name; line++) {
+static const char *meaning_of(const stream_chart *chart, json_object *latest) {
+    if (chart->lines[0].values == SERIES_MISFIT && has_metric(latest, "euclidean"))
+        return "The Euclidean distance from a row to the centre of its cluster, as a root mean square. Lower is tighter.";
+    if (chart->lines[0].values == SERIES_MISFIT && has_metric(latest, "cosine"))
+        return "1 − cosine between a row and the centre of its cluster, on average. Lower is tighter.";
+    return chart->meaning;
+}
+
+/* `drawing` has the slots' places and marks. */
+static void add_chart(buffer *out, const run_view *run, const stream_chart *chart, plot drawing) {
+    const history *past = &run->past;
+    double means[CHART_LINES][HISTORY_SLOTS], lows[CHART_LINES][HISTORY_SLOTS], highs[CHART_LINES][HISTORY_SLOTS];
+    drawing.title = chart->title;
+    drawing.y_kind = chart->kind;
+    for (int line = 0; line < CHART_LINES && chart->lines[line].name; line++) {
         for (size_t index = 0; index < past->count; index++) {
             const spread *values = &past->slots[index].values[chart->lines[line].values];
             means[line][index] = spread_mean(values);
@@ -89,7 +87,7 @@ static void add_chart(buffer *out, const history *past, const stream_chart *char
                                           past->halvings ? highs[line] : NULL};
     }
     html_begin_card(out, chart->id, chart->title, false);
-    html_add(out, "<p>%s</p>", chart->meaning);
+    html_add(out, "<p>%s</p>", meaning_of(chart, run->latest));
     chart_add_plot(out, &drawing);
     html_end_card(out);
 }
@@ -99,20 +97,27 @@ static void add_headlines(buffer *out, const run_view *run) {
     const spread *values = whole->values;
     double stages = (double)whole->stages, drifts = (double)whole->drifts;
     html_add(out, "<section id='headlines' class='tiles wide'>\n");
-    html_add_tile(out, figure_count(values[SERIES_ADDED].sum).text, "rows taken in", "in %s stage%s",
+    g_autofree char *taken = g_strconcat(run->thing, "s taken in", NULL),
+                    *held = g_strconcat(run->thing, "s in the window", NULL),
+                    *left_out = g_strconcat(run->thing, "s skipped", NULL);
+    html_add_tile(out, figure_count(values[SERIES_ADDED].sum).text, taken, "in %s stage%s",
                   figure_count(stages).text, plural(stages));
-    html_add_tile(out, figure_count(member_number(run->latest, "window")).text, "rows in the window",
+    html_add_tile(out, figure_count(member_number(run->latest, "window")).text, held,
                   "%s at its largest", figure_count(values[SERIES_WINDOW].most).text);
     html_add_tile(out, figure_short(spread_mean(&values[SERIES_LATENCY]), MEASURE_SECONDS).text,
                   "wait for a result", "on average; %s at worst",
                   figure_short(values[SERIES_LATENCY].most, MEASURE_SECONDS).text);
+    double skipped = member_number(run->latest, "skipped");
+    if (!isnan(skipped))
+        html_add_tile(out, figure_count(skipped).text, left_out, "%s of all so far",
+                      figure_share(skipped, skipped + member_number(run->latest, "points")).text);
     if (values[SERIES_TACS].count)
         html_add_tile(out, figure_count(member_number(run->latest, "tacs")).text, "TACs",
                       "%s new in this run", figure_count((double)run->news[BULLETIN_NEW].count).text);
     if (drifts)
         html_add_tile(out, figure_count(drifts).text, drifts == 1 ? "drift" : "drifts",
                       "the last at stage %s", figure_count(run->past.last_drift).text);
-    else if (!values[SERIES_TACS].count)
+    else if (!values[SERIES_TACS].count && stages > 1)
         html_add_tile(out, "0", "drifts", "none was reported");
     html_add(out, "</section>\n");
 }
@@ -133,22 +138,55 @@ static void add_introduction(buffer *out, const run_view *run) {
     html_add(out, "</p>\n");
 }
 
+static void add_skips(buffer *out, const skips *skipped) {
+    if (!skipped->size)
+        return;
+    html_begin_card(out, "skipped", "Skipped rows", true);
+    html_add(out, "<p>Rows that this run left out, by reason.</p><ol class='bars'>\n");
+    double all = (double)skips_total(skipped);
+    for (const skip_count *each = skipped->counts; each < skipped->counts + skipped->size; each++)
+        chart_add_bar(out, &(bar){.label = each->reason->text, .colour = "unknown", .value = (double)each->count,
+                                  .longest = all, .whole = all});
+    html_add(out, "</ol>");
+    html_end_card(out);
+}
+
+static void add_cards(buffer *out, const run_view *run) {
+    const history *past = &run->past;
+    double places[HISTORY_SLOTS];
+    bool marks[HISTORY_SLOTS], is_timed = !isnan(past->whole.time), has_course = past->count > 1;
+    for (size_t index = 0; index < past->count; index++) {
+        places[index] = is_timed ? past->slots[index].time : past->slots[index].stage;
+        marks[index] = past->slots[index].drifts;
+    }
+    plot over_time = {.x_name = is_timed ? "Time since the start" : "Stage",
+                      .count = past->count,
+                      .places = places,
+                      .x_kind = is_timed ? MEASURE_SECONDS : MEASURE_NUMBER,
+                      .marks = marks,
+                      .mark_name = "Drift"};
+    add_headlines(out, run);
+    cluster_story_write(out, run->clusters, run->latest, has_course ? &over_time : NULL, run->thing);
+    for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
+        bulletin_write(out, &run->news[kind], kind);
+    add_skips(out, &run->skipped);
+    for (const stream_chart *chart = charts; has_course && chart < charts + G_N_ELEMENTS(charts); chart++)
+        if (is_drawn(past, chart->lines[0].values))
+            add_chart(out, run, chart, over_time);
+}
+
 void stream_page_write(buffer *out, const run_view *run) {
-    page_frame frame = {"Stream report", run->source, NULL, run->state == RUN_GOING ? REFRESH_SECONDS : 0};
+    page_frame frame = {.title = "Stream report",
+                        .subject = run->source,
+                        .refresh_seconds = run->state == RUN_GOING ? REFRESH_SECONDS : 0,
+                        .style = asset_stream_css};
     html_begin(out, &frame);
     add_introduction(out, run);
     html_end_header(out);
-    if (run->latest) {
-        add_headlines(out, run);
-        add_clusters(out, run->latest);
-        for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
-            bulletin_write(out, &run->news[kind], kind);
-        for (const stream_chart *chart = charts; chart < charts + G_N_ELEMENTS(charts); chart++)
-            if (is_drawn(&run->past, chart->lines[0].values))
-                add_chart(out, &run->past, chart);
-    } else {
+    if (run->latest)
+        add_cards(out, run);
+    else
         html_add(out, "<p class='card wide'>%s</p>\n",
                  run->state == RUN_GOING ? "Waiting for the first rows." : "No stage was run.");
-    }
     html_end(out, &frame);
 }

@@ -7,6 +7,7 @@
 #include "report/stream_page.h"
 
 #include <pthread.h>
+#include <sys/stat.h>
 #include <time.h>
 
 /* A thread of its own saves the page, so a slow disk delays no stage, and a stream that falls silent still
@@ -21,14 +22,20 @@ struct stream_report {
     pthread_mutex_t lock; /* for `run` */
     pthread_cond_t ended;
     run_view run;
+    const skips *skipped;
     bool was_saved;
+    bool has_older_page; /* which stays until there is a stage to show in its place */
 };
 
 static bool save(stream_report *self, tacit_error **error) {
     buffer page = {0};
     pthread_mutex_lock(&self->lock);
-    stream_page_write(&page, &self->run);
+    bool has_news = self->run.latest || !self->has_older_page;
+    if (has_news)
+        stream_page_write(&page, &self->run);
     pthread_mutex_unlock(&self->lock);
+    if (!has_news)
+        return true;
     bool ok = page.failed ? fail_memory(error) : page_file_save(self->path, buffer_text(&page), error);
     self->was_saved = true;
     buffer_free(&page);
@@ -69,6 +76,7 @@ static void report_free(stream_report *self) {
     json_object_put(self->run.latest);
     for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
         bulletin_free(&self->run.news[kind]);
+    cluster_story_free(self->run.clusters);
     buffer_free(&self->source);
     g_free(self);
 }
@@ -89,6 +97,10 @@ stream_report *stream_report_open(const char *source, const tacit_options *optio
     self->write = write;
     self->context = context;
     self->run.source = name_source(self, source);
+    self->run.thing = "row";
+    self->run.clusters = cluster_story_new();
+    struct stat older;
+    self->has_older_page = self->path && !stat(self->path, &older) && S_ISREG(older.st_mode) && older.st_size;
     self->run.started = g_get_real_time();
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->ended, NULL);
@@ -98,6 +110,16 @@ stream_report *stream_report_open(const char *source, const tacit_options *optio
     return self;
 }
 
+void stream_report_show_skips(stream_report *self, const skips *skipped) {
+    self->skipped = skipped;
+}
+
+void stream_report_call_points(stream_report *self, const char *thing) {
+    pthread_mutex_lock(&self->lock);
+    self->run.thing = thing;
+    pthread_mutex_unlock(&self->lock);
+}
+
 static bool note_stage(stream_report *self, const char *data, size_t size, tacit_error **error) {
     g_autofree char *text = g_strndup(data, size);
     json_object *stage = json_tokener_parse(text);
@@ -105,6 +127,9 @@ static bool note_stage(stream_report *self, const char *data, size_t size, tacit
         return fail_misuse(error, "the task published something that is not JSON");
     pthread_mutex_lock(&self->lock);
     history_add(&self->run.past, stage);
+    cluster_story_add(self->run.clusters, stage, &self->run.past);
+    if (self->skipped)
+        self->run.skipped = *self->skipped;
     for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
         bulletin_add(&self->run.news[kind], kind, stage);
     json_object_put(self->run.latest);
@@ -124,10 +149,12 @@ bool stream_report_close(stream_report *self, bool job_succeeded, tacit_error **
     if (self->path) {
         pthread_mutex_lock(&self->lock);
         self->run.state = ok ? RUN_ENDED : RUN_FAILED;
+        if (self->skipped)
+            self->run.skipped = *self->skipped;
         pthread_cond_signal(&self->ended);
         pthread_mutex_unlock(&self->lock);
         pthread_join(self->saver, NULL);
-        /* A job that could not even start leaves the last run's page alone. */
+        /* A job that could not even start leaves no page. */
         if (ok || self->was_saved || self->run.latest)
             ok = save(self, error) && ok;
     }

@@ -162,6 +162,8 @@ bool cluster_handsets(stream_job call, tacit_error **error) {
     gint64 started = g_get_monotonic_time();
     clustering *job = check_call(path, options, error) ? clustering_new(path, options, error) : NULL;
     stream_report *report = job ? stream_report_open(path, options, call.write, call.context, error) : NULL;
+    if (report)
+        stream_report_call_points(report, "handset");
     tacit_devices *devices = NULL;
     model_mix mix = {0};
     buffer line = {0};

@@ -365,6 +365,7 @@ static bool start(clustering *self, const char *input, tacit_error **error) {
     kmeans->settings.cosine = kmeans->points.cosine = means->cosine;
     kmeans->points.dimensions = means->dimensions;
     self->words.frozen = settings.start == START_FROZEN;
+    self->words.keeps_common = settings.chooses_count && !option_given(options, "hosts");
     if (settings.start != START_FROZEN)
         self->identities.names_labels = settings.chooses_count;
     self->texts.wanted = (size_t)option_number(options, "examples");

@@ -7,9 +7,14 @@ enum { FEW_TERMS = 1024 };
 /* A term in only a few texts can link few of them, so it is not the strongest just for being the rarest. */
 static const double RARE_TEXTS = 4;
 
-static float weight_of(size_t texts_with_term, size_t texts) {
-    double spread = (double)MAX(texts_with_term, 1);
-    return (float)(log(((double)MAX(texts, 1) + 1) / spread) * spread / (spread + RARE_TEXTS));
+/* A window of one topic has that topic's terms in most texts. Without them, its parts would seem unrelated. */
+static const double COMMON_RARITY = 1, COMMON_SLOPE = 12;
+
+static float weight_of(const tfidf *self, size_t texts_with_term, size_t texts) {
+    double spread = (double)MAX(texts_with_term, 1), rarity = log(((double)MAX(texts, 1) + 1) / spread);
+    if (self->keeps_common)
+        rarity = MAX(rarity, MIN(COMMON_RARITY, COMMON_SLOPE * rarity));
+    return (float)(rarity * spread / (spread + RARE_TEXTS));
 }
 
 static void tfidf_apply(const tfidf *self, point_block *block, size_t row) {
@@ -80,10 +85,10 @@ static bool find_weights(tfidf *self, const point_queue *points) {
     self->weighed = 0;
     if (!texts || !self->weights)
         return false;
-    self->new_weight = weight_of(1, points->window);
+    self->new_weight = weight_of(self, 1, points->window);
     for (; self->weighed < self->terms.count; self->weighed++)
         self->weights[self->weighed] =
-            texts[self->weighed] > 1 ? weight_of(texts[self->weighed], points->window) : self->new_weight;
+            texts[self->weighed] > 1 ? weight_of(self, texts[self->weighed], points->window) : self->new_weight;
     return true;
 }
 
@@ -136,5 +141,5 @@ void tfidf_free(tfidf *self) {
     free(self->weights);
     free(self->indices);
     free(self->counts);
-    *self = (tfidf){0};
+    *self = (tfidf){.keeps_common = self->keeps_common};
 }

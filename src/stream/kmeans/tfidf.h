@@ -10,6 +10,7 @@ typedef struct tfidf {
     size_t weighed;
     float new_weight; /* of the others */
     bool frozen;      /* it takes no new terms, and its weights stay */
+    bool keeps_common; /* a term that most texts have still weighs something, unless nearly all have it */
 
     uint32_t *indices;
     float *counts;

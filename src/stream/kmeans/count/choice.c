@@ -15,9 +15,12 @@ enum {
     BROAD_SAMPLE = 4000,
     QUICK_SAMPLE = 1500,
     SAMPLE_A_CLUSTER = 40,
+    LEAST_POINTS = 30, /* of a known cluster, in a sample */
+    LEAST_TEXTS = 5,
     BROAD_PIECES = 128,
     BROAD_TEXT_PIECES = 64,
     MOST_ROUNDS = 3,
+    MANY_COORDINATES = 16,
     SPARE_PIECES = 10,
     POINTS_A_PIECE = 4,
     TEXTS_A_PIECE = 12,
@@ -54,8 +57,8 @@ static size_t sample_size(const lloyd *state, review asked, size_t pieces) {
 }
 
 /* Fresh points get up to a third of the sample, so that a new cluster shows while it is still small in the
- * window. A known cluster gets enough to be seen again. */
-static GArray *draw_places(const lloyd *state, size_t size, size_t fresh, GRand *random) {
+ * window. A known cluster gets `least`, to be seen again. */
+static GArray *draw_places(const lloyd *state, size_t size, size_t fresh, double least, GRand *random) {
     const point_queue *points = state->points;
     double rate = (double)size / (double)points->window;
     double fresh_rate = MAX(rate, (double)size / 3 / (double)MAX(fresh, 1));
@@ -69,7 +72,7 @@ static GArray *draw_places(const lloyd *state, size_t size, size_t fresh, GRand 
             double chance = (double)((lot += 0x9E3779B97F4A7C15u) >> 11) * 0x1p-53;
             if (chance < (place + fresh >= points->window ? fresh_rate : rate) ||
                 (state->means.values &&
-                 chance * (double)state->total.sizes[block->labels[row]] < SAMPLE_A_CLUSTER / 2.0))
+                 chance * (double)state->total.sizes[block->labels[row]] < least))
                 g_array_append_val(places, place);
         }
     }
@@ -94,7 +97,7 @@ static bool cut_into_pieces(subset *sample, const centres *known, size_t pieces,
  * in `found`, or leaves it empty if the known ones should stay. */
 static bool propose(const lloyd *state, review asked, bool is_text, const centres *known, size_t *pieces,
                     centres *found, GRand *random) {
-    g_autoptr(GArray) places = draw_places(state, sample_size(state, asked, *pieces), asked.fresh, random);
+    g_autoptr(GArray) places = draw_places(state, sample_size(state, asked, *pieces), asked.fresh, is_text ? LEAST_TEXTS : LEAST_POINTS, random);
     subset sample;
     bool ok = (is_text ? vocabularies_sample : valleys_sample)(&sample, state, (size_t *)(void *)places->data,
                                                                places->len);
@@ -127,7 +130,9 @@ static bool propose_in_rounds(const lloyd *state, review asked, centres *found, 
         }
         centres_free(found);
         *found = better;
-        size_t crowding = !asked.limits.thorough ? 2 : is_text ? 12 : 6;
+        /* In few coordinates, the seeding leaves no cluster out. */
+        bool is_easy = !asked.limits.thorough || (!is_text && state->points->dimensions < MANY_COORDINATES);
+        size_t crowding = is_easy ? 2 : is_text ? 10 : 6;
         if (round == MOST_ROUNDS || crowding * found->count <= pieces)
             return true;
     }

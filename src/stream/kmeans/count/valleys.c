@@ -1,8 +1,8 @@
 /* Two groups are clusters of their own when their points, seen along the line through both means, are far
  * apart for their spread, or thin out between them. The halves of one cloud, of any shape, do neither.
- * Neighbours are tested nearest first, and joined while they plainly belong together. Then the doubtful pairs
- * are joined, each on its own merits: a wrong join makes a wide group, which must not go on to swallow its
- * neighbours.
+ * Neighbours are tested nearest first, and joined while they plainly belong together. Then the doubtful pairs are joined. But
+ * a wrong join makes a wide group that goes on to swallow its neighbours, so where there are many groups, none
+ * is joined across a distance that is large for the usual group.
  *
  * Each point is placed as if it had not helped to make its own mean. Otherwise, with more coordinates than
  * points, any two groups would look apart. */
@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { NEIGHBOURS = 4, DOUBTFUL_ROUNDS = 3, BINS = 24, SMALL_GROUP = 8, GRAIN_POINTS = 256, NONE = -1 };
+enum { NEIGHBOURS = 4, MANY_GROUPS = 6, BINS = 24, SMALL_GROUP = 8, GRAIN_POINTS = 256, NONE = -1 };
 
 typedef struct standard {
     /* Half the distance between the means, in standard deviations of the wider group: 1.3 for the halves of a
@@ -24,6 +24,9 @@ typedef struct standard {
 
 /* Known clusters stay apart in a doubtful case, which so doesn't change at every stage. */
 static const standard SURELY = {2, 5.5, 0.55, 3.7}, PERHAPS = {1.85, 0, 0.8, 2};
+
+/* The longest doubtful join among many groups, in the usual standard deviation. */
+static const double LONGEST_JOIN = 5;
 
 typedef struct group {
     size_t size;
@@ -144,19 +147,34 @@ static bool has_valley(const double *places, size_t count, double from, double t
     return false;
 }
 
-static bool are_apart(const joining *self, size_t left, size_t right, standard needed) {
-    const group *first = &self->groups[left], *second = &self->groups[right];
+/* Two groups along the line through their means, by the difference of their squared distances to both. */
+typedef struct pairing {
+    double from, to, deviation;
+    size_t count;
+} pairing;
+
+static pairing pair_up(const joining *self, size_t left, size_t right) {
+    size_t first = self->groups[left].size, second = self->groups[right].size;
     spread lower = project(self, left, right, 1, self->places),
-           upper = project(self, right, left, -1, self->places + first->size);
-    size_t count = first->size + second->size;
+           upper = project(self, right, left, -1, self->places + first);
     /* A lone point has no mean without it, and is taken to be as far from it as two of the others are apart. */
-    lower.mean += first->size == 1 ? 2 * upper.own_distance : 0;
-    upper.mean -= second->size == 1 ? 2 * lower.own_distance : 0;
-    double deviation = sqrt(MAX(lower.variance, upper.variance)), gap = upper.mean - lower.mean;
+    return (pairing){lower.mean + (first == 1 ? 2 * upper.own_distance : 0),
+                     upper.mean - (second == 1 ? 2 * lower.own_distance : 0),
+                     sqrt(MAX(lower.variance, upper.variance)), first + second};
+}
+
+static double distance_of(pairing pair) {
+    return sqrt(MAX(pair.to - pair.from, 0) / 2);
+}
+
+static bool are_apart(const joining *self, size_t left, size_t right, standard needed, double longest) {
+    pairing pair = pair_up(self, left, right);
+    double gap = pair.to - pair.from;
     /* Less than this is the rounding of identical points. */
     return gap > 1e-12 * squared_length(centre_row(self->means, left), self->means->dimensions) &&
-           (gap / 2 > deviation * (needed.distance + needed.doubt / sqrt((double)count)) ||
-            has_valley(self->places, count, lower.mean, upper.mean, needed));
+           (distance_of(pair) > longest ||
+            gap / 2 > pair.deviation * (needed.distance + needed.doubt / sqrt((double)pair.count)) ||
+            has_valley(self->places, pair.count, pair.from, pair.to, needed));
 }
 
 static void join(joining *self, size_t kept, size_t gone) {
@@ -211,31 +229,49 @@ static size_t list_edges(const joining *self, edge *edges) {
     return distinct;
 }
 
-/* True if it joined any. */
-static bool join_along(joining *self, const edge *edges, size_t count, bool doubtful_too) {
-    bool changed = false;
-    for (const edge *each = edges; each < edges + count; each++) {
-        size_t left = root_of(self, each->left), right = root_of(self, each->right);
-        if (left == right || (doubtful_too && self->groups[left].is_known && self->groups[right].is_known) ||
-            are_apart(self, left, right, doubtful_too ? SURELY : PERHAPS))
-            continue;
-        join(self, MIN(left, right), MAX(left, right));
-        changed = true;
+/* That of the group of a point taken at random. */
+static size_t usual_size(const joining *self) {
+    size_t points = 0, squares = 0;
+    for (const group *each = self->groups; each < self->groups + self->means->count; each++) {
+        points += each->size;
+        squares += each->size * each->size;
     }
-    return changed;
+    return squares / MAX(points, 1);
 }
 
-static void join_neighbours(joining *self) {
+/* The median over neighbours, or infinite among few groups. Strays don't count. */
+static double usual_deviation(const joining *self, const edge *edges, size_t count, size_t stray) {
+    g_autofree float *deviations = g_new(float, count + 1);
+    size_t groups = 0, found = 0;
+    for (size_t piece = 0; piece < self->means->count; piece++)
+        groups += self->groups[piece].size > stray;
+    for (const edge *each = edges; groups >= MANY_GROUPS && each < edges + count; each++) {
+        if (MIN(self->groups[each->left].size, self->groups[each->right].size) <= stray)
+            continue;
+        pairing pair = pair_up(self, each->left, each->right);
+        if (distance_of(pair) > 0)
+            deviations[found++] = (float)(pair.deviation / distance_of(pair) / 2);
+    }
+    qsort(deviations, found, sizeof *deviations, ascending);
+    return found ? deviations[found / 2] : INFINITY;
+}
+
+static void join_neighbours(joining *self, bool doubtful_too) {
     g_autofree edge *edges = g_new(edge, (NEIGHBOURS + 1) * self->means->count);
-    while (join_along(self, edges, list_edges(self, edges), false))
-        continue;
-    for (int round = 0; round < DOUBTFUL_ROUNDS; round++) {
-        size_t count = list_edges(self, edges), doubtful = 0;
-        for (size_t index = 0; index < count; index++)
-            if (!are_apart(self, edges[index].left, edges[index].right, SURELY))
-                edges[doubtful++] = edges[index];
-        if (!join_along(self, edges, doubtful, true))
-            return;
+    size_t count = list_edges(self, edges), stray = usual_size(self) / 3;
+    double longest = doubtful_too ? LONGEST_JOIN * usual_deviation(self, edges, count, stray) : INFINITY;
+    for (bool changed = true; changed; count = changed ? list_edges(self, edges) : 0) {
+        changed = false;
+        for (const edge *each = edges; each < edges + count; each++) {
+            size_t left = root_of(self, each->left), right = root_of(self, each->right);
+            const group *first = &self->groups[left], *second = &self->groups[right];
+            if (left == right || (doubtful_too && first->is_known && second->is_known) ||
+                are_apart(self, left, right, doubtful_too ? SURELY : PERHAPS,
+                          MIN(first->size, second->size) > stray ? longest : INFINITY))
+                continue;
+            join(self, MIN(left, right), MAX(left, right));
+            changed = true;
+        }
     }
 }
 
@@ -254,15 +290,12 @@ static void link_points(joining *self, const point_queue *points, size_t known) 
 }
 
 /* A few stray points are no new cluster, unless the others are as small. */
-static bool keep_clusters(const joining *self, size_t points, size_t known, centres *found) {
-    size_t pieces = self->means->count, typical = 0, still_known = 0, count = 0;
+static bool keep_clusters(const joining *self, size_t known, centres *found) {
+    size_t pieces = self->means->count, usual = usual_size(self), still_known = 0, count = 0;
     g_autofree uint64_t *sizes = g_new(uint64_t, pieces);
-    for (size_t piece = 0; piece < pieces; piece++)
-        typical += self->groups[piece].size * self->groups[piece].size;
-    typical /= points;
     for (size_t piece = 0; piece < pieces; piece++) {
         const group *each = &self->groups[piece];
-        bool stays = each->is_known || each->size >= SMALL_GROUP || 3 * each->size >= typical;
+        bool stays = each->is_known || each->size >= SMALL_GROUP || 3 * each->size >= usual;
         sizes[piece] = stays ? each->size : 0;
         count += sizes[piece] > 0;
         still_known += sizes[piece] && each->is_known;
@@ -285,6 +318,7 @@ bool valleys_join(subset *sample, size_t known, centres *found) {
         return false;
     joining self = {&sample->state.means, groups, points, next, places};
     link_points(&self, &sample->points, known);
-    join_neighbours(&self);
-    return keep_clusters(&self, count, known, found);
+    join_neighbours(&self, false);
+    join_neighbours(&self, true);
+    return keep_clusters(&self, known, found);
 }
