@@ -21,7 +21,7 @@ PASSES = 20
 ROUNDS = 3
 # Under `taskset -c 0` this compares processor time, which a busy machine disturbs less.
 now = time.perf_counter if THREADS > 1 else time.process_time
-LEAST_RATIO = {"binary": 5, "dense": 1.5}
+LEAST_RATIO = {"binary": 5, "dense": 2}
 
 
 def ours(floats: Path, clusters: int, *passes: int) -> list[float]:

@@ -1,10 +1,9 @@
 #include "report/stream_page.h"
 
+#include "report/assets.h"
 #include "report/charts.h"
 
 #include <math.h>
-
-extern const char asset_stream_css[];
 
 enum { CHART_LINES = 2 };
 

@@ -217,10 +217,10 @@ def test_a_stream_page_agrees_with_the_stages(tmp_path):
     assert drifts and f"the last at stage {drifts[-1]}" in headlines
     assert markup_of(page, "window").count("<path class='mark'") == len(drifts)
     assert len(line(page, "seconds")) == len(stages)
-    for number, cluster in enumerate(stages[-1]["clusters"]):
+    for cluster in stages[-1]["clusters"]:
         x = f"{cluster['centroid'][0]:.5g}"
         assert re.search(
-            rf"Cluster {number} {cluster['size']:,} \S+ Centre: x = {x}, y", words(page, "clusters")
+            rf"Cluster {cluster['id']} {cluster['size']:,} \S+ Centre: x = {x}, y", words(page, "clusters")
         )
     assert [1000 - y for _, y in line(page, "renewal")] == pytest.approx(
         [1000 * each["renewal"] for each in stages], abs=1

@@ -1,5 +1,6 @@
 /* Every kernel, with its bounds and running sums, against plain arithmetic in double precision. */
 #include "check.h"
+#include "stream/kmeans/search.h"
 #include "stream/kmeans/seeding.h"
 #include "stream/points/numbers.h"
 
@@ -87,6 +88,57 @@ TEST(kernels_agree_with_arithmetic) {
             }
 }
 
+/* Two close centres among far ones, a long way from the origin, which estimates alone cannot tell apart. */
+static void start_near_ties(lloyd *run, point_queue *points, size_t clusters, float offset, simd_level simd) {
+    enum { WIDTH = 37 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    *points = (point_queue){0};
+    for (size_t row = 0; row < 2000; row++) {
+        float values[WIDTH], reach = row < clusters && row > 1 ? 300 : 1;
+        for (size_t index = 0; index < WIDTH; index++)
+            values[index] = offset + reach * (float)g_rand_double_range(random, -1, 1);
+        assert_true(points_add(points, values, NULL, WIDTH));
+    }
+    points_admit(points, points->count);
+    *run = (lloyd){.points = points, .distances.using = {1, simd, NULL}};
+    assert_true(centres_reset(&run->means, clusters, WIDTH));
+    for (size_t cluster = 0; cluster < clusters; cluster++)
+        centres_set(&run->means, cluster, points_at(points, cluster));
+    assert_true(lloyd_assign(run) && lloyd_converge(run, 5));
+}
+
+TEST(estimates_give_the_clusters_of_the_portable_kernel) {
+    static const size_t counts[] = {2, 3, 5, 8, 11, 16, 17, 33, 64};
+    for (simd_level simd = SIMD_AVX2; simd <= simd_supported(); simd++)
+        for (size_t each = 0; each < 2 * G_N_ELEMENTS(counts); each++) {
+            point_queue points[2];
+            lloyd runs[2];
+            for (size_t twin = 0; twin < 2; twin++)
+                start_near_ties(&runs[twin], &points[twin], counts[each / 2], each % 2 ? 20000 : 0,
+                                twin ? simd : SIMD_PORTABLE);
+            assert_true(!runs[0].distances.shortened.origin && runs[1].distances.shortened.origin);
+            assert_memory_equal(runs[0].means.values, runs[1].means.values,
+                                sizeof(double) * runs[0].means.count * runs[0].means.dimensions);
+            for (size_t twin = 0; twin < 2; twin++) {
+                lloyd_free(&runs[twin]);
+                points_free(&points[twin]);
+            }
+        }
+}
+
+TEST(a_cancelled_job_stops_in_the_middle_of_a_search) {
+    point_queue points;
+    lloyd run;
+    tacit_options *options = tacit_options_new();
+    start(&run, &points, (shape){POINT_DENSE, 1000, 6, 4, false}, (compute){1, simd_supported(), options});
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    tacit_options_cancel(options);
+    assert_false(search_centres(&run, (search_limits){true, 1, 1 << 20}, random));
+    lloyd_free(&run);
+    points_free(&points);
+    tacit_options_free(options);
+}
+
 TEST(threads_change_no_bit) {
     for (point_kind kind = POINT_DENSE; kind <= POINT_SPARSE; kind++) {
         point_queue points[2];
@@ -145,6 +197,8 @@ TEST(numbers_read_as_the_c_library_reads_them) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_agree_with_arithmetic),
+        cmocka_unit_test(estimates_give_the_clusters_of_the_portable_kernel),
+        cmocka_unit_test(a_cancelled_job_stops_in_the_middle_of_a_search),
         cmocka_unit_test(threads_change_no_bit),
         cmocka_unit_test(partials_of_two_halves_merge_into_the_whole),
         cmocka_unit_test(numbers_read_as_the_c_library_reads_them),

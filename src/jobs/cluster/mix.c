@@ -17,7 +17,7 @@ bool model_mix_add(model_mix *self, slice tac) {
     }
     const char **cells = devices_row(self->devices, devices_find(self->devices, tac));
     g_autofree char *name =
-        g_strconcat(cells[CELL_MODEL], "\n", *cells[CELL_MODEL] ? "" : cells[CELL_FAMILY], NULL);
+        g_strconcat(cells[COLUMN_MODEL], "\n", *cells[COLUMN_MODEL] ? "" : cells[COLUMN_FAMILY], NULL);
     uint32_t id = dictionary_add(&self->names, slice_of(name));
     if (id == NO_ID)
         return false;
@@ -32,14 +32,14 @@ static int commonest_first(const void *left_address, const void *right_address) 
     const kind *left = left_address, *right = right_address;
     if (left->here != right->here)
         return left->here > right->here ? -1 : 1;
-    int order = strcmp(left->cells[CELL_MODEL], right->cells[CELL_MODEL]);
-    return order ? order : strcmp(left->cells[CELL_FAMILY], right->cells[CELL_FAMILY]);
+    int order = strcmp(left->cells[COLUMN_MODEL], right->cells[COLUMN_MODEL]);
+    return order ? order : strcmp(left->cells[COLUMN_FAMILY], right->cells[COLUMN_FAMILY]);
 }
 
 static void add_kind(const kind *each, double share, double usual_share, buffer *out) {
-    json_add_text_member(out, "{\"model\":", each->cells[CELL_MODEL]);
-    json_add_text_member(out, ",\"brand\":", *each->cells[CELL_MODEL] ? each->cells[CELL_BRAND] : NULL);
-    json_add_text_member(out, ",\"family\":", each->cells[CELL_FAMILY]);
+    json_add_text_member(out, "{\"model\":", each->cells[COLUMN_MODEL]);
+    json_add_text_member(out, ",\"brand\":", *each->cells[COLUMN_MODEL] ? each->cells[COLUMN_BRAND] : NULL);
+    json_add_text_member(out, ",\"family\":", each->cells[COLUMN_FAMILY]);
     buffer_printf(out, ",\"handsets\":%zu,\"share\":", each->here);
     json_add_number(out, share, 4);
     buffer_add(out, SLICE(",\"lift\":"));

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { SMALL_WINDOW = 200 };
+
 void clusterer_start(clusterer *self, const cluster_settings *settings) {
     *self = (clusterer){.settings = *settings,
                         .points.cosine = settings->cosine,
@@ -44,6 +46,7 @@ static search_limits start_search(clusterer *self, bool unhurried, bool drift) {
     return (search_limits){thorough, self->settings.latency, self->settings.memory / 16};
 }
 
+/* K is chosen again when new points fit badly, and otherwise twice in the life of a window. */
 static bool review_count(clusterer *self, bool unhurried, bool drift) {
     const point_queue *points = &self->points;
     if (!(self->ready = points->window > 0))
@@ -52,11 +55,18 @@ static bool review_count(clusterer *self, bool unhurried, bool drift) {
     review asked = {{false, self->settings.latency, self->settings.memory / 16},
                     drift || end >= self->searched_at + self->searched_window,
                     (size_t)MIN(end - self->reviewed_at, points->window)};
+    lloyd *state = &self->state;
+    if (state->means.values && !label_without_empty(state))
+        return false;
+    bool is_due = asked.is_broad || !state->means.values || 2 * asked.fresh >= points->window ||
+                  points->window <= SMALL_WINDOW;
+    if (!is_due && !(asked.fresh && fresh_points_differ(state, asked.fresh)))
+        return true;
     if (asked.is_broad)
         asked.limits = start_search(self, unhurried, drift);
     self->reviewed_at = end;
     g_autoptr(GRand) random = stage_random(self);
-    return choose_centres(&self->state, asked, random);
+    return choose_centres(state, asked, random);
 }
 
 bool clusterer_begin(clusterer *self, bool unhurried, bool drift) {

@@ -52,7 +52,7 @@ static void relabel(void *context, const measured *some) {
 static bool label_points(lloyd *self, const float *used_margins) {
     const point_queue *points = self->points;
     spending spent = {pick_kernels(self->distances.using.simd, BLOCK_ROWS), used_margins};
-    sweep labelling = {used_margins ? choose_unsure : choose_afresh, relabel, &spent, true};
+    sweep labelling = {used_margins ? choose_unsure : choose_afresh, relabel, &spent, NEEDS_LABELS};
     if (!ruler_set(&self->distances, &self->means, points) ||
         !ruler_sweep(&self->distances, points, &labelling))
         return false;

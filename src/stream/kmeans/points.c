@@ -24,7 +24,7 @@ static point_block *block_new(const point_queue *self, point_kind kind, size_t c
     size_t counts = sparse && self->keeps_counts ? width : 0, starts = sparse ? rows + 1 : 0;
     size_t indices = sparse ? width : 0;
     char *room = malloc(sizeof(point_block) + 8 * (words + lists) + 4 * (values + counts + starts + indices) +
-                        10 * rows);
+                        10 * rows + OVERREAD_BYTES);
     if (!room)
         return NULL;
     point_block *block = carve(&room, sizeof *block);

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 
 enum { BLOCK_ROWS = 4096, NO_LABEL = UINT16_MAX };
+/* A kernel may read this far beyond a dense row. */
+enum { OVERREAD_BYTES = 128 };
 
 typedef enum { POINT_DENSE, POINT_BINARY, POINT_SPARSE } point_kind;
 

@@ -6,6 +6,8 @@
 #include <math.h>
 
 enum { ALIGNMENT = 64, LARGEST_TABLES = 4 << 20, BYTES_A_THREAD = 1 << 20 };
+/* Estimates pay from about this many coordinates and points. */
+enum { FEWEST_ESTIMATED = 24, MOST_ESTIMATED = 8192, ESTIMATED_POINTS_EACH = 4 };
 
 const kernels *pick_kernels(simd_level simd, size_t values) {
 #if HAVE_X86_KERNELS
@@ -50,6 +52,55 @@ static void fill_listed(const centre_lanes *lanes, size_t width) {
     }
 }
 
+static void round_centres(short_centres *to, const centre_lanes *from, size_t count, size_t lanes) {
+    for (size_t index = 0; index < from->dimensions; index++) {
+        const float *row = from->coordinates + index * from->stride;
+        for (size_t lane = 0; lane < count; lane++)
+            to->origin[index] += row[lane] / (float)count;
+        for (size_t lane = 0; lane < count; lane++)
+            to->lengths[lane] += (row[lane] - to->origin[index]) * (row[lane] - to->origin[index]);
+        to->is_coordinate[index] = -1;
+    }
+    for (size_t lane = 0; lane < from->stride; lane++) {
+        to->longest = MAX(to->longest, sqrtf(to->lengths[lane] + 1e-30f));
+        to->lengths[lane] += from->spare[lane];
+    }
+    to->unit = to->longest / SHORT_LENGTH;
+    for (size_t index = 0; index < from->dimensions; index++) {
+        int32_t *pairs = to->pairs + (index / (2 * lanes) * lanes + index % lanes) * from->stride;
+        for (size_t lane = 0; lane < count; lane++) {
+            float moved = from->coordinates[index * from->stride + lane] - to->origin[index];
+            if (to->rows)
+                to->rows[lane / lanes * lanes * to->width + (index / lanes * lanes + lane % lanes) * lanes + index % lanes] = -2 * moved;
+            else
+                pairs[lane] |= (int32_t)((uint32_t)(uint16_t)lrintf(moved / to->unit) << index / lanes % 2 * 16);
+        }
+    }
+}
+
+static bool shorten_centres(ruler *self, size_t count, const point_queue *points) {
+    size_t lanes = self->loops->lanes, stride = self->lanes.stride, dimensions = self->lanes.dimensions;
+    free(self->shortened.origin);
+    self->shortened = (short_centres){0};
+    if (!self->loops->estimates || count < 2 || dimensions < FEWEST_ESTIMATED || dimensions > MOST_ESTIMATED ||
+        points->window < ESTIMATED_POINTS_EACH * count || points->blocks[points->block_count - 1]->kind != POINT_DENSE)
+        return true;
+    size_t width = (dimensions + 2 * lanes - 1) / (2 * lanes) * 2 * lanes, size = 2 * width + stride + width * stride;
+    float *room = aligned_floats(size);
+    if (!room)
+        return false;
+    memset(room, 0, size * sizeof *room);
+    self->shortened = (short_centres){.width = width,
+                                      .origin = room,
+                                      .is_coordinate = (int32_t *)(void *)(room + width),
+                                      .lengths = room + 2 * width,
+                                      .pairs = (int32_t *)(void *)(room + 2 * width + stride),
+                                      .rows = stride <= FEW_GROUPS * lanes ? room + 2 * width + stride : NULL,
+                                      .count = count};
+    round_centres(&self->shortened, &self->lanes, count, lanes);
+    return true;
+}
+
 bool ruler_set(ruler *self, const centres *to, const point_queue *points) {
     self->loops = pick_kernels(self->using.simd, to->count);
     self->has_tables = points->has_bits;
@@ -85,7 +136,7 @@ bool ruler_set(ruler *self, const centres *to, const point_queue *points) {
         fill_listed(lanes, width);
         fill_byte_sums(lanes, width);
     }
-    return true;
+    return shorten_centres(self, to->count, points);
 }
 
 typedef struct sweeping {
@@ -93,6 +144,34 @@ typedef struct sweeping {
     const point_queue *points;
     const sweep *job;
 } sweeping;
+
+/* By estimates, and exactly for the rows whose two nearest centres those cannot tell apart. So the clusters are
+ * those that exact distances give. */
+static void label_by_estimates(const ruler *self, const measured *some, int32_t *scratch, float *distances,
+                               ranking *found) {
+    float errors[MEASURED_ROWS];
+    self->loops->estimates(&self->shortened, some->stride, some->block, some->rows, some->count, scratch, distances,
+                           errors);
+    self->loops->nearest(distances, some->stride, some->count, found);
+    uint16_t rows[MEASURED_ROWS + LOOK_AHEAD] = {0}, numbers[MEASURED_ROWS];
+    size_t unsure = 0;
+    for (size_t each = 0; each < some->count; each++)
+        found->margin[each] = sqrtf(fabsf(found->second[each] - errors[each])) - sqrtf(found->best[each] + errors[each]);
+    for (size_t each = 0; each < some->count; each++) {
+        rows[unsure] = some->rows[each];
+        numbers[unsure] = (uint16_t)each;
+        unsure += !(found->second[each] - found->best[each] > 2 * errors[each]);
+    }
+    if (!unsure)
+        return;
+    ranking exact;
+    self->loops->distances(&self->lanes, some->block, rows, unsure, distances);
+    self->loops->nearest(distances, some->stride, unsure, &exact);
+    for (size_t each = 0; each < unsure; each++) {
+        found->cluster[numbers[each]] = exact.cluster[each];
+        found->margin[numbers[each]] = exact.margin[each];
+    }
+}
 
 static bool sweep_block(void *context, size_t index, unsigned worker, tacit_error **error) {
     (void)worker, (void)error;
@@ -110,13 +189,17 @@ static bool sweep_block(void *context, size_t index, unsigned worker, tacit_erro
     memset(rows + count, 0, LOOK_AHEAD * sizeof *rows);
 
     size_t stride = self->with->lanes.stride, batch = MEASURED_ROWS;
-    float *distances = aligned_floats(batch * stride);
+    bool estimates = job->needs == NEEDS_LABELS && self->with->shortened.origin && block->kind == POINT_DENSE;
+    float *distances = aligned_floats(batch * stride + ESTIMATED_ROWS * self->with->shortened.width / 2);
     ranking nearest;
     for (size_t done = 0; distances && done < count; done += batch) {
         measured some = {index,  block,     range.offset, rows + done, MIN(batch, count - done),
                          stride, distances, &nearest};
-        self->with->loops->distances(&self->with->lanes, block, some.rows, some.count, distances);
-        if (job->ranks)
+        if (estimates)
+            label_by_estimates(self->with, &some, (int32_t *)(void *)(distances + batch * stride), distances, &nearest);
+        else
+            self->with->loops->distances(&self->with->lanes, block, some.rows, some.count, distances);
+        if (!estimates && job->needs != NEEDS_DISTANCES)
             self->with->loops->nearest(distances, stride, some.count, &nearest);
         job->visit(job->context, &some);
     }
@@ -155,5 +238,6 @@ bool ruler_fits(const ruler *self, const point_queue *points) {
 
 void ruler_free(ruler *self) {
     free(self->lanes.lengths);
+    free(self->shortened.origin);
     *self = (ruler){.using = self->using};
 }

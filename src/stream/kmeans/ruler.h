@@ -24,6 +24,7 @@ typedef struct ruler {
     centre_lanes lanes;
     size_t capacity;
     bool has_tables;
+    short_centres shortened; /* its `origin` is NULL unless estimates pay */
 } ruler;
 
 /* Some rows of one block, at most MEASURED_ROWS, with `stride` squared distances each. */
@@ -37,13 +38,19 @@ typedef struct measured {
     const ranking *nearest; /* if the sweep ranks them */
 } measured;
 
+typedef enum {
+    NEEDS_DISTANCES,
+    NEEDS_RANKING, /* as well */
+    NEEDS_LABELS,  /* only the ranking's `cluster` and `margin` */
+} sweep_need;
+
 /* A block's calls come from one thread, in order. */
 typedef struct sweep {
     /* Lists the rows to measure, and returns how many. NULL measures all. */
     size_t (*choose)(void *context, point_block *block, row_range range, uint16_t *rows);
     void (*visit)(void *context, const measured *some);
     void *context;
-    bool ranks;
+    sweep_need needs;
 } sweep;
 
 /* The widest that `simd` allows and that this many values would fill. */

@@ -124,7 +124,7 @@ static bool pick_winner(audition *self, size_t *winner, double *best_gain) {
         centres_set(&self->candidates, candidate, points_at(points, self->places[candidate]));
     memset(self->gains, 0, points->block_count * MOST_CANDIDATES * sizeof *self->gains);
     if (!ruler_set(&self->distances, &self->candidates, points) ||
-        !ruler_sweep(&self->distances, points, &(sweep){NULL, add_gains, self, false}))
+        !ruler_sweep(&self->distances, points, &(sweep){NULL, add_gains, self, NEEDS_DISTANCES}))
         return false;
     *best_gain = -1;
     for (size_t candidate = 0; candidate < self->count; candidate++) {
@@ -151,7 +151,7 @@ static bool keep_centres(lloyd *state, size_t kept, size_t count, float *nearest
     for (size_t place = 0; place < points->window; place++)
         nearest[place] = G_MAXFLOAT;
     if ((kept && !(ruler_set(&state->distances, &state->means, points) &&
-                   ruler_sweep(&state->distances, points, &(sweep){NULL, note_nearest, nearest, true}))) ||
+                   ruler_sweep(&state->distances, points, &(sweep){NULL, note_nearest, nearest, NEEDS_RANKING}))) ||
         !centres_reset(&grown, count, points->dimensions))
         return false;
     if (kept)
@@ -219,7 +219,7 @@ bool propose_swap(const lloyd *state, size_t rank, GRand *random, swap *proposal
     size_t winner = 0;
     bool ok =
         audition_start(&trial, state, MOST_CANDIDATES) &&
-        ruler_sweep(&state->distances, state->points, &(sweep){NULL, note_two_nearest, trial.nearest, true});
+        ruler_sweep(&state->distances, state->points, &(sweep){NULL, note_two_nearest, trial.nearest, NEEDS_RANKING});
     if (ok) {
         pick_least_missed(state, rank, proposal);
         draw_candidates(&trial, random);

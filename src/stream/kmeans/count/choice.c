@@ -20,6 +20,7 @@ enum {
     BROAD_PIECES = 128,
     BROAD_TEXT_PIECES = 64,
     MOST_ROUNDS = 3,
+    COMPARED_POINTS = 1000,
     MANY_COORDINATES = 16,
     SPARE_PIECES = 10,
     POINTS_A_PIECE = 4,
@@ -29,6 +30,9 @@ enum {
 
 /* What a hurried review may take for each second of latency, in bytes of points met by one piece. */
 static const double QUICK_WORK = 0.4e9;
+
+/* In standard errors. */
+static const double WORSE_FIT = 2.5;
 
 /* Counts of a few among many things, such as terms, topics or hosts. */
 static bool is_like_text(const point_queue *points) {
@@ -119,9 +123,10 @@ static bool propose_in_rounds(const lloyd *state, review asked, centres *found, 
     bool is_text = is_like_text(state->points);
     for (int round = 1;; round++) {
         const centres *known = found->values ? found : &state->means;
-        size_t pieces = asked.is_broad || round > 1
-                            ? MAX(3 * known->count + SPARE_PIECES, is_text ? BROAD_TEXT_PIECES : BROAD_PIECES)
-                            : 2 * known->count + SPARE_PIECES;
+        /* Topics that too few pieces miss show a little more at each review, but a grid of blobs can look even. */
+        bool is_wide = round > 1 || (is_text ? asked.limits.thorough || !known->count : asked.is_broad);
+        size_t widest = is_text ? MIN(BROAD_TEXT_PIECES, SPARE_PIECES + state->points->window / 50) : BROAD_PIECES;
+        size_t pieces = is_wide ? MAX(3 * known->count + SPARE_PIECES, widest) : 2 * known->count + SPARE_PIECES;
         centres better = {0};
         bool ok = propose(state, asked, is_text, known, &pieces, &better, random);
         if (!ok || !better.values || (!is_text && better.count <= found->count)) {
@@ -138,15 +143,40 @@ static bool propose_in_rounds(const lloyd *state, review asked, centres *found, 
     }
 }
 
-static bool label_without_empty(lloyd *state) {
+typedef struct fit {
+    double mean, variance, count;
+} fit;
+
+static fit measure_fit(const lloyd *state, const double *lengths, size_t begin, size_t end) {
+    fit found = {.count = (double)MIN(end - begin, COMPARED_POINTS)};
+    for (size_t index = 0, row; index < (size_t)found.count; index++) {
+        const point_block *block = points_find(state->points, begin + index * (end - begin) / (size_t)found.count, &row);
+        size_t cluster = block->labels[row];
+        double distance = squared_distance(block_point(block, row), centre_row(&state->means, cluster), lengths[cluster]);
+        found.mean += distance / found.count;
+        found.variance += distance * distance / found.count;
+    }
+    found.variance = MAX(found.variance - found.mean * found.mean, 0);
+    return found;
+}
+
+bool fresh_points_differ(const lloyd *state, size_t fresh) {
+    size_t window = state->points->window;
+    g_autofree double *lengths = g_new(double, state->means.count);
+    for (size_t cluster = 0; cluster < state->means.count; cluster++)
+        lengths[cluster] = squared_length(centre_row(&state->means, cluster), state->means.dimensions);
+    fit old = measure_fit(state, lengths, 0, window - fresh),
+        new = measure_fit(state, lengths, window - MIN(fresh, 4 * COMPARED_POINTS), window);
+    return !(new.mean - old.mean <= WORSE_FIT * sqrt(old.variance * (1 / old.count + 1 / new.count)));
+}
+
+bool label_without_empty(lloyd *state) {
     return lloyd_assign(state) &&
            (!centres_drop_empty(&state->means, state->total.sizes) || lloyd_assign(state));
 }
 
 bool choose_centres(lloyd *state, review asked, GRand *random) {
     centres *means = &state->means, found = {0};
-    if (means->values && !label_without_empty(state))
-        return false;
     bool ok =
         propose_in_rounds(state, asked, &found, random);
     if (!ok || !found.values) {

@@ -12,30 +12,44 @@
  */
 #include "stream/kmeans/count/vocabularies.h"
 
-#include "stream/kmeans/seeding.h"
-
 #include <math.h>
 
-enum { LEAST_USES = 3, LEAST_COPIES = 2, JOINED_AT_ONCE = 8 };
+enum { LEAST_USES = 3, LEAST_COPIES = 2, SIGNATURE_TERMS = 4, JOINED_AT_ONCE = 8 };
 
 /* Unrelated topics of one size gain the power 0.5, and the parts of one topic about 0.1. */
 static const double PRICE_OF_GROUPS = 0.2;
+/* A single group has every term to itself, even those that mark nothing, so it counts as a little more. */
+static const double ONE_GROUP = 1.2;
 /* How much better than the published centres others must be, and how near the best a round is taken with
  * care. */
 static const double WORTH_ADOPTING = 1.02, NEAR_THE_BEST = 0.98;
 
-/* A forwarded text would be a topic of its own, with a perfect vocabulary. But where most texts are copies,
+/* A few of its terms, by lot. Copies often differ by a word, such as who passed them on, and then mostly agree. */
+static uint64_t signature_of(point text) {
+    uint64_t signature = 0;
+    for (uint64_t drawn = 0, last = 0; drawn < MIN(text.count, SIGNATURE_TERMS); drawn++) {
+        uint64_t least = UINT64_MAX;
+        for (size_t entry = 0; entry < text.count; entry++) {
+            uint64_t lot = (text.indices[entry] + 1) * 0x9E3779B97F4A7C15u;
+            least = lot > last ? MIN(least, lot) : least;
+        }
+        signature = (signature ^ signature >> 29) * 31 + (last = least);
+    }
+    return signature;
+}
+
+/* A forwarded text would be a topic of its own, with a perfect vocabulary. But where nearly all texts are copies,
  * the copies are the data. */
 static size_t thin_copies(const point_queue *points, const size_t *places, size_t *kept) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autofree size_t *earlier = g_new(size_t, points->count);
     for (size_t index = 0; index < points->count; index++) {
-        void *key = (void *)(uintptr_t)point_hash_coordinates(points_at(points, index));
+        void *key = (void *)(uintptr_t)signature_of(points_at(points, index));
         earlier[index] = GPOINTER_TO_SIZE(g_hash_table_lookup(seen, key));
         g_hash_table_insert(seen, key, GSIZE_TO_POINTER(earlier[index] + 1));
     }
     size_t count = 0;
-    for (size_t copies = LEAST_COPIES; count < points->count - points->count / 3; copies *= 2) {
+    for (size_t copies = LEAST_COPIES; count < (points->count + 3) / 4; copies *= 2) {
         count = 0;
         for (size_t index = 0; index < points->count; index++)
             if (earlier[index] < copies)
@@ -109,7 +123,7 @@ static double score(const grouping *self) {
         sum += sqrt(self->worths[cluster] = worth);
         groups += total->sizes[cluster] > 0;
     }
-    return sum / pow(groups, PRICE_OF_GROUPS);
+    return sum / pow(MAX(groups, ONE_GROUP), PRICE_OF_GROUPS);
 }
 
 static bool settle(const grouping *self, double *found_score) {

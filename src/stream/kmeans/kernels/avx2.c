@@ -9,6 +9,7 @@
 #define root _mm256_sqrt_ps
 #define lower _mm256_min_ps
 #define higher _mm256_max_ps
+#define multiply_pairs(left, right) _mm256_madd_epi16((__m256i)(left), (__m256i)(right))
 #define signs _mm256_movemask_ps
 
 enum { LANES = 8, ACCUMULATORS = 10 };
@@ -27,7 +28,13 @@ TARGET static inline vector odds(vector left, vector right) {
     return in_order(_mm256_shuffle_ps(left, right, _MM_SHUFFLE(3, 1, 3, 1)));
 }
 
-#include "stream/kmeans/kernels/template.h"
+TARGET static inline vector add_across(const vector sums[LANES]) {
+    vector low = _mm256_hadd_ps(_mm256_hadd_ps(sums[0], sums[1]), _mm256_hadd_ps(sums[2], sums[3])),
+           high = _mm256_hadd_ps(_mm256_hadd_ps(sums[4], sums[5]), _mm256_hadd_ps(sums[6], sums[7]));
+    return _mm256_blend_ps(low, high, 0xF0) + _mm256_permute2f128_ps(low, high, 0x21);
+}
 
-const kernels avx2_kernels = {LANES, find_distances, find_nearest, spend_margins, add_dense, add_binary};
+#include "stream/kmeans/kernels/estimates.h"
+
+const kernels avx2_kernels = {LANES, find_distances, estimate_distances, find_nearest, spend_margins, add_dense, add_binary};
 #endif

@@ -28,17 +28,23 @@ INLINE void dense_tile(const centre_lanes *to, const point_block *block, const u
     vector sums[MOST_POINTS][MOST_GROUPS];
     for (size_t each = 0; each < points; each++) {
         from[each] = block->values + rows[each] * width;
+        __builtin_prefetch(block->values + rows[each + DENSE_LOOK_AHEAD] * width);
         for (size_t group = 0; group < groups; group++)
             sums[each][group] = vectors(to->spare + lane)[group];
     }
-    for (size_t index = 0; index < width; index++, coordinates += stride)
+    /* Later rows are fetched a cache line at a time, so that waiting overlaps the arithmetic. */
+    for (size_t line = 0; line < width; line += 16) {
+        for (size_t each = 0; !lane && each < points; each++)
+            __builtin_prefetch(block->values + rows[each + DENSE_LOOK_AHEAD] * width + MIN(line + 15, width - 1));
+        for (size_t index = line, end = MIN(line + 16, width); index < end; index++, coordinates += stride)
 #pragma GCC unroll 8
-        for (size_t each = 0; each < points; each++)
+            for (size_t each = 0; each < points; each++)
 #pragma GCC unroll 4
-            for (size_t group = 0; group < groups; group++) {
-                vector gap = vectors(coordinates)[group] - spread(from[each][index]);
-                sums[each][group] = multiply_add(gap, gap, sums[each][group]);
-            }
+                for (size_t group = 0; group < groups; group++) {
+                    vector gap = vectors(coordinates)[group] - spread(from[each][index]);
+                    sums[each][group] = multiply_add(gap, gap, sums[each][group]);
+                }
+    }
     for (size_t each = 0; each < points; each++)
         for (size_t group = 0; group < groups; group++)
             ((vector *)(distances + each * stride + lane))[group] = sums[each][group];
@@ -48,11 +54,8 @@ INLINE void dense_strip(const centre_lanes *to, const point_block *block, const 
                         size_t lane, float *distances, size_t groups) {
     const size_t points = MIN(MOST_POINTS, ACCUMULATORS / groups);
     size_t done = 0;
-    for (; done + points <= count; done += points) {
-        for (size_t each = done; !lane && each < done + points; each++)
-            block_prefetch(block, rows[each + DENSE_LOOK_AHEAD]);
+    for (; done + points <= count; done += points)
         dense_tile(to, block, rows + done, lane, distances + done * to->stride, points, groups);
-    }
     for (; done < count; done++)
         dense_tile(to, block, rows + done, lane, distances + done * to->stride, 1, groups);
 }
