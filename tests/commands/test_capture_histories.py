@@ -51,7 +51,15 @@ def dated_by_a_wrong_clock(second, delay):
     return {"timestamp": EPOCH - 7200 + second}
 
 
-@pytest.mark.parametrize("date", [dated_by_delay, dated_by_a_wrong_clock])
+def dated_only_when_late(second, delay):
+    return {"timestamp": EPOCH + second} if delay else {}
+
+
+def stamped_when_sent(second, delay):
+    return {"timestamp": EPOCH + second + delay, "delay": delay}
+
+
+@pytest.mark.parametrize("date", [dated_by_delay, dated_by_a_wrong_clock, dated_only_when_late, stamped_when_sent])
 def test_buffered_and_repeated_accounting_happens_when_it_says(date):
     def account(record, status, second, delay):
         return second + delay, record.account(status, **date(second, delay))
@@ -71,6 +79,10 @@ def test_buffered_and_repeated_accounting_happens_when_it_says(date):
 def test_an_undated_message_of_a_stopped_session_leaves_the_next_holder_alone(status, seconds):
     moments = [(0, A.create()), (1, A.delete()), (2, B.create()), (seconds, [*A.account(status), get("b")])]
     assert joins(extract_at(moments)) == [("b", TWO)]
+
+
+def test_a_delay_of_decades_is_not_believed():
+    assert joins(extract([*A.create(), *B.account(1, delay=EPOCH), get("b")])) == [("b", TWO)]
 
 
 def test_late_accounting_is_waited_for_across_files_and_counted_when_it_cannot_be(tmp_path):

@@ -12,6 +12,7 @@ enum { SESSION_SHARE = 2, TIMELINE_SHARE = 8, WAITING_SHARE = 16 };
 /* Events are held back until there are so many bytes of them or a live source has waited so long and, beyond
  * that, for twice as long as accounting has been late. */
 enum { LEAST_HELD_BYTES = 8 << 20, LEAST_HELD_MILLISECONDS = 1000 };
+#define LONGEST_HOLD SECONDS(3600)
 enum { PREFETCHED_EVENTS = 24 };
 
 struct decoder {
@@ -77,7 +78,8 @@ void decoder_note_wait(decoder *self, uint32_t milliseconds) {
 
 static bool is_due(const decoder *self, const event *first) {
     const timeline *events = &self->events;
-    int64_t horizon = 2 * events->lateness, waited = (int64_t)(events->waited - first->waited);
+    int64_t horizon = MIN(2 * events->lateness, LONGEST_HOLD),
+            waited = (int64_t)(events->waited - first->waited);
     return events->bytes > self->plan.memory / TIMELINE_SHARE ||
            waited > LEAST_HELD_MILLISECONDS + horizon / 1000 ||
            (events->bytes > LEAST_HELD_BYTES && imaxabs(self->run.now.time - first->at.time) >= horizon);

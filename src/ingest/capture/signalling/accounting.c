@@ -3,7 +3,8 @@
  * 2866, 5.2) or Event-Timestamp (RFC 2869, 5.3), in whole seconds. */
 #include "ingest/capture/signalling/accounting.h"
 
-enum { DAY_SECONDS = 86400, CLOCK_SECONDS = 3600, CLOCK_MESSAGES = 100, UNSAID_DELAY_SECONDS = 60 };
+enum { DAY_SECONDS = 86400, LONGEST_DELAY_SECONDS = 30 * DAY_SECONDS, UNSAID_DELAY_SECONDS = 60 };
+enum { CLOCK_SECONDS = 3600, CLOCK_MESSAGES = 100, ASSUMED_CLOCK_SECONDS = 900 };
 
 /* What is remembered of an Acct-Session-Id. Ids are reused, so the hashes tell whose it was. */
 typedef struct history {
@@ -16,7 +17,8 @@ typedef struct history {
 /* How far a gateway's timestamps lie behind the capture's clock, at the least. */
 typedef struct clock_offset {
     int32_t seconds;
-    uint32_t later_messages : 8, minute : 24; /* since one bore it out, and when that was */
+    uint32_t is_assumed : 1;
+    uint32_t later_messages : 7, minute : 24; /* since one bore it out, and when that was */
 } clock_offset;
 
 typedef union memo {
@@ -31,22 +33,25 @@ static const loss_reason too_late = {
     MISPLACED};
 
 /* Clocks differ, so a timestamp shows only how much later a message is than the gateway's promptest. When all
- * of an hour's are late, it is the clock that has changed. */
-static int64_t delay_by_timestamp(capture_run *run, uint64_t gateway, uint32_t timestamp,
-                                  int64_t stated_delay) {
+ * of an hour's are late, it is the clock that has changed. Where prompt messages have no timestamp, the clock
+ * is taken to be right unless it is far off. */
+static int64_t delay_by_timestamp(capture_run *run, uint64_t gateway, uint32_t timestamp) {
     int64_t second = run->now.time / SECONDS(1);
     int32_t lag = (int32_t)(uint32_t)(second - timestamp);
     uint32_t minute = (uint32_t)(second / 60 & 0xFFFFFF) | 1;
     uint64_t key = RECENT_KEY("time", gateway);
     memo known = {run_recall(run, key, ANY_SECONDS)};
-    int64_t delay = (int64_t)lag - known.clock.seconds;
-    bool has_changed = known.clock.later_messages >= CLOCK_MESSAGES &&
-                       ((minute - known.clock.minute) & 0xFFFFFF) > CLOCK_SECONDS / 60;
-    if (!known.value || delay < stated_delay || delay > DAY_SECONDS || has_changed) {
-        known.clock = (clock_offset){(int32_t)(uint32_t)(lag - stated_delay), 0, minute};
+    int64_t delay = timestamp ? (int64_t)lag - known.clock.seconds : 0;
+    bool has_changed = delay > (known.clock.is_assumed ? ASSUMED_CLOCK_SECONDS : DAY_SECONDS) ||
+                       (known.clock.later_messages >= CLOCK_MESSAGES &&
+                        ((minute - known.clock.minute) & 0xFFFFFF) > CLOCK_SECONDS / 60);
+    if (!timestamp) {
+        known.clock = known.value ? known.clock : (clock_offset){.is_assumed = true};
+    } else if (!known.value || delay < 0 || has_changed) {
+        known.clock = (clock_offset){.seconds = lag, .minute = minute};
         delay = 0;
-    } else if (delay <= stated_delay + 1) { /* Both clocks are rounded. */
-        known.clock = (clock_offset){known.clock.seconds, 0, minute};
+    } else if (delay <= 1) { /* Both clocks are rounded. */
+        known.clock = (clock_offset){.seconds = known.clock.seconds, .minute = minute};
         delay = 0;
     } else {
         known.clock.later_messages += known.clock.later_messages < CLOCK_MESSAGES;
@@ -55,12 +60,12 @@ static int64_t delay_by_timestamp(capture_run *run, uint64_t gateway, uint32_t t
     return delay;
 }
 
+/* A gateway that sets its clock after booting reports decades of delay. */
 static int64_t delay_of(capture_run *run, uint64_t gateway, const message *heard) {
-    int64_t delay = heard->accounting.delay;
-    int64_t by_timestamp = heard->accounting.timestamp
-                               ? delay_by_timestamp(run, gateway, heard->accounting.timestamp, delay)
-                               : 0;
-    return SECONDS(MAX(delay, by_timestamp));
+    int64_t stated = heard->accounting.delay > LONGEST_DELAY_SECONDS ? 0 : heard->accounting.delay;
+    bool tells_clock = heard->accounting.timestamp || heard->action != ACTION_RESTART;
+    int64_t by_timestamp = tells_clock ? delay_by_timestamp(run, gateway, heard->accounting.timestamp) : 0;
+    return SECONDS(by_timestamp > stated + 1 || !stated ? by_timestamp : stated);
 }
 
 /* A gateway gives its address, its name or both. Behind a proxy, only these tell it from others. */
