@@ -1,10 +1,11 @@
-/* One cell as an agent, an IMEI and a time. A scrubbed agent is clean text without a long number. */
+/* One cell as an agent, a host, an IMEI and a time. A scrubbed agent is clean text without a long number. */
 #include "base/timestamp.h"
+#include "model/host.h"
 #include "model/imei.h"
 #include "model/scrub.h"
 
 static void check_agent(slice agent) {
-    if (!g_utf8_validate_len(agent.data, agent.size, NULL))
+    if (!is_plain_text(agent))
         abort();
     for (size_t index = 0, digits = 0; index < agent.size; index++) {
         digits = g_ascii_isdigit(agent.data[index]) ? digits + 1 : 0;
@@ -21,6 +22,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     scrub_agent(mask_long_hex(text, &shortened), &again);
     if (!slice_equal(buffer_text(&scrubbed), buffer_text(&again)))
         abort();
+    again.size = 0;
+    scrub_host(host_in(text), &again);
+    check_agent(buffer_text(&again));
+    mask_ids_in_file_name(text, &again);
+    scrub_stored_agent(text, &again);
+    g_free(message_copy(text));
     buffer_free(&scrubbed);
     buffer_free(&shortened);
     buffer_free(&again);
