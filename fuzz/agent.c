@@ -1,36 +1,32 @@
-/* Each line is an agent. Its first byte picks the TAC and the handset, and a tab starts a model hint. */
-#include "model/scrub.h"
+/* Each line is a sighting. Its first byte picks the TAC and the handset, and its second the kind. */
 #include "recognize/method.h"
 
 static void add_line(evidence *seen, slice line) {
     unsigned choice = (unsigned char)line.data[0];
+    evidence_kind kind = line.data[1] == '\t'  ? EVIDENCE_HINT
+                         : line.data[1] == '@' ? EVIDENCE_HOST
+                                               : EVIDENCE_AGENT;
     char key[] = "3512340X";
     key[7] = (char)('0' + choice % 4);
     device added = {.key = slice_of(key), .first_seen = NO_TIME, .last_seen = NO_TIME};
-    sketch handsets;
-    sketch_clear(&handsets);
-    if (choice >= 16) {
-        sketch_add(&handsets, (handset_code)(choice / 4));
-        handset_set_add(&added.handsets, handsets.codes[0]);
-    }
-    buffer agent = {0};
-    line = slice_from(line, 1);
-    scrub_agent(slice_take(&line, '\t'), &agent);
-    if (line.size) {
-        buffer_add(&agent, SLICE(MODEL_HINT_MARK));
-        scrub_agent(line, &agent);
-    }
-    evidence_add(seen, added.key, buffer_text(&agent), 1 + choice % 7, &handsets, NULL);
+    if (choice >= 16)
+        handset_set_add(&added.handsets, (handset_code)(choice / 4));
+    buffer text = {0};
+    scrub_agent(slice_from(line, kind == EVIDENCE_AGENT ? 1 : 2), &text);
+    uint64_t records = 1 + choice % 7;
+    evidence_add_sighting(seen, added.key, kind, buffer_text(&text), records, &added.handsets, NULL);
+    if (kind != EVIDENCE_AGENT)
+        evidence_add_sighting(seen, added.key, EVIDENCE_AGENT, SLICE(""), records, &added.handsets, NULL);
     evidence_add_device(seen, &added, NULL);
     handset_set_free(&added.handsets);
-    buffer_free(&agent);
+    buffer_free(&text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    evidence *seen = evidence_new(0);
+    evidence *seen = evidence_new();
     for (slice rest = {(const char *)data, size}; rest.size;) {
         slice line = slice_take(&rest, '\n');
-        if (line.size)
+        if (line.size > 1)
             add_line(seen, line);
     }
     method_settings settings = {.kind = METHOD_LEARNED, .threads = 1, .explain = SLICE("35123401")};
@@ -38,8 +34,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!recognize(seen, &settings, &found, NULL))
         abort();
     for (const answer *each = found.items; each < found.items + found.count; each++)
-        if (each->model && !(*each->model && g_utf8_validate(each->model, -1, NULL) && each->confidence > 0 &&
-                             each->confidence < 1 && each->jaccard >= 0 && each->jaccard <= 1))
+        if (!g_utf8_validate(each->reason, -1, NULL) ||
+            (each->brand && !g_utf8_validate(each->brand, -1, NULL)) ||
+            (each->model &&
+             !(*each->model && g_utf8_validate(each->model, -1, NULL) && each->confidence > 0 &&
+               each->confidence < 1 && each->jaccard >= 0 && each->jaccard <= 1)))
             abort();
     answers_free(&found);
     evidence_free(seen);

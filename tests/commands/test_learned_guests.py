@@ -130,6 +130,19 @@ def test_hosts_tell_brands_families_and_types():
     assert set(inferred(learn(NAMED + UNNAMED, header=FLOWS)).values()) == {("", "", "")}
 
 
+def test_apps_that_a_tacs_handsets_share_are_not_its_makers():
+    """Handsets of one TAC may be alike, as a company's are, so many of them are no proof of a maker's host."""
+    pick, rows, brands = random.Random(1), [], {}
+    for number in range(48):
+        brand, tac = ["Nokia", "HTC", "LG", "Sony"][number % 4], str(35200000 + number)
+        apps = [f"api.app{n}.example" for n in pick.sample(range(200), 20)]
+        is_named = number < 32 and brand != "Sony"
+        makers = [f"push.{brand.lower()}{n}.example" for n in range(3)]
+        rows += phones(tac, apps + makers, f"{brand} Q{number}X" if is_named else "")
+        brands[tac] = "" if brand == "Sony" else brand
+    assert {tac: row["brand"] for tac, row in learn(rows, "--hosts", "host", header=FLOWS).items()} == brands
+
+
 def test_a_log_of_hosts_alone_uses_the_repositorys_names(tmp_path):
     db = tmp_path / "db"
     learn([row[:2] for row in NAMED if row[1]], "--db", db)

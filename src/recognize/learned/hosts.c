@@ -91,11 +91,23 @@ static const host_facts *recall(host_reader *self, uint32_t id, slice host) {
     return &known->facts;
 }
 
+static uint32_t top_domain(const called_host *host) {
+    size_t level = DOMAIN_LEVELS - 1;
+    while (level && !host->domains[level])
+        level--;
+    return host->domains[level];
+}
+
 static int most_called_first(const void *left_address, const void *right_address) {
     const called_host *left = left_address, *right = right_address;
     if (left->handsets != right->handsets)
         return left->handsets > right->handsets ? -1 : 1;
     return (left->domains[0] > right->domains[0]) - (left->domains[0] < right->domains[0]);
+}
+
+static int by_top_domain(const void *left, const void *right) {
+    uint32_t one = top_domain(left), other = top_domain(right);
+    return one != other ? (one > other) - (one < other) : most_called_first(left, right);
 }
 
 /* The handsets that called each of a system's hosts. They are whole numbers, which add up alike in any order.
@@ -153,8 +165,12 @@ bool host_profile_make(host_reader *self, sighting_list hosts, arena *storage, h
     }
     out->calls = (float)calls;
     share_out(systems, out);
-    qsort(self->drafts, out->count, sizeof *self->drafts, most_called_first);
+    if (out->count > MOST_HOSTS)
+        qsort(self->drafts, out->count, sizeof *self->drafts, most_called_first);
     out->count = MIN(out->count, MOST_HOSTS);
+    qsort(self->drafts, out->count, sizeof *self->drafts, by_top_domain);
+    for (called_host *each = self->drafts; each < self->drafts + out->count; each++)
+        each->is_sibling = each > self->drafts && top_domain(each) == top_domain(each - 1);
     out->items = arena_alloc(storage, (out->count + 1) * sizeof *out->items);
     return out->items && memcpy(out->items, self->drafts, out->count * sizeof *out->items);
 }

@@ -11,6 +11,7 @@ typedef struct called_host {
      * They are hashes, until maker_hosts_bind makes them numbers. */
     uint32_t domains[DOMAIN_LEVELS];
     float handsets;
+    bool is_sibling; /* the one before it has the same last two labels, and at least as many handsets */
 } called_host;
 
 typedef struct host_profile {

@@ -13,12 +13,20 @@
 #include <assert.h>
 #include <math.h>
 
-enum { MOST_DOMAINS = 1 << 18, MOST_BRAND_KEY = 64, MOST_CALLED_BRANDS = 64, FEWEST_PHONES = 3 };
+enum {
+    MOST_DOMAINS = 1 << 18,
+    MOST_BRAND_KEY = 64,
+    MOST_CALLED_BRANDS = 64,
+    FEWEST_PHONES = 3,
+    EXPOSURE_STEPS = 64
+};
 
 typedef struct domain_statistics {
     float phones;        /* devices that surely are phones, and called it */
     float calls;         /* by Android phones */
     float brand_calls;   /* by those of the brand that is being learned */
+    float shares;        /* the sum over devices of the share of handsets that called it */
+    uint32_t brand;      /* that called it, or NO_ID for several */
     uint32_t parent;     /* or 0 */
     uint32_t first_link; /* or 0 */
 } domain_statistics;
@@ -44,7 +52,12 @@ struct maker_hosts {
     uint32_t *touched;
     brand_link *links;
     size_t link_count, link_capacity;
+    float correlation; /* between two handsets of one device, in the hosts that they call */
     float calls_a_handset, phones, exposure, branded_devices, branded_handsets;
+    /* By whether the device has a model: the sum of the brands' priors, and then, by its exposure, that sum
+     * weighed by the chance of calling none of each brand's hosts. */
+    float prior_sums[2];
+    double silence[EXPOSURE_STEPS + 1][2];
 };
 
 static void bind(maker_hosts *self, bool may_add, host_profile *hosts) {
@@ -106,14 +119,22 @@ void maker_hosts_free(maker_hosts *self) {
     g_free(self);
 }
 
-/* A device counts as a few handsets at most, since its handsets are alike. */
+/* A device's handsets are alike, so each counts as less than one: a survey's design effect. */
 static float scale_of(const maker_hosts *self, const host_profile *hosts) {
-    return fminf(1, priors.device_weight / fmaxf(hosts->handsets, hosts->calls / self->calls_a_handset));
+    return fminf(1 / (1 + (hosts->handsets - 1) * self->correlation), priors.device_weight / hosts->handsets);
 }
 
-/* In handsets of the usual activity. */
+/* In handsets. A quiet one misses some of its maker's hosts, but a busy one has no more of them to call. */
 static float exposure_of(const maker_hosts *self, const host_profile *hosts) {
-    return hosts->count ? scale_of(self, hosts) * hosts->calls / self->calls_a_handset : 0;
+    if (!hosts->count)
+        return 0;
+    return scale_of(self, hosts) * hosts->handsets *
+           sqrtf(fminf(1, hosts->calls / hosts->handsets / self->calls_a_handset));
+}
+
+/* One app calls several hosts of its domain, so the further ones add little to a parent. */
+static float calls_at(const called_host *host, size_t level) {
+    return host->handsets * (level && host->is_sibling ? priors.sibling_host : 1);
 }
 
 static uint64_t brand_hash(slice brand) {
@@ -145,14 +166,41 @@ static void add_to_brand(maker_hosts *self, uint32_t index, const profile *traff
     own->first_device = index + 1;
     self->branded_devices++;
     self->branded_handsets += traffic->handsets;
+    uint32_t number = (uint32_t)(own - self->brands);
+    for (const called_host *host = traffic->hosts.items; host < traffic->hosts.items + traffic->hosts.count;
+         host++) {
+        uint32_t *caller = &self->domains[host->domains[0]].brand;
+        *caller = !*caller || *caller == number ? number : NO_ID;
+    }
 }
 
-static void add_device(maker_hosts *self, uint32_t index, const profile *traffic, const verdict *found,
-                       device_brand brand) {
+/* How much likelier a host is to be called by another handset of the same device than by one of any device.
+ * It goes by the hosts that several brands call, since makers' own are meant to differ. */
+static float measure_correlation(maker_hosts *self, const profile *profiles, size_t count) {
+    float devices = 0, same = 0, any = 0, pairs = 0;
+    for (const profile *each = profiles; each < profiles + count; each++) {
+        devices += (float)(each->hosts.count > 0);
+        for (const called_host *host = each->hosts.items; host < each->hosts.items + each->hosts.count;
+             host++)
+            self->domains[host->domains[0]].shares += host->handsets / each->hosts.handsets;
+    }
+    for (const profile *each = profiles; each < profiles + count; each++)
+        for (size_t index = 0; index < each->hosts.count && each->hosts.handsets > 1; index++) {
+            const called_host *host = &each->hosts.items[index];
+            const domain_statistics *domain = &self->domains[host->domains[0]];
+            if (domain->brand != NO_ID || !host->domains[0])
+                continue;
+            float share = host->handsets / each->hosts.handsets;
+            pairs += share;
+            same += share * (host->handsets - 1) / (each->hosts.handsets - 1);
+            any += share * (domain->shares - share) / (devices - 1);
+        }
+    return CLAMP((same - any) / (pairs - any + priors.host_pair_weight), 0, 1);
+}
+
+static void add_calls(maker_hosts *self, const profile *traffic, const verdict *found, device_brand brand) {
     const host_profile *hosts = &traffic->hosts;
     bool is_android = found->classes[CLASS_ANDROID] >= priors.clear, is_phone = is_surely_phone(found);
-    if (is_android && brand.name.size)
-        add_to_brand(self, index, traffic, brand);
     if (!hosts->count)
         return;
     float weight = !is_android ? 0 : brand.name.size ? 1 : priors.unbranded_weight;
@@ -162,7 +210,7 @@ static void add_device(maker_hosts *self, uint32_t index, const profile *traffic
     for (const called_host *host = hosts->items; host < hosts->items + hosts->count; host++) {
         self->domains[host->domains[0]].phones += (float)is_phone;
         for (size_t level = 0; level < DOMAIN_LEVELS; level++)
-            self->domains[host->domains[level]].calls += weight * host->handsets;
+            self->domains[host->domains[level]].calls += weight * calls_at(host, level);
     }
 }
 
@@ -214,7 +262,8 @@ static size_t count_brand_calls(maker_hosts *self, uint32_t brand, const profile
                     continue;
                 if (self->domains[*id].brand_calls == 0)
                     self->touched[touched++] = *id;
-                self->domains[*id].brand_calls += scale_of(self, hosts) * host->handsets;
+                self->domains[*id].brand_calls +=
+                    scale_of(self, hosts) * calls_at(host, (size_t)(id - host->domains));
             }
     }
     return touched;
@@ -244,6 +293,39 @@ static bool learn_brand(maker_hosts *self, uint32_t brand, const profile *profil
     return true;
 }
 
+/* What `calls` to a brand's domains add to their lifts, given how many were expected. */
+static double log_surprise(const maker_hosts *self, uint32_t brand, double calls, double exposure) {
+    double spread = priors.host_spread, expected = self->brands[brand].rate * exposure;
+    return calls > 0 ? log_evidence(calls, expected, spread, spread) : -spread * log1p(expected / spread);
+}
+
+static float brand_prior(const maker_hosts *self, uint32_t brand, bool has_model) {
+    const brand_statistics *own = &self->brands[brand];
+    float prior = (1 - priors.unknown_brand) * own->devices / self->branded_devices;
+    return has_model ? prior * (own->devices_not_in_name + 0.5F) / (own->devices + 1) : prior;
+}
+
+static float exposure_at(size_t step) {
+    return priors.device_weight * (float)step / EXPOSURE_STEPS;
+}
+
+static void sum_priors(maker_hosts *self) {
+    for (size_t has_model = 0; has_model < 2; has_model++) {
+        self->prior_sums[has_model] = priors.unknown_brand;
+        for (uint32_t brand = 1; brand <= self->brand_ids.count; brand++)
+            self->prior_sums[has_model] += brand_prior(self, brand, has_model);
+    }
+    for (size_t step = 0; step <= EXPOSURE_STEPS; step++) {
+        double *sums = self->silence[step];
+        sums[false] = sums[true] = priors.unknown_brand;
+        for (uint32_t brand = 1; brand <= self->brand_ids.count; brand++) {
+            double chance = exp(log_surprise(self, brand, 0, exposure_at(step)));
+            sums[false] += chance * brand_prior(self, brand, false);
+            sums[true] += chance * brand_prior(self, brand, true);
+        }
+    }
+}
+
 bool maker_hosts_learn(maker_hosts *self, const profile *profiles, const verdict *verdicts,
                        const device_brand *brands, size_t count) {
     for (domain_statistics *each = self->domains; each <= self->domains + self->domain_ids.count; each++)
@@ -253,11 +335,16 @@ bool maker_hosts_learn(maker_hosts *self, const profile *profiles, const verdict
     self->phones = self->exposure = self->branded_devices = self->branded_handsets = 0;
     self->link_count = 1;
     for (uint32_t index = 0; index < count; index++)
-        add_device(self, index, &profiles[index], &verdicts[index], brands[index]);
+        if (brands[index].name.size && verdicts[index].classes[CLASS_ANDROID] >= priors.clear)
+            add_to_brand(self, index, &profiles[index], brands[index]);
+    self->correlation = measure_correlation(self, profiles, count);
+    for (size_t index = 0; index < count; index++)
+        add_calls(self, &profiles[index], &verdicts[index], brands[index]);
     self->domains[0] = (domain_statistics){0};
     for (uint32_t brand = 1; brand <= self->brand_ids.count; brand++)
         if (!learn_brand(self, brand, profiles))
             return false;
+    sum_priors(self);
     return true;
 }
 
@@ -271,12 +358,6 @@ bool maker_hosts_has(const maker_hosts *self, uint32_t brand, slice host) {
     return false;
 }
 
-/* What `calls` to a brand's domains add to their lifts, given how many were expected. */
-static double log_surprise(const maker_hosts *self, uint32_t brand, double calls, double exposure) {
-    double spread = priors.host_spread, expected = self->brands[brand].rate * exposure;
-    return calls > 0 ? log_evidence(calls, expected, spread, spread) : -spread * log1p(expected / spread);
-}
-
 double maker_hosts_log_ratio(const maker_hosts *self, const host_evidence *seen, uint32_t brand) {
     for (const called_brand *each = seen->brands; each < seen->brands + seen->count; each++)
         if (each->brand == brand)
@@ -286,8 +367,9 @@ double maker_hosts_log_ratio(const maker_hosts *self, const host_evidence *seen,
 
 typedef struct brand_calls {
     called_brand made;
-    float calls, last_lift;
-    const called_host *last_host;
+    float calls;
+    const called_host *last_host, *last_domain; /* the latter is the first host of that domain */
+    float host_gain, domain_gain;               /* the most that they have given */
 } brand_calls;
 
 typedef struct brand_tally {
@@ -295,7 +377,8 @@ typedef struct brand_tally {
     size_t count;
 } brand_tally;
 
-static void tally_link(brand_tally *self, const brand_link *link, const called_host *host, float scale) {
+static void tally_link(brand_tally *self, const brand_link *link, const called_host *host,
+                       const called_host *domain, float scale) {
     brand_calls *own = self->items;
     while (own < self->items + self->count && own->made.brand != link->brand)
         own++;
@@ -303,22 +386,20 @@ static void tally_link(brand_tally *self, const brand_link *link, const called_h
         return;
     if (own == self->items + self->count)
         self->items[self->count++] = (brand_calls){.made.brand = link->brand};
-    float calls = scale * host->handsets;
+    float calls = scale * host->handsets, gain = calls * link->log_lift;
     if (own->last_host != host) {
+        own->calls += calls * (own->last_domain == domain ? priors.sibling_host : 1);
+        own->domain_gain = own->last_domain == domain ? own->domain_gain : 0;
+        own->host_gain = 0;
         own->last_host = host;
-        own->last_lift = 0;
-        own->calls += calls;
+        own->last_domain = domain;
         own->made.handsets = fmaxf(own->made.handsets, calls);
         own->made.hosts |= (uint64_t)1 << host->domains[0] % 64;
     }
-    own->made.log_ratio += calls * fmaxf(0, link->log_lift - own->last_lift);
-    own->last_lift = fmaxf(own->last_lift, link->log_lift);
-}
-
-static float brand_prior(const maker_hosts *self, uint32_t brand, bool has_model) {
-    const brand_statistics *own = &self->brands[brand];
-    float prior = (1 - priors.unknown_brand) * own->devices / self->branded_devices;
-    return has_model ? prior * (own->devices_not_in_name + 0.5F) / (own->devices + 1) : prior;
+    own->made.log_ratio += priors.sibling_host * fmaxf(0, gain - own->host_gain) +
+                           (1 - priors.sibling_host) * fmaxf(0, gain - own->domain_gain);
+    own->host_gain = fmaxf(own->host_gain, gain);
+    own->domain_gain = fmaxf(own->domain_gain, gain);
 }
 
 static int likeliest_first(const void *left_address, const void *right_address) {
@@ -328,48 +409,47 @@ static int likeliest_first(const void *left_address, const void *right_address) 
 }
 
 static void weigh_brands(const maker_hosts *self, brand_tally *tally, host_evidence *out) {
-    float sums[2] = {priors.unknown_brand, priors.unknown_brand};
-    for (uint32_t brand = 1; brand <= self->brand_ids.count; brand++)
-        for (size_t has_model = 0; has_model < 2; has_model++)
-            sums[has_model] += brand_prior(self, brand, has_model);
     for (brand_calls *each = tally->items; each < tally->items + tally->count; each++) {
         called_brand *made = &each->made;
         made->log_ratio += log_surprise(self, made->brand, each->calls, out->exposure);
         made->share = self->brands[made->brand].handsets / self->branded_handsets;
         for (size_t has_model = 0; has_model < 2; has_model++)
-            made->prior[has_model] = brand_prior(self, made->brand, has_model) / sums[has_model];
+            made->prior[has_model] = brand_prior(self, made->brand, has_model) / self->prior_sums[has_model];
     }
     qsort(tally->items, tally->count, sizeof *tally->items, likeliest_first);
     for (; out->count < MIN(tally->count, MOST_HOST_BRANDS); out->count++)
         out->brands[out->count] = tally->items[out->count].made;
-    for (uint32_t brand = 0; brand <= self->brand_ids.count; brand++) {
-        bool is_listed = false;
-        for (size_t place = 0; place < out->count; place++)
-            is_listed |= out->brands[place].brand == brand;
-        double ratio = is_listed                      ? 0
-                       : self->brands[brand].rate > 0 ? exp(log_surprise(self, brand, 0, out->exposure))
-                                                      : 1;
+    size_t step = (size_t)lroundf(out->exposure / exposure_at(1));
+    assert(step <= EXPOSURE_STEPS);
+    double rest[2] = {self->silence[step][false], self->silence[step][true]};
+    for (const called_brand *each = out->brands; each < out->brands + out->count; each++) {
+        double chance = exp(log_surprise(self, each->brand, 0, exposure_at(step)));
         for (size_t has_model = 0; has_model < 2; has_model++)
-            out->other_brands[has_model] +=
-                ratio * (brand ? brand_prior(self, brand, has_model) : priors.unknown_brand) /
-                sums[has_model];
+            rest[has_model] -= chance * brand_prior(self, each->brand, has_model);
     }
+    for (size_t has_model = 0; has_model < 2; has_model++)
+        out->other_brands[has_model] = rest[has_model] / self->prior_sums[has_model];
 }
 
 host_evidence maker_hosts_weigh(const maker_hosts *self, const host_profile *hosts, const verdict *before) {
-    host_evidence seen = {.exposure = exposure_of(self, hosts),
+    host_evidence seen = {.handsets = scale_of(self, hosts) * hosts->handsets,
+                          .exposure = exposure_of(self, hosts),
                           .is_known = self->phones >= FEWEST_PHONES && hosts->handsets > 0};
     brand_tally tally;
     tally.count = 0;
     float common = 0, rare = hosts->unreadable * hosts->handsets, own_say = (float)is_surely_phone(before);
-    for (const called_host *host = hosts->items; host < hosts->items + hosts->count; host++) {
+    for (const called_host *host = hosts->items, *domain = host; host < hosts->items + hosts->count; host++) {
+        domain = host->is_sibling ? domain : host;
         *(self->domains[host->domains[0]].phones > own_say ? &common : &rare) += host->handsets;
         for (size_t level = 0; level < DOMAIN_LEVELS; level++)
             for (uint32_t id = self->domains[host->domains[level]].first_link; id; id = self->links[id].next)
-                tally_link(&tally, &self->links[id], host, scale_of(self, hosts));
+                tally_link(&tally, &self->links[id], host, domain, scale_of(self, hosts));
     }
-    seen.calls_common = 2 * common >= hosts->handsets;
+    /* A module may share a time server with phones, but no more. */
+    seen.calls_common = 2 * common >= hosts->handsets && (common > rare || common >= 3 * hosts->handsets);
     seen.calls_rare = 2 * rare > hosts->handsets;
-    weigh_brands(self, &tally, &seen);
+    seen.other_brands[false] = seen.other_brands[true] = 1;
+    if (self->brand_ids.count)
+        weigh_brands(self, &tally, &seen);
     return seen;
 }

@@ -44,8 +44,8 @@ typedef struct called_brand {
 typedef struct host_evidence {
     called_brand brands[MOST_HOST_BRANDS]; /* likeliest first */
     size_t count;
-    double other_brands[2]; /* the sum of prior times ratio over the rest, known or not */
-    float exposure;
+    double other_brands[2];        /* the sum of prior times ratio over the rest, known or not */
+    float handsets, exposure;      /* how many independent handsets the device is worth, and how active */
     bool is_known;                 /* enough phones show which hosts are common */
     bool calls_common, calls_rare; /* hosts that phones do and do not call, on most of its handsets */
 } host_evidence;

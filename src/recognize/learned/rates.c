@@ -74,25 +74,27 @@ static void estimate_question(float rates[ACTIVITIES], float prior, const soft_c
 static float estimate_likeness(float prior, soft_count covariance, soft_count variance) {
     float correlation = (total(&covariance, 1) + priors.pair_weight / (prior + 1)) /
                         (total(&variance, 1) + priors.pair_weight);
-    return 1 / CLAMP(correlation, 1 / priors.greatest_likeness, 0.5F) - 1;
+    return 1 / CLAMP(correlation, 1 / priors.greatest_likeness, 0.8F) - 1;
 }
 
 /* Left to itself, EM makes a class of the phones that name nothing, and calls it routers or modules. So a
- * module keeps to having no guests, and a router to having more than a phone: several of this network's
- * phones. */
+ * module keeps to having no guests and no apps, and a router to having more than a phone: several of this
+ * network's phones. */
 static void constrain_guests(float rates[CLASSES][QUESTIONS][ACTIVITIES], size_t activity,
                              const float *shares) {
     float *computer = &rates[CLASS_ROUTER][SHOWS_COMPUTER][activity],
           phones = rates[CLASS_ANDROID][SHOWS_COMPUTER][activity];
-    *computer = fmaxf(*computer, 1 - powf(1 - phones, priors.router_guests));
-    for (question asked = SHOWS_COMPUTER; asked < SHOWS_OWN_NAME; asked++)
-        rates[CLASS_MODULE][asked][activity] =
-            fminf(rates[CLASS_MODULE][asked][activity], prior_of(CLASS_MODULE, asked));
+    *computer =
+        fmaxf(fmaxf(*computer, priors.least_router_computer), 1 - powf(1 - phones, priors.router_guests));
+    for (question asked = SHOWS_COMPUTER; asked < CALLS_RARE_HOSTS; asked++)
+        if (asked < SHOWS_OWN_NAME || asked >= CALLS_COMMON_HOSTS)
+            rates[CLASS_MODULE][asked][activity] =
+                fminf(rates[CLASS_MODULE][asked][activity], prior_of(CLASS_MODULE, asked));
     for (device_class phone = CLASS_ANDROID; phone <= CLASS_APPLE; phone++) {
         float shown = rates[phone][SHOWS_SYSTEM + phone * SO_FAR_STATES][activity];
         float named = shown * rates[phone][SHOWS_OWN_NAME + 1][activity] +
                       (1 - shown) * rates[phone][SHOWS_OWN_NAME][activity];
-        for (handset_state state = SO_FAR_ALONE; state <= SO_FAR_SHARING; state++) {
+        for (handset_state state = SO_FAR_ALONE; state < SO_FAR_STATES; state++) {
             float *system = &rates[CLASS_ROUTER][SHOWS_SYSTEM + phone * SO_FAR_STATES + state][activity];
             float *name = &rates[CLASS_ROUTER][SHOWS_NAMED_GUEST + phone * SO_FAR_STATES + state][activity];
             *system = fmaxf(*system, 1 - expf(-priors.router_guests * shares[phone] * shown));
@@ -108,6 +110,9 @@ static void estimate_answers(network_rates *self, const rate_counts *counts) {
             self->likeness[which][asked] =
                 estimate_likeness(is_own ? priors.own_likeness : priors.classes[which].likeness,
                                   counts->covariance[which][asked], counts->variance[which][asked]);
+            if (which == CLASS_ROUTER)
+                self->likeness[which][asked] =
+                    fmaxf(self->likeness[which][asked], priors.classes[which].likeness);
             for (size_t has_hosts = 0; has_hosts < 2; has_hosts++)
                 /* A phone has the same guests whatever its system, and Android's handsets tell them best. */
                 estimate_question(self->answers[has_hosts][which][asked],
