@@ -76,8 +76,10 @@ add_dependencies(tacit_lookup tacit_static)
 target_include_directories(tacit_lookup PUBLIC include)
 target_compile_definitions(tacit_lookup PRIVATE TACIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tacit_lookup PRIVATE $<TARGET_FILE:tacit_static> PkgConfig::LOOKUP Threads::Threads m)
-target_link_options(tacit_lookup PRIVATE LINKER:--undefined=tacit_devices_open
-  $<$<NOT:$<BOOL:${TACIT_SANITIZE}>>:LINKER:--no-undefined>)
+target_link_options(tacit_lookup PRIVATE LINKER:--undefined=tacit_devices_open)
+if(NOT TACIT_SANITIZE)
+  target_link_options(tacit_lookup PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(tacit_lookup PROPERTIES OUTPUT_NAME tacit-lookup VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # cli/commands/NAME.c defines NAME_command, so a new file is a new command.
