@@ -228,15 +228,22 @@ static double log_hosts(const observations *all, hypothesis *as) {
     return most + log(sum);
 }
 
-static hypothesis suppose(const observations *all, device_class class, const named_model *owner) {
+/* The handsets' answers cost most and can only lower the chance, so they are not asked for when it is already
+ * negligible beside `best`, the greatest so far. */
+static hypothesis suppose(const observations *all, device_class class, const named_model *owner,
+                          double *best) {
+    const double negligible = -16;
     const profile *traffic = all->seen->traffic;
     hypothesis as = {.class = class, .owner = owner};
     size_t size = traffic->masked ? 0 : size_class(traffic->handsets);
-    as.log_chance = logf(all->rates->classes[size][class]) + log_answers(all, &as) + log_hosts(all, &as);
+    as.log_chance = logf(all->rates->classes[size][class]) + log_hosts(all, &as);
     as.log_chance += owner ? log_owner_odds(all, owner) : 0;
     if (class_is_phone(class) && traffic->ims_systems >> class & 1)
         as.log_chance -= logf(priors.ims_guest);
+    if (as.log_chance > *best + negligible)
+        as.log_chance += log_answers(all, &as);
     assert(!isnan(as.log_chance));
+    *best = fmax(*best, as.log_chance);
     return as;
 }
 
@@ -256,8 +263,7 @@ static bool is_fringe(const observations *all, const named_model *model) {
 
 static size_t list_hypotheses(const observations *all, hypothesis *out) {
     size_t count = 0;
-    for (device_class class = 0; class < CLASSES; class ++)
-        out[count++] = suppose(all, class, NULL);
+    double best = -INFINITY;
     const owner_evidence *seen = all->seen;
     for (size_t index = 0, owners = 0; index < seen->model_count && owners < MOST_OWNERS; index++) {
         const named_model *model = &seen->models[index];
@@ -267,8 +273,10 @@ static size_t list_hypotheses(const observations *all, hypothesis *out) {
             continue;
         owners++;
         for (unsigned classes = model->classes; classes; classes &= classes - 1)
-            out[count++] = suppose(all, (device_class)__builtin_ctz(classes), model);
+            out[count++] = suppose(all, (device_class)__builtin_ctz(classes), model, &best);
     }
+    for (device_class class = 0; class < CLASSES; class ++)
+        out[count++] = suppose(all, class, NULL, &best);
     assert(count <= MOST_HYPOTHESES);
     return count;
 }

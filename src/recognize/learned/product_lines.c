@@ -100,9 +100,13 @@ const char *product_line_brand(slice model) {
 }
 
 bool starts_product_line(slice text) {
-    int first = text.size ? text.data[0] | 0x20 : 0;
+    if (text.size < 2)
+        return false;
+    /* Every prefix starts with two letters. Unrolled, this compares with constants and seldom branches. */
+    const int start = (text.data[0] | 0x20) * 256 + (text.data[1] | 0x20);
+#pragma GCC unroll 64
     for (const line *each = prefixes; each < prefixes + G_N_ELEMENTS(prefixes); each++)
-        if ((each->shape[0] | 0x20) == first && has_shape(text, each->shape))
+        if ((each->shape[0] | 0x20) * 256 + (each->shape[1] | 0x20) == start && has_shape(text, each->shape))
             return true;
     return false;
 }

@@ -354,6 +354,7 @@ static bool finds_ims(profiler *self, const evidence_page *page, size_t index) {
     sighting_list list = page_sightings(page, index, EVIDENCE_AGENT);
     for (const sighting *const *seen = list.items; seen < list.items + list.count; seen++) {
         const slice *text = &list.texts[(*seen)->text];
+        __builtin_prefetch(list.texts[seen[MIN(8, list.items + list.count - seen - 1)]->text].data);
         if (!agent_may_be_ims(*text))
             continue;
         parse_row(self, &(device_row){.seen = *seen, .text = text});
