@@ -93,13 +93,21 @@ bool find_radio_numbering(const layout *shape, const sample *first_rows, int col
                 label);
 }
 
+static bool is_spelling(const radio_spelling *known, radio_numbering numbering, slice text) {
+    return known->numbering == numbering && slice_equal(text, (slice){known->text, known->size});
+}
+
 bool radio_read(radio_reader *self, radio_numbering numbering, slice text, uint8_t *type) {
-    size_t hash = text.size ? text.size * 11 + (uint8_t)text.data[0] * 5U + (uint8_t)slice_end(text)[-1] : 0;
-    radio_spelling *known = &self->recent[hash % G_N_ELEMENTS(self->recent)];
-    if (G_UNLIKELY(known->numbering != numbering || !slice_equal(text, (slice){known->text, known->size}))) {
+    text.size = MIN(text.size, sizeof self->recent[0][0].text);
+    uint32_t ends =
+        text.size ? (uint32_t)text.size << 16 | (uint8_t)text.data[0] << 8 | (uint8_t)slice_end(text)[-1] : 0;
+    radio_spelling *pair = self->recent[(ends * 0x9E3779B1U >> 26) % G_N_ELEMENTS(self->recent)],
+                   *known = pair;
+    if (G_UNLIKELY(!is_spelling(known, numbering, text)) && !is_spelling(++known, numbering, text)) {
         radio_type parsed;
-        text.size = MIN(text.size, sizeof known->text);
         bool is_unknown = !radio_parse(numbering, text, &parsed);
+        pair[1] = pair[0];
+        known = pair;
         *known = (radio_spelling){"", (uint8_t)text.size, (uint8_t)numbering, (uint8_t)parsed, is_unknown};
         memcpy(known->text, text.data, text.size);
     }

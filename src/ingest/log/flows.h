@@ -36,7 +36,7 @@ typedef struct radio_spelling {
 
 /* Remembers spellings, as a log has only a few. Starts as {0}; one for each thread. */
 typedef struct radio_reader {
-    radio_spelling recent[64];
+    radio_spelling recent[64][2]; /* by a hash, the later of two first */
 } radio_reader;
 
 /* As radio_parse. */
