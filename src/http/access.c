@@ -34,9 +34,8 @@ static bool read_address(http_access *self, const char *text, tacit_error **erro
         return fail(error, "cannot listen on %s: %s", text, gai_strerror(problem));
     /* Of a name with both kinds of address, as localhost has, IPv4 is the one that every client tries. */
     const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET)
+    while (chosen->ai_family != AF_INET && chosen->ai_next)
         chosen = chosen->ai_next;
-    chosen = chosen ? chosen : found;
     memcpy(&self->address, chosen->ai_addr, self->address_size = chosen->ai_addrlen);
     freeaddrinfo(found);
     return true;

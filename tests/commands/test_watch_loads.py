@@ -102,11 +102,13 @@ def test_a_growing_file_by_any_way_in_turn(spool, db, seed):
     assert_holds(db, log.read_text())
 
 
-def test_a_file_that_stood_still_in_the_middle_of_a_line(spool, db):
-    for text in (TEXT[:-30], TEXT):
-        (spool / "a").write_text(text)
-        bring("spool", spool / "a", db)
+@pytest.mark.parametrize("way", ["file", "spool"])
+def test_a_file_that_stood_still_in_the_middle_of_lines(spool, db, way):
+    for size in (200, 230, 600, 5000, len(TEXT) - 30, len(TEXT)):
+        (spool / "a").write_text(TEXT[:size])
+        bring(way, spool / "a", db)
     assert_holds(db, TEXT)
+    assert query(db, "SELECT name, records FROM loads") == [("a", 3000)]
 
 
 def test_nightly_loads_of_the_file_that_a_live_job_follows(spool, db):

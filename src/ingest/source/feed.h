@@ -25,6 +25,7 @@ typedef struct feed_file {
     uint64_t id; /* lasts through renames, for this run; 0 for a topic, an interface or a resumed capture */
     bool can_reread;    /* the block's name is its path, and its rows depend on nothing else */
     bool was_version_1; /* it is resumed from a position of that version */
+    bool ends_cut_line; /* the block starts with the rest of a line that had seemed to be the file's last */
     /* Of a Parquet file that can be read again: its feed_table_version and, in its last block, its rows. */
     uint64_t table_version, table_rows;
 } feed_file;

@@ -233,6 +233,7 @@ static feed_status next_lines(feed *base, size_t most_bytes, double timeout, fee
     if (ok && self->typed)
         return next_typed(self, most_bytes, block, error);
     uint64_t lines_before = reader->lines;
+    self->file.ends_cut_line = !self->began && line_reader_is_mid_line(reader);
     slice text;
     if (!ok || !line_reader_next(reader, most_bytes, &text, error)) {
         error_prefix(error, self->name);

@@ -116,6 +116,10 @@ bool line_reader_skip(line_reader *self, uint64_t offset, tacit_error **error) {
     return true;
 }
 
+bool line_reader_is_mid_line(const line_reader *self) {
+    return self->behind_size && self->behind[self->behind_size - 1] != '\n';
+}
+
 bool line_reader_next(line_reader *self, size_t most_bytes, slice *lines, tacit_error **error) {
     drop_text(self, self->given);
     uint64_t dropped = 0;

@@ -36,6 +36,8 @@ void line_reader_hold_open_quote(line_reader *self, slice *lines);
 uint64_t line_reader_tail(const line_reader *self, size_t unread);
 /* The same for the last TAIL_BYTES, or all that there are, which it may change. */
 uint64_t tail_hash(char *tail, size_t size);
+/* After line_reader_skip: whether it has stopped inside a line. */
+bool line_reader_is_mid_line(const line_reader *self);
 /* Closes the input too. */
 void line_reader_free(line_reader *self);
 

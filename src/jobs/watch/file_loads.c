@@ -23,6 +23,7 @@ typedef struct file_load {
     evidence *waiting;      /* the rows after that start, or NULL */
     uint64_t lines;         /* that the feed has given */
     uint64_t reread_lines;
+    bool has_split_line; /* a line came in two parts, which read as other rows than it does whole */
     bool is_whole; /* `waiting` comes from reading it again */
     load_fate told;
     bool told_of_overlap;
@@ -143,6 +144,7 @@ bool file_loads_read(file_loads *self, const stream_block *arrived, tacit_error 
     g_free(each->name);
     each->name = g_strdup(arrived->lines.name);
     each->file.table_rows = arrived->file.table_rows;
+    each->has_split_line |= arrived->file.ends_cut_line || each->stored.is_cut;
     each->is_whole = false;
     self->is_open = true;
     stream_block rest = *arrived;
@@ -203,7 +205,7 @@ static bool reread_whole(file_loads *self, file_load *each, tacit_error **error)
         return false;
     bool is_same = rereader_open(&again, each->name, SLICE("")) &&
                    rereader_reach(&again, MAX(each->lines, each->reread_lines)) &&
-                   (is_cut || each->stored.is_cut || is_same_start(again.content, each->content));
+                   (is_cut || each->has_split_line || is_same_start(again.content, each->content));
     if (is_same)
         rereader_reach(&again, UINT64_MAX);
     rereader_close(&again);
@@ -221,7 +223,8 @@ static bool reread_whole(file_loads *self, file_load *each, tacit_error **error)
     evidence_free(each->waiting);
     each->content = again.content;
     each->waiting = whole;
-    each->stored.size = 0;
+    each->stored = (fingerprint){0};
+    each->has_split_line = false;
     each->reread_lines = again.lines;
     each->is_whole = true;
     return true;
@@ -240,8 +243,7 @@ static bool prepare(file_loads *self, file_load *each, tacit_error **error) {
     start_fate fate;
     if (!find_start(self, stored->size ? stored : fingerprinter_result(each->content), &fate, error))
         return false;
-    bool is_unsure = stored->size && !each->file.was_version_1 &&
-                     (stored->is_cut || (fate == START_ABSENT && !stored->mark_bytes));
+    bool is_unsure = !each->file.was_version_1 && (each->has_split_line || (stored->size && fate == START_ABSENT && !stored->mark_bytes));
     return (fate != START_IN_LONGER && !is_unsure) || reread_whole(self, each, error);
 }
 

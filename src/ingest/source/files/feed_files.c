@@ -145,7 +145,10 @@ static bool begin_file(files_feed *self, file_version *version, tacit_error **er
         .can_reread = !is_capture && self->reading.name != self->name,
         .was_version_1 = mark->offset && !mark->tail,
         .table_version = self->reading.is_parquet ? feed_table_version(NULL, self->reading.descriptor) : 0};
-    return file_reader_seek(&self->reading, mark, &problem) || give_up(self, problem, error);
+    if (!file_reader_seek(&self->reading, mark, &problem))
+        return give_up(self, problem, error);
+    self->file.ends_cut_line = line_reader_is_mid_line(&self->reading.reader);
+    return true;
 }
 
 static feed_status give(files_feed *self, feed_block *block) {
@@ -170,6 +173,7 @@ static bool offer(files_feed *self, feed_block *block, tacit_error **error) {
     if (!self->gave_text || !feed_note_table_end(&self->file, reading->typed, reading->rows, error))
         return false;
     block->file = self->file;
+    self->file.ends_cut_line = false;
     return true;
 }
 

@@ -185,6 +185,9 @@ bool file_reader_seek(file_reader *self, bookmark *mark, tacit_error **error) {
         return seek_packets(self, error);
     if (self->is_parquet)
         return seek_rows(self, error);
+    /* Half of a first line may have been half of the header. */
+    if (!mark->count)
+        mark->offset = mark->tail = 0;
     line_reader *reader = &self->reader;
     *reader = (line_reader){.input = open_text(self, error),
                             .fills = is_plain(self),
