@@ -10,7 +10,7 @@ from harness import THREADS
 
 DUCKDB_READERS = {
     ".tsv": "read_csv($log, delim = '\t', quote = '', header = true, types = {imei: varchar})",
-    ".csv": "read_csv($log, delim = ',', quote = '\"', escape = '\"', header = true, types = {imei: varchar})",
+    ".csv": "read_csv($log, delim = ',', quote = '\"', header = true, types = {imei: varchar})",
     ".jsonl": "read_json($log, format = 'newline_delimited', columns = {imei: varchar, user_agent: varchar})",
     ".parquet": "read_parquet($log)",
 }

@@ -190,7 +190,7 @@ def test_a_cut_json_array_is_an_error():
 
 
 def test_escapes_of_servers_and_databases():
-    nginx = '{"imei":"%s","ua":"A/1.0 \\x22b\\x22 \\xC3\\xA9 \\\\x41"}\n' % imei(FIRST, 1)
+    nginx = '{"ua":"A/1.0 \\x22b\\x22 \\xC3\\xA9 \\\\x41"}\n'
     assert list(records(tacit("learn", "-", "--key", "ua", stdin=nginx * 3))) == ['A/1.0 "b" é \\x41']
     for hive in ('"{}","A/1.0 (iPhone14\\,5; \\"b\\")"\n', '{},A/1.0 (iPhone14\\,5; \\"b\\")\n'):
         log = "".join(hive.format(imei(FIRST, n)) for n in range(4))

@@ -140,7 +140,8 @@ static bool take_field(slice *rest, field *out) {
     if (!rest->size)
         return false;
     size_t size = 0;
-    while (size < rest->size && (g_ascii_isalnum(rest->data[size]) || memchr("_-.", rest->data[size], 3)))
+    while (size < rest->size &&
+           (g_ascii_isalnum(rest->data[size]) || slice_contains(SLICE("_-."), (slice){rest->data + size, 1})))
         size++;
     bool named = size && size < rest->size && rest->data[size] == '=' && g_ascii_isalpha(rest->data[0]);
     *out = (field){.name = {rest->data, named ? size : 0}};
