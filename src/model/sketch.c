@@ -30,7 +30,7 @@ static bool is_bitmap(const handset_set *self) {
 static size_t capacity_for(size_t size) {
     return size <= HANDSETS_IN_PLACE      ? 0
            : size > LARGEST_HANDSET_ARRAY ? BITMAP_WORDS
-                                          : (size_t)2 << g_bit_nth_msf(size - 1, -1);
+                                          : (size_t)1 << (64 - __builtin_clzll(size - 1));
 }
 
 static bool set_bit(uint16_t *bitmap, handset_code code) {
@@ -143,6 +143,18 @@ static bool add_bitmap(handset_set *self, const uint16_t *bitmap) {
 }
 
 static bool merge_codes(handset_set *self, const handset_set *other) {
+    /* Most sets hold a code or two. */
+    if (other->size <= HANDSETS_IN_PLACE) {
+        bool ok = true;
+        if (!self->size) {
+            memcpy(self->few, other->few, sizeof self->few);
+            self->size = other->size;
+            return true;
+        }
+        for (size_t index = 0; ok && index < other->size; index++)
+            ok = add_code(self, other->few[index]);
+        return ok;
+    }
     return is_bitmap(other) ? add_bitmap(self, other->words)
                             : handset_set_add_codes(self, handset_set_words(other), other->size);
 }

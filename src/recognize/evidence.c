@@ -1,6 +1,9 @@
 #include "base/error.h"
 #include "recognize/evidence_table.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 enum { PREFETCH_DISTANCE = 16 };
 
 evidence *evidence_spilling(size_t memory, spill_opener *open) {
@@ -33,6 +36,16 @@ static void forget_rows(sighting_table *self) {
     free(self->rows);
     numbering_free(&self->pairs);
     *self = (sighting_table){.texts = self->texts};
+}
+
+bool sighting_table_reserve(sighting_table *self, size_t count) {
+    enum { WORTH_HUGE_PAGES = 4 << 20 };
+    if (!RESERVE(self->rows, self->capacity, count))
+        return false;
+    size_t size = count * sizeof *self->rows, before = (uintptr_t)self->rows % (uintptr_t)getpagesize();
+    if (size >= WORTH_HUGE_PAGES)
+        (void)madvise((char *)self->rows - before, before + size, MADV_HUGEPAGE);
+    return true;
 }
 
 void sighting_table_free(sighting_table *self) {

@@ -14,6 +14,8 @@ typedef struct sighting_table {
 } sighting_table;
 
 size_t sighting_table_bytes(const sighting_table *self);
+/* Makes room for many rows that are about to come. False when out of memory. */
+bool sighting_table_reserve(sighting_table *self, size_t count);
 void sighting_table_free(sighting_table *self);
 
 struct evidence {

@@ -46,7 +46,7 @@ typedef struct folding {
     uint32_t *touched, *total_ids;
     size_t touched_count, call_count;
     const device *counted;
-    bool is_second_look;
+    bool is_first_fold, is_second_look;
 } folding;
 
 /* Empty for a name of two labels or fewer: a top-level domain says nothing. */
@@ -154,6 +154,17 @@ static const handset_set *remember(host_memory *self, slice key, uint32_t id, co
     return sum ? &sum->shown_by : NULL;
 }
 
+/* One fold gives each device and name once, so a total that had no hosts need not be searched. */
+static bool add_to_total(folding *self, const sighting *added) {
+    if (!self->is_first_fold)
+        return evidence_add_numbered(self->total, EVIDENCE_HOST, added);
+    sighting_table *table = &self->total->tables[EVIDENCE_HOST];
+    if (!RESERVE(table->rows, table->capacity, table->count + 1))
+        return false;
+    table->rows[table->count++] = *added;
+    return true;
+}
+
 static bool write_device(folding *self, tacit_error **error) {
     if (!self->touched_count)
         return true;
@@ -171,8 +182,7 @@ static bool write_device(folding *self, tacit_error **error) {
         added.text = *text;
         added.records = each->records;
         added.shown_by.least = handsets ? (uint32_t)handset_set_estimate(handsets) : 0;
-        ok = (handsets && *text != NO_ID && evidence_add_numbered(self->total, EVIDENCE_HOST, &added)) ||
-             fail_memory(error);
+        ok = (handsets && *text != NO_ID && add_to_total(self, &added)) || fail_memory(error);
         handset_set_free(&each->handsets);
         each->records = 0;
     }
@@ -207,6 +217,11 @@ static bool fold_page(void *context, const evidence_page *page, tacit_error **er
     const page_part *hosts = &page->kinds[EVIDENCE_HOST];
     uint32_t *ids = malloc((hosts->text_count + 1) * sizeof *ids);
     bool ok = ids || fail_memory(error);
+    sighting_table *table = &self->total->tables[EVIDENCE_HOST];
+    /* Most calls keep their names. */
+    size_t expected = hosts->starts[page->device_count] + 2 * page->device_count;
+    if (page->is_whole && hosts->text_count < 2 * self->known->common.count)
+        ok = ok && (sighting_table_reserve(table, expected) || fail_memory(error));
     for (size_t id = 0; ok && id < hosts->text_count; id++)
         ids[id] = nearest_common(&self->known->common, hosts->texts[id]);
     for (size_t index = 0; ok && index < page->device_count; index++) {
@@ -214,6 +229,7 @@ static bool fold_page(void *context, const evidence_page *page, tacit_error **er
         self->counted = &page->devices[index];
         for (size_t row = hosts->starts[index]; ok && row < hosts->starts[index + 1]; row++) {
             const sighting *call = hosts->sightings[row];
+            __builtin_prefetch(hosts->sightings[MIN(row + 8, hosts->starts[page->device_count] - 1)]);
             ok = fold_call(self, call, hosts->texts[call->text], ids[call->text], error);
         }
     }
@@ -223,6 +239,7 @@ static bool fold_page(void *context, const evidence_page *page, tacit_error **er
 
 static bool fold_calls(folding *self, evidence *calls, tacit_error **error) {
     size_t names = self->known->common.count;
+    self->is_first_fold = !self->total->tables[EVIDENCE_HOST].count;
     self->counts = calloc(names, sizeof *self->counts);
     self->touched = calloc(names, sizeof *self->touched);
     self->total_ids = malloc(names * sizeof *self->total_ids);

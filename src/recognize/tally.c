@@ -385,8 +385,9 @@ static bool lay_out(emptying *self, tacit_error **error) {
             table->texts = text_ids_take(&self->from->texts[kind]);
         for (radio_type type = 0; kind == EVIDENCE_RADIO && count && type < RADIO_TYPES; type++)
             ok = ok && dictionary_add(&table->texts, radio_text(type)) != NO_ID;
-        ok = (ok && (!count || (table->rows = calloc(count, sizeof *table->rows)))) || fail_memory(error);
-        table->count = table->capacity = ok ? count : 0;
+        ok = (ok && sighting_table_reserve(table, count)) || fail_memory(error);
+        if (ok && count)
+            memset(table->rows, 0, (table->count = count) * sizeof *table->rows);
     }
     return ok;
 }
