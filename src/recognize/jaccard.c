@@ -3,6 +3,7 @@
 #include "recognize/jaccard.h"
 
 #include "base/error.h"
+#include "base/options.h"
 #include "base/parallel.h"
 #include "recognize/keywords.h"
 #include "recognize/method.h"
@@ -80,6 +81,8 @@ static bool count_device(void *context, size_t index, unsigned worker, tacit_err
     job *self = context;
     const evidence_page *page = self->page;
     sums *own = &self->workers[worker];
+    if (self->settings->options && !options_check_cancel(self->settings->options, error))
+        return false;
     sighting_list agents = page_sightings(page, index, EVIDENCE_AGENT);
     uint32_t *const *lists = self->index.lists, *touched = own->touched;
     uint64_t *together = own->together;
