@@ -59,7 +59,9 @@ def stamped_when_sent(second, delay):
     return {"timestamp": EPOCH + second + delay, "delay": delay}
 
 
-@pytest.mark.parametrize("date", [dated_by_delay, dated_by_a_wrong_clock, dated_only_when_late, stamped_when_sent])
+@pytest.mark.parametrize(
+    "date", [dated_by_delay, dated_by_a_wrong_clock, dated_only_when_late, stamped_when_sent]
+)
 def test_buffered_and_repeated_accounting_happens_when_it_says(date):
     def account(record, status, second, delay):
         return second + delay, record.account(status, **date(second, delay))

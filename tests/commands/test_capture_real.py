@@ -45,7 +45,7 @@ def test_identities_and_agents_equal_tsharks(path):
 def assert_hosts_equal_tsharks(path):
     fields = ["tls.handshake.extensions_server_name", "dns.qry.name", "http.host"]
     # Neither a response nor the packet that an ICMP error quotes is a question.
-    wanted = "not icmp and not icmpv6 and not dns.flags.response == 1 and not mdns and not ssdp or frame.number == 1"
+    wanted = "frame.number == 1 or not (icmp or icmpv6 or dns.flags.response == 1 or mdns or ssdp)"
     seen = tshark(path, fields, "-o", "tcp.reassemble_out_of_order:TRUE", "-Y", wanted)
     rows = tacit("extract", "--all", "--hosts", "host", path).rows
     registered = {row["host"] for row in tacit("extract", "--all", path).rows} - set(seen["http.host"])

@@ -203,7 +203,7 @@ static bool make_room_in_context(context_store *self, stored *owner, key_kind ki
 }
 
 /* True when the key is new to it. */
-static bool bind(context_store *self, stored *owner, key_kind kind, uint64_t key, uint32_t detail) {
+static bool add_binding(context_store *self, stored *owner, key_kind kind, uint64_t key, uint32_t detail) {
     key = key_of_kind(kind, key);
     binding *held = find_binding(owner, key);
     if (held && binding_end(owner, held) > self->run->now.time) {
@@ -224,7 +224,7 @@ static bool bind(context_store *self, stored *owner, key_kind kind, uint64_t key
 
 void context_bind(context_store *self, pdn_context *owner, key_kind kind, uint64_t key) {
     if (key)
-        bind(self, (stored *)owner, kind, key, 0);
+        add_binding(self, (stored *)owner, kind, key, 0);
 }
 
 bool gateway_is_known(const context_store *self, keyed_tunnel used) {
@@ -233,7 +233,7 @@ bool gateway_is_known(const context_store *self, keyed_tunnel used) {
 
 void context_bind_tunnel(context_store *self, pdn_context *owner, keyed_tunnel uplink) {
     self->gateway_marks[uplink.gateway / 8] |= (uint8_t)(1 << uplink.gateway % 8);
-    bind(self, (stored *)owner, BY_TUNNEL, uplink.key, uplink.id);
+    add_binding(self, (stored *)owner, BY_TUNNEL, uplink.key, uplink.id);
 }
 
 void context_bind_address(context_store *self, pdn_context *owner, uint64_t key, client_address address,
@@ -243,7 +243,7 @@ void context_bind_address(context_store *self, pdn_context *owner, uint64_t key,
     if (held && held != address)
         context_release(self, owner, BY_ADDRESS, address_key(self->run, held), self->run->now.time);
     owner->addresses[family] = address;
-    if (bind(self, (stored *)owner, BY_ADDRESS, key, family))
+    if (add_binding(self, (stored *)owner, BY_ADDRESS, key, family))
         ((stored *)owner)->held_since[family] = since;
 }
 
