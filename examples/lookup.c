@@ -4,13 +4,16 @@
  *     ./lookup devices.db 35-123401-123456-4
  */
 #include <stdio.h>
+#include <string.h>
 #include <tacit/tacit.h>
 
-static void print_device(const tacit_devices *devices, const char *const *cells) {
+static void print_device(const tacit_devices *devices, const tacit_device *found) {
     const char *name;
-    for (size_t column = 0; (name = tacit_devices_column_name(devices, column)); column++)
-        if (*cells[column])
-            printf("%s: %s\n", name, cells[column]);
+    for (size_t field = 0; (name = tacit_devices_field_name(devices, field)); field++) {
+        tacit_value value = tacit_devices_get(devices, found, name);
+        if (value.type != TACIT_NULL)
+            printf("%s: %s\n", name, value.text);
+    }
 }
 
 int main(int count, char **arguments) {
@@ -31,9 +34,9 @@ int main(int count, char **arguments) {
 
     /* From here on, any number of threads could share `devices`. */
     for (int index = 2; index < count; index++) {
-        const char *const *cells = tacit_devices_find(devices, arguments[index]);
-        if (cells)
-            print_device(devices, cells);
+        tacit_device found = tacit_devices_lookup(devices, arguments[index], strlen(arguments[index]));
+        if (found.outcome == TACIT_FOUND)
+            print_device(devices, &found);
         else
             puts("not in the repository");
     }

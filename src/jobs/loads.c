@@ -50,7 +50,7 @@ static tacit_table *change(const char *const *names, size_t count, const tacit_o
     uint64_t removed = 0, dropped = 0;
     bool ok = (repository_exists(store) || fail_as(error, TACIT_ERROR_MISSING, "%s: no such repository", repository_path(store))) &&
               update_begin(job, error) && remove_named(job, names, count, options, &removed, error) &&
-              (before == NO_TIME || update_drop_before(job, before, &dropped, error));
+              (before == NO_TIME || update_drop_before(job, before, &dropped, error)) && update_conclude(job, error);
     tacit_table *table = ok ? loads_table(store, error) : NULL;
     if (table && !update_commit(job, error))
         tacit_table_free(g_steal_pointer(&table));

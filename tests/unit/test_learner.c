@@ -158,11 +158,11 @@ TEST(a_name_replaces_and_a_stamp_tells_it) {
 
 TEST(a_bad_record_is_skipped_alone) {
     fixture *self = *state;
-    g_autofree char *expected = learn_records(self, 2, 100);
+    g_autofree char *expected = learn_records(self, 1, ROWS - 1);
     self->records[0] = (tacit_record){0};
-    self->records[1].imei = (tacit_text){"35\t\0\n-", 6};
-    assert_answers(learn_records(self, 0, 100), expected);
-    assert_non_null(strstr(self->warnings->str, "skipped 1 row"));
+    self->records[ROWS - 1].imei = (tacit_text){"35\t\0\n-", 6};
+    assert_answers(learn_records(self, 0, ROWS), expected);
+    assert_non_null(strstr(self->warnings->str, "first at row 120000"));
 }
 
 TEST(a_failure_ends_the_learner_and_leaves_no_file) {

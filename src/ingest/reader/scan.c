@@ -250,7 +250,7 @@ static bool read_block(scan *self, open_input *from, scan_worker *own, tacit_err
     if (previews)
         preview_in_turn(self, from, &own->current);
     record_reader *reader = &own->reader;
-    if (!record_reader_read(reader, &own->current, own->current.rows_before, self->job->take, from->report.own, error))
+    if (!record_reader_read(reader, &own->current, all->rows_before_given + own->current.rows_before, self->job->take, from->report.own, error))
         return reader->log.other_header_line ? fail_at_header(self, from, own, error)
                                              : error_prefix(error, name);
     if (self->job->commit && await_turn(self, from, (turn){&from->committed, own->current.sequence}) &&

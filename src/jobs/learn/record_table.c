@@ -46,6 +46,7 @@ static bool count_rows(record_table *self, tacit_error **error) {
     static const typed_source_kind kind = {read_batch, release_batch};
     struct ArrowSchema schema;
     struct ArrowArray array;
+    size_t count = self->rows.rows;
     if (!arrow_export_rows(&self->rows, &array, error))
         return false;
     arrow_export_schema(&self->rows, &schema);
@@ -53,7 +54,9 @@ static bool count_rows(record_table *self, tacit_error **error) {
     self->all.given = &given->base;
     given->batch = typed_batch_new(&schema, &array, error);
     schema.release(&schema);
-    return given->batch && scan_some(&self->all, 0, 1, &self->job, error);
+    bool ok = given->batch && scan_some(&self->all, 0, 1, &self->job, error);
+    self->all.rows_before_given += count;
+    return ok;
 }
 
 bool record_table_add(record_table *self, const tacit_record *records, size_t count, tacit_error **error) {
