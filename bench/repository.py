@@ -20,13 +20,16 @@ DAY, FIRST_DAY = 86400, 1735689600  # 2025-01-01
 
 
 def tacit(*arguments: object) -> None:
-    subprocess.run([TACIT, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    subprocess.run(
+        [TACIT, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
 
 
 def with_ids(lines: Iterable[bytes], share: float, chance: random.Random) -> bytes:
     """The agent is the last column."""
     return b"".join(
-        b"%s rid/%08x\n" % (line[:-1], chance.getrandbits(32)) if chance.random() < share else line for line in lines
+        b"%s rid/%08x\n" % (line[:-1], chance.getrandbits(32)) if chance.random() < share else line
+        for line in lines
     )
 
 
@@ -81,10 +84,12 @@ def request_ids(log: Path, scratch: Path, rounds: int) -> list[bool]:
         for path, rows in (first, ID_ROWS), (further, FURTHER_ROWS):
             path.write_bytes(header + with_ids(islice(lines, rows), 1, chance))
     tacit("learn", first, "--db", repository)
-    print(f"{ID_ROWS:,} rows, each with an id, take {megabytes(first)} as a log and {megabytes(repository)} stored.")
+    print(f"{ID_ROWS:,} rows with ids take {megabytes(first)} as a log and {megabytes(repository)} stored.")
     seconds = min(on_a_copy(repository, "learn", further) for _ in range(rounds))
     return [
-        verdict("repository, percent of the log", 100 * repository.stat().st_size / first.stat().st_size, most=5),
+        verdict(
+            "repository, percent of the log", 100 * repository.stat().st_size / first.stat().st_size, most=5
+        ),
         verdict(f"seconds for {FURTHER_ROWS:,} more rows", seconds, most=1),
     ]
 
@@ -112,7 +117,10 @@ def handsets(_log: Path, scratch: Path, _rounds: int) -> list[bool]:
         for half in serials[::2], serials[1::2]:
             text = "imei\tua\n" + "".join(f"35123401{serial:06}\tokhttp/4\n" for serial in half)
             command = [TACIT, "learn", "--quiet", "-", "--db", scratch / f"{count}.db"]
-            names, cells = (line.split("\t") for line in subprocess.check_output(command, input=text, text=True).splitlines())
+            names, cells = (
+                line.split("\t")
+                for line in subprocess.check_output(command, input=text, text=True).splitlines()
+            )
         errors.append(abs(int(cells[names.index("handsets")]) / count - 1))
     return [verdict("handsets up to a million, worst error in percent", 100 * max(errors), most=3)]
 

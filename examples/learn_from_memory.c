@@ -37,7 +37,8 @@ int main(int count, char **words) {
     tacit_learner *learner = NULL;
     if (count < 2 || tacit_options_set(options, "db", words[1], &error))
         learner = tacit_learner_new(options, &error);
-    tacit_table *answers = learner && add_lines(learner, &error) ? tacit_learner_finish(learner, &error) : NULL;
+    tacit_table *answers =
+        learner && add_lines(learner, &error) ? tacit_learner_finish(learner, &error) : NULL;
     int status = answers ? 0 : TACIT_FAILED;
     if (answers)
         print(answers);

@@ -24,7 +24,8 @@ const command learn_command = {
                "  tacit learn xdr.gz --imei 7 --agent 58 --output csv\n"
                "  tacit learn day.tsv --method jaccard --coverage 0.9\n"
                "  tacit learn http.log --sessions radius.pcap\n",
-    .options = "db " METHOD_OPTIONS " coverage add " LOG_OPTIONS " " EVIDENCE_OPTIONS " interface filter wait load-id trust-key",
+    .options = "db " METHOD_OPTIONS " coverage add " LOG_OPTIONS " " EVIDENCE_OPTIONS
+               " interface filter wait load-id trust-key",
     .prints_table = true,
     .run = run,
 };

@@ -31,7 +31,8 @@ typedef struct tacit_text {
 } tacit_text;
 
 /* One request or flow. Values are spelt as in a log, and a record without a usable IMEI is skipped with a
- * warning. The options `hosts` and `radio` ask for the fields of their name with the values "host" and "radio". */
+ * warning. The options `hosts` and `radio` ask for the fields of their name with the values "host" and
+ * "radio". */
 typedef struct tacit_record {
     tacit_text imei, user_agent;
     tacit_text model_hint; /* Sec-CH-UA-Model */
@@ -44,7 +45,8 @@ TACIT_API tacit_learner *tacit_learner_new(const tacit_options *options, tacit_e
 TACIT_API bool tacit_learner_add_records(tacit_learner *learner, const tacit_record *records, size_t count,
                                          tacit_error **error);
 /* Takes over the stream, and finds its columns as it does a log's. The same table twice counts once. */
-TACIT_API bool tacit_learner_add_arrow(tacit_learner *learner, struct ArrowArrayStream *table, tacit_error **error);
+TACIT_API bool tacit_learner_add_arrow(tacit_learner *learner, struct ArrowArrayStream *table,
+                                       tacit_error **error);
 TACIT_API bool tacit_learner_add_paths(tacit_learner *learner, const char *const *inputs, size_t input_count,
                                        tacit_error **error);
 /* Returns what tacit_learn does. Call it once. */

@@ -16,7 +16,8 @@ TACIT_API bool tacit_merge(const char *const *others, size_t other_count, const 
 /* The loads, oldest first, with the columns name, time, records, first_seen, last_seen, id and version.
  * Before that, it takes out the loads that `removed` gives by name or as #ID, and drops those whose
  * rows are all older than the option `before`. */
-TACIT_API tacit_table *tacit_loads(const char *const *removed, size_t removed_count, const tacit_options *options, tacit_error **error);
+TACIT_API tacit_table *tacit_loads(const char *const *removed, size_t removed_count,
+                                   const tacit_options *options, tacit_error **error);
 
 /* Gives a TAC a manual answer, with the option `brand` if it is set. A NULL model removes the answer. */
 TACIT_API bool tacit_set(const char *tac, const char *model, const tacit_options *options,

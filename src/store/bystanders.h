@@ -1,6 +1,7 @@
-/* Readers who may not write. SQLite's write-ahead log needs two files beside the database, which only a writer
- * can make. While they are absent, such a bystander reads the database alone, and holds two locks that keep it
- * still: a writer who comes meanwhile commits to the log as ever, and leaves the log uncopied until later. */
+/* Readers who may not write. SQLite's write-ahead log needs two files beside the database, which only a
+ * writer can make. While they are absent, such a bystander reads the database alone, and holds two locks that
+ * keep it still: a writer who comes meanwhile commits to the log as ever, and leaves the log uncopied until
+ * later. */
 #pragma once
 
 #include <sqlite3.h>

@@ -16,7 +16,8 @@ struct checkpoint_file {
 };
 
 static int64_t check_sum(slice state, const char *position) {
-    return (int64_t)(XXH3_64bits_withSeed(state.data, state.size, XXH3_64bits(position, strlen(position))) >> 1);
+    return (int64_t)(XXH3_64bits_withSeed(state.data, state.size, XXH3_64bits(position, strlen(position))) >>
+                     1);
 }
 
 typedef struct loading {
@@ -34,13 +35,16 @@ static bool take_job(void *context, sqlite3_stmt *row, tacit_error **error) {
     const loading *self = context;
     repository *file = &self->from->file;
     /* Version 1 stored the name unmasked. */
-    g_autofree char *name = job_name_mask(sql_bytes(row, 0).size ? (const char *)sqlite3_column_text(row, 0) : "");
+    g_autofree char *name =
+        job_name_mask(sql_bytes(row, 0).size ? (const char *)sqlite3_column_text(row, 0) : "");
     if (strcmp(name, self->from->job) != 0)
-        return fail(error, "%s: this checkpoint is that of %s; name another file, or go on from it with --job '%s'",
+        return fail(error,
+                    "%s: this checkpoint is that of %s; name another file, or go on from it with --job '%s'",
                     file->path, name, name);
     *self->position = g_strdup((const char *)sqlite3_column_text(row, 1));
     return sql_each(file, "SELECT bytes FROM parts ORDER BY rowid", NULL, take_part, self->state, error) &&
-           ((*self->position && check_sum(buffer_text(self->state), *self->position) == sqlite3_column_int64(row, 2)) ||
+           ((*self->position &&
+             check_sum(buffer_text(self->state), *self->position) == sqlite3_column_int64(row, 2)) ||
             sql_fail_damaged(file, error));
 }
 
@@ -52,12 +56,15 @@ bool checkpoint_file_load(void *file, buffer *state, char **position, tacit_erro
 
 bool checkpoint_file_save(void *file, slice state, const char *position, tacit_error **error) {
     checkpoint_file *self = file;
-    bool ok = sql_script(&self->file, "BEGIN; DELETE FROM job; DELETE FROM parts", error) &&
-              sql_run(&self->file, "INSERT INTO job VALUES (?, ?, ?)",
-                      VALUES(as_string(self->job), as_string(position), as_integer(check_sum(state, position))), error);
+    bool ok =
+        sql_script(&self->file, "BEGIN; DELETE FROM job; DELETE FROM parts", error) &&
+        sql_run(&self->file, "INSERT INTO job VALUES (?, ?, ?)",
+                VALUES(as_string(self->job), as_string(position), as_integer(check_sum(state, position))),
+                error);
     for (size_t start = 0; ok && start < state.size; start += PART_BYTES)
-        ok = sql_run(&self->file, "INSERT INTO parts VALUES (?)",
-                     VALUES(as_blob((slice){state.data + start, MIN(PART_BYTES, state.size - start)})), error);
+        ok =
+            sql_run(&self->file, "INSERT INTO parts VALUES (?)",
+                    VALUES(as_blob((slice){state.data + start, MIN(PART_BYTES, state.size - start)})), error);
     return ok && sql_script(&self->file, "COMMIT", error);
 }
 
@@ -69,12 +76,14 @@ static bool take_hold(repository *file, tacit_error **error) {
                                               APPLICATION_ID, FORMAT);
     struct stat status;
     int64_t version;
-    return (stat(absolute, &status) || sql_may_be_database(file, &status, error)) && sql_connect(file, absolute, error) &&
+    return (stat(absolute, &status) || sql_may_be_database(file, &status, error)) &&
+           sql_connect(file, absolute, error) &&
            sql_read_version(file, "main", APPLICATION_ID, FORMAT, &version, error) &&
-           sql_script(file,
-                      "PRAGMA page_size = 65536; PRAGMA secure_delete = FAST; PRAGMA locking_mode = EXCLUSIVE;"
-                      "BEGIN EXCLUSIVE",
-                      error) &&
+           sql_script(
+               file,
+               "PRAGMA page_size = 65536; PRAGMA secure_delete = FAST; PRAGMA locking_mode = EXCLUSIVE;"
+               "BEGIN EXCLUSIVE",
+               error) &&
            (version || sql_script(file, create, error)) && sql_script(file, "COMMIT", error);
 }
 

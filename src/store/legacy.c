@@ -49,12 +49,14 @@ static bool store_agent(void *context, sqlite3_stmt *row, tacit_error **error) {
     reader *self = context;
     slice agent = sql_bytes(row, 1);
     return mask_agent(self, &agent, error) &&
-           sql_run(self->to, "INSERT INTO agents VALUES (?1, ?2) ON CONFLICT DO UPDATE SET text = ?2 WHERE text <> ?2",
+           sql_run(self->to,
+                   "INSERT INTO agents VALUES (?1, ?2) ON CONFLICT DO UPDATE SET text = ?2 WHERE text <> ?2",
                    VALUES(as_integer(sqlite3_column_int64(row, 0)), as_text(agent)), error);
 }
 
 static bool store_agents(repository *to, repository *from, tacit_error **error) {
-    return each_row(&(reader){.from = from, .to = to}, "SELECT id, text FROM agents", NULL, store_agent, error);
+    return each_row(&(reader){.from = from, .to = to}, "SELECT id, text FROM agents", NULL, store_agent,
+                    error);
 }
 
 bool legacy_mask(repository *self, tacit_error **error) {
@@ -68,21 +70,24 @@ static bool take_sighting(void *context, sqlite3_stmt *row, tacit_error **error)
     sketch handsets;
     slice agent = sql_bytes(row, 1);
     int64_t records = sqlite3_column_int64(row, 2);
-    if (records <= 0 || !sketch_decode(&handsets, sql_bytes(row, 3)) || sqlite3_column_type(row, 1) == SQLITE_NULL)
+    if (records <= 0 || !sketch_decode(&handsets, sql_bytes(row, 3)) ||
+        sqlite3_column_type(row, 1) == SQLITE_NULL)
         return sql_fail_damaged(self->from, error);
     if (self->from->is_copy && !mask_agent(self, &agent, error))
         return false;
     self->has_any = true;
     if (self->visit)
         self->visit(self->context, agent, (uint64_t)records, &handsets);
-    return self->visit || evidence_add(self->into, sql_bytes(row, 0), agent, (uint64_t)records, &handsets, error);
+    return self->visit ||
+           evidence_add(self->into, sql_bytes(row, 0), agent, (uint64_t)records, &handsets, error);
 }
 
 static bool take_device(void *context, sqlite3_stmt *row, tacit_error **error) {
     reader *self = context;
     device added = {.key = sql_bytes(row, 0), .first_seen = sql_time(row, 1), .last_seen = sql_time(row, 2)};
-    bool ok = handset_set_decode(&added.handsets, sql_bytes(row, 3)) ? evidence_add_device(self->into, &added, error)
-                                                                     : sql_fail_damaged(self->from, error);
+    bool ok = handset_set_decode(&added.handsets, sql_bytes(row, 3))
+                  ? evidence_add_device(self->into, &added, error)
+                  : sql_fail_damaged(self->from, error);
     handset_set_free(&added.handsets);
     return ok;
 }
@@ -101,8 +106,8 @@ bool legacy_read_key(repository *self, slice key, agent_visitor *visit, void *co
 }
 
 static bool each_key(reader *self, int64_t load, sql_visitor *take, tacit_error **error) {
-    return each_row(self, "SELECT key, counts FROM content_counts WHERE content = ?", VALUES(as_integer(load)), take,
-                    error);
+    return each_row(self, "SELECT key, counts FROM content_counts WHERE content = ?",
+                    VALUES(as_integer(load)), take, error);
 }
 
 static bool take_records(void *context, sqlite3_stmt *row, tacit_error **error) {
@@ -112,8 +117,8 @@ static bool take_records(void *context, sqlite3_stmt *row, tacit_error **error) 
     uint64_t total = 0;
     for (uint64_t records; next_count(&counts, &agent, &records);)
         total += records;
-    return evidence_add_sighting(self->into, sql_bytes(row, 0), EVIDENCE_AGENT, SLICE(""), total, &(handset_set){0},
-                                 error);
+    return evidence_add_sighting(self->into, sql_bytes(row, 0), EVIDENCE_AGENT, SLICE(""), total,
+                                 &(handset_set){0}, error);
 }
 
 bool legacy_read_load(repository *self, int64_t load, evidence *into, tacit_error **error) {
@@ -133,25 +138,27 @@ static bool merge_sighting(void *context, sqlite3_stmt *row, tacit_error **error
     sketch handsets;
     if (!sketch_decode(&handsets, sql_bytes(row, 3)))
         return sql_fail_damaged(self->from, error);
-    if (!sql_each(self->to, "SELECT codes FROM sightings WHERE key = ? AND agent = ?", VALUES(key, agent), take_sketch,
-                  &handsets, error))
+    if (!sql_each(self->to, "SELECT codes FROM sightings WHERE key = ? AND agent = ?", VALUES(key, agent),
+                  take_sketch, &handsets, error))
         return false;
     self->masked.size = 0;
     sketch_encode(&handsets, &self->masked);
-    return sql_run(self->to,
-                   "INSERT INTO sightings VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
-                   " SET records = records + ?3, codes = ?4",
-                   VALUES(key, agent, as_integer(sqlite3_column_int64(row, 2)), as_blob(buffer_text(&self->masked))),
-                   error);
+    return sql_run(
+        self->to,
+        "INSERT INTO sightings VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE"
+        " SET records = records + ?3, codes = ?4",
+        VALUES(key, agent, as_integer(sqlite3_column_int64(row, 2)), as_blob(buffer_text(&self->masked))),
+        error);
 }
 
 /* A key may have several rows, which merge as they are read. */
 static bool merge_device(void *context, sqlite3_stmt *row, tacit_error **error) {
-    return sql_run(((const reader *)context)->to,
-                   "INSERT INTO legacy_devices SELECT ?1, ?2, ?3, ?4 EXCEPT SELECT * FROM legacy_devices WHERE key = ?1",
-                   VALUES(as_text(sql_bytes(row, 0)), as_time(sql_time(row, 1)), as_time(sql_time(row, 2)),
-                          as_blob(sql_bytes(row, 3))),
-                   error);
+    return sql_run(
+        ((const reader *)context)->to,
+        "INSERT INTO legacy_devices SELECT ?1, ?2, ?3, ?4 EXCEPT SELECT * FROM legacy_devices WHERE key = ?1",
+        VALUES(as_text(sql_bytes(row, 0)), as_time(sql_time(row, 1)), as_time(sql_time(row, 2)),
+               as_blob(sql_bytes(row, 3))),
+        error);
 }
 
 bool legacy_merge(repository *self, repository *other, tacit_error **error) {
@@ -176,13 +183,13 @@ bool legacy_copy(repository *self, int64_t load, repository *from, int64_t from_
 static bool subtract_counts(void *context, sqlite3_stmt *row, tacit_error **error) {
     const reader *self = context;
     slice counts = sql_bytes(row, 1);
-    sqlite3_stmt *subtract =
-        sql_prepare(self->to, "UPDATE sightings SET records = records - ? WHERE key = ? AND agent = ?", error);
+    sqlite3_stmt *subtract = sql_prepare(
+        self->to, "UPDATE sightings SET records = records - ? WHERE key = ? AND agent = ?", error);
     int64_t agent;
     for (uint64_t records; next_count(&counts, &agent, &records);)
-        if (!sql_run_prepared(self->to, subtract,
-                              VALUES(as_integer((int64_t)records), as_text(sql_bytes(row, 0)), as_integer(agent)),
-                              error))
+        if (!sql_run_prepared(
+                self->to, subtract,
+                VALUES(as_integer((int64_t)records), as_text(sql_bytes(row, 0)), as_integer(agent)), error))
             return false;
     return !counts.size || sql_fail_damaged(self->from, error);
 }

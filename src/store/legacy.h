@@ -1,8 +1,8 @@
 /* The evidence of loads from version 1. Each call is inside a transaction.
  *
  * That version kept handsets and times only in total, and of each load only its records. They stay in its
- * tables, whole, and later loads never mix with them. Taking such a load out takes out its records exactly, but
- * its handsets and times only where no other of them has the agent or the key. */
+ * tables, whole, and later loads never mix with them. Taking such a load out takes out its records exactly,
+ * but its handsets and times only where no other of them has the agent or the key. */
 #pragma once
 
 #include "recognize/evidence.h"

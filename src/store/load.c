@@ -33,7 +33,8 @@ static uint64_t hash_text(slice text) {
     return XXH3_64bits(text.data, text.size);
 }
 
-static bool sum_sightings(load_draft *self, const evidence_page *page, evidence_kind kind, tacit_error **error) {
+static bool sum_sightings(load_draft *self, const evidence_page *page, evidence_kind kind,
+                          tacit_error **error) {
     const page_part *part = &page->kinds[kind];
     g_autofree uint64_t *hashes = g_try_new(uint64_t, part->text_count + 1);
     if (!hashes)
@@ -46,7 +47,8 @@ static bool sum_sightings(load_draft *self, const evidence_page *page, evidence_
         uint64_t key = hash_text(page->devices[index].key);
         sighting_list rows = page_sightings(page, index, kind);
         for (const sighting *const *row = rows.items; row < rows.items + rows.count; row++) {
-            self->facts.summary += hash_numbers((uint64_t[]){key, hashes[(*row)->text], (*row)->records}, kind);
+            self->facts.summary +=
+                hash_numbers((uint64_t[]){key, hashes[(*row)->text], (*row)->records}, kind);
             self->weight += SIGHTING_WEIGHT + handset_set_bytes(&(*row)->shown_by);
         }
     }
@@ -71,11 +73,13 @@ bool load_draft_fill(load_draft *self, evidence *seen, tacit_error **error) {
     buffer codes = {0};
     for (const device *each = devices; each < devices + count; each++, codes.size = 0) {
         handset_set_encode(&each->handsets, &codes);
-        uint64_t parts[] = {hash_text(buffer_text(&codes)), (uint64_t)each->first_seen, (uint64_t)each->last_seen};
+        uint64_t parts[] = {hash_text(buffer_text(&codes)), (uint64_t)each->first_seen,
+                            (uint64_t)each->last_seen};
         facts->summary += hash_numbers(parts, hash_text(each->key));
         facts->records += each->records;
         facts->last_seen = MAX(facts->last_seen, each->last_seen);
-        if (each->first_seen != NO_TIME && (facts->first_seen == NO_TIME || each->first_seen < facts->first_seen))
+        if (each->first_seen != NO_TIME &&
+            (facts->first_seen == NO_TIME || each->first_seen < facts->first_seen))
             facts->first_seen = each->first_seen;
     }
     bool ok = !codes.failed || fail_memory(error);
@@ -96,7 +100,8 @@ bool load_draft_read(const load_draft *self, evidence *into, tacit_error **error
     if (self->holder)
         return legacy_read_load(self->holder, self->facts.id, into, error) &&
                parts_read_load(self->holder, self->facts.id, into, error);
-    return self->seen ? evidence_merge(into, self->seen, error) : packed_evidence_read(&self->packed, into, error);
+    return self->seen ? evidence_merge(into, self->seen, error)
+                      : packed_evidence_read(&self->packed, into, error);
 }
 
 void load_draft_free(load_draft *self) {

@@ -13,10 +13,11 @@ typedef struct load {
     int64_t first_seen, last_seen;
     int64_t origin;   /* the repository that first had it */
     uint64_t reading; /* a hash of the columns that it was read from; 0 if unknown */
-    uint64_t summary; /* a hash of its evidence, so the same for its rows in any order or format; 0 if unknown */
-    bool is_named;    /* by the user; its first fingerprint is then that of the name */
-    bool is_table;    /* its rows came with no text to know them by */
-    bool is_legacy;   /* see legacy.h */
+    uint64_t
+        summary;   /* a hash of its evidence, so the same for its rows in any order or format; 0 if unknown */
+    bool is_named; /* by the user; its first fingerprint is then that of the name */
+    bool is_table; /* its rows came with no text to know them by */
+    bool is_legacy;              /* see legacy.h */
     char label[LOAD_LABEL_SIZE]; /* "NAME, loaded on DATE" */
 } load;
 
@@ -31,7 +32,7 @@ typedef struct load_draft {
     repository *holder; /* under facts.id */
 
     bool is_deferred; /* whoever inserts it will give the load `seen` as its part */
-    size_t weight; /* about the bytes of `seen` once it is encoded */
+    size_t weight;    /* about the bytes of `seen` once it is encoded */
 } load_draft;
 
 /* It takes `name` as it is to be shown, but masks identities in it. */

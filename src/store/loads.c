@@ -9,8 +9,10 @@ static bool insert_fingerprints(repository *self, int64_t id, const load_draft *
         const fingerprint *print = fingerprinter_result(text);
         digest storage;
         if (!sql_run(self, "INSERT INTO fingerprints VALUES (?, ?, ?, ?, ?, ?)",
-                     VALUES(as_integer(id), as_blob(digest_bytes(&print->whole)), as_integer((int64_t)print->size),
-                            as_blob((slice){(const char *)print->marks, print->mark_bytes}), as_integer(print->is_cut),
+                     VALUES(as_integer(id), as_blob(digest_bytes(&print->whole)),
+                            as_integer((int64_t)print->size),
+                            as_blob((slice){(const char *)print->marks, print->mark_bytes}),
+                            as_integer(print->is_cut),
                             print->size ? as_blob(overlaps_start_of(text, &storage)) : as_null()),
                      error))
             return false;
@@ -24,7 +26,8 @@ static bool insert_evidence(repository *self, int64_t id, const load_draft *draf
     if (draft->holder)
         return legacy_copy(self, id, draft->holder, draft->facts.id, error) &&
                parts_copy(self, id, draft->holder, draft->facts.id, error);
-    return draft->seen ? parts_add(self, id, draft->seen, error) : parts_add_packed(self, id, &draft->packed, error);
+    return draft->seen ? parts_add(self, id, draft->seen, error)
+                       : parts_add_packed(self, id, &draft->packed, error);
 }
 
 bool loads_insert(repository *self, const load_draft *draft, int64_t *id, tacit_error **error) {
@@ -32,10 +35,11 @@ bool loads_insert(repository *self, const load_draft *draft, int64_t *id, tacit_
     if (!sql_run(self,
                  "INSERT INTO load_list VALUES (NULL, ?, ?, ?, ?, ?,"
                  " coalesce(?, (SELECT value FROM settings WHERE name = 'origin'), 0), ?, ?, ?, ?, ?)",
-                 VALUES(as_string(draft->name), as_integer(facts->loaded), as_integer((int64_t)facts->records),
-                        as_time(facts->first_seen), as_time(facts->last_seen),
-                        draft->holder ? as_integer(facts->origin) : as_null(), as_integer((int64_t)facts->reading),
-                        as_integer((int64_t)facts->summary), as_integer(facts->is_named), as_integer(facts->is_table),
+                 VALUES(as_string(draft->name), as_integer(facts->loaded),
+                        as_integer((int64_t)facts->records), as_time(facts->first_seen),
+                        as_time(facts->last_seen), draft->holder ? as_integer(facts->origin) : as_null(),
+                        as_integer((int64_t)facts->reading), as_integer((int64_t)facts->summary),
+                        as_integer(facts->is_named), as_integer(facts->is_table),
                         as_integer(facts->is_legacy)),
                  error))
         return false;
@@ -114,7 +118,8 @@ bool loads_add(repository *self, const load_draft *draft, load_outcome *outcome,
     return ok;
 }
 
-bool loads_settle(repository *self, int64_t id, fingerprinter *text, load_outcome *outcome, tacit_error **error) {
+bool loads_settle(repository *self, int64_t id, fingerprinter *text, load_outcome *outcome,
+                  tacit_error **error) {
     load_draft *stored = load_draft_of(self, id, error);
     if (!stored)
         return false;
@@ -181,12 +186,14 @@ static bool copy_retired(void *into, sqlite3_stmt *row, tacit_error **error) {
 
 static bool has_legacy_loads(repository *self, bool *has_any, tacit_error **error) {
     int64_t count;
-    bool ok = sql_integer(self, "SELECT EXISTS (SELECT 1 FROM load_list WHERE is_legacy)", NULL, &count, error);
+    bool ok =
+        sql_integer(self, "SELECT EXISTS (SELECT 1 FROM load_list WHERE is_legacy)", NULL, &count, error);
     *has_any = count;
     return ok;
 }
 
-bool loads_merge(repository *self, repository *other, load_listener *listen, void *context, tacit_error **error) {
+bool loads_merge(repository *self, repository *other, load_listener *listen, void *context,
+                 tacit_error **error) {
     bool has_legacy;
     return has_legacy_loads(other, &has_legacy, error) && (!has_legacy || legacy_merge(self, other, error)) &&
            sql_each(other, "SELECT id FROM load_list ORDER BY id", NULL, merge_load,
@@ -211,21 +218,24 @@ bool loads_find(repository *self, const char *name, GArray *found, tacit_error *
     guint before = found->len;
     return sql_each(self, LOADS_WHERE("id IN (SELECT load FROM fingerprints WHERE digest = ?)"),
                     VALUES(as_blob(digest_bytes(&of_name))), append_load, found, error) &&
-           (found->len > before || sql_each(self, LOADS_WHERE("'#' || id = ?"), VALUES(as_string(name)), append_load, found, error)) &&
+           (found->len > before || sql_each(self, LOADS_WHERE("'#' || id = ?"), VALUES(as_string(name)),
+                                            append_load, found, error)) &&
            (found->len > before || find_as_shown(self, name, found, error)) &&
            (found->len > before || find_as_shown(self, file, found, error));
 }
 
 /* No row of a load from version 1 is later than the last of any of its keys. */
 bool loads_find_older(repository *self, int64_t time, GArray *found, tacit_error **error) {
-    return sql_each(self,
-                    LOADS_WHERE("coalesce((SELECT max(max(old.last_seen), coalesce(load_list.last_seen, 0))"
-                                " FROM content_counts JOIN legacy_devices AS old USING (key) WHERE content = id),"
-                                " last_seen, loaded) < ?"),
-                    VALUES(as_integer(time)), append_load, found, error);
+    return sql_each(
+        self,
+        LOADS_WHERE("coalesce((SELECT max(max(old.last_seen), coalesce(load_list.last_seen, 0))"
+                    " FROM content_counts JOIN legacy_devices AS old USING (key) WHERE content = id),"
+                    " last_seen, loaded) < ?"),
+        VALUES(as_integer(time)), append_load, found, error);
 }
 
-bool loads_find_old_watch(repository *self, const char *path, char label[LOAD_LABEL_SIZE], tacit_error **error) {
+bool loads_find_old_watch(repository *self, const char *path, char label[LOAD_LABEL_SIZE],
+                          tacit_error **error) {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL), *parent = g_path_get_dirname(absolute),
                     *file = g_path_get_basename(absolute), *folder = g_path_get_basename(parent);
     load found = {0};
@@ -243,7 +253,8 @@ bool loads_are_any(repository *self, bool *are_any, tacit_error **error) {
 }
 
 static bool take_start(void *starts, sqlite3_stmt *row, tacit_error **error G_GNUC_UNUSED) {
-    known_starts_add(starts, (const unsigned char *)sql_bytes(row, 0).data, (uint64_t)sqlite3_column_int64(row, 1));
+    known_starts_add(starts, (const unsigned char *)sql_bytes(row, 0).data,
+                     (uint64_t)sqlite3_column_int64(row, 1));
     return true;
 }
 
@@ -259,8 +270,8 @@ bool loads_read_starts(repository *self, known_starts *into, tacit_error **error
 
 tacit_table *loads_table(repository *self, tacit_error **error) {
     return sql_table(self, "name time #records first_seen last_seen #id #version",
-                     "SELECT name, " TIME_TEXT("loaded") ", records, " TIME_TEXT("first_seen") ", " TIME_TEXT("last_seen")
-                     ", id, 2 - is_legacy FROM load_list ORDER BY id",
+                     "SELECT name, " TIME_TEXT("loaded") ", records, " TIME_TEXT("first_seen") ", " TIME_TEXT(
+                         "last_seen") ", id, 2 - is_legacy FROM load_list ORDER BY id",
                      NULL, error);
 }
 
@@ -280,7 +291,8 @@ bool loads_retire_answers(repository *self, tacit_error **error) {
 }
 
 bool loads_release_answers(repository *self, tacit_error **error) {
-    return sql_run(self, "DELETE FROM retired WHERE key IN (SELECT key FROM devices WHERE records)", NULL, error);
+    return sql_run(self, "DELETE FROM retired WHERE key IN (SELECT key FROM devices WHERE records)", NULL,
+                   error);
 }
 
 bool loads_free_space(repository *self, tacit_error **error) {

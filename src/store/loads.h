@@ -29,20 +29,23 @@ bool loads_insert(repository *self, const load_draft *draft, int64_t *id, tacit_
  * if the load is gone. */
 bool loads_extend(repository *self, int64_t *id, const load_draft *more, tacit_error **error);
 /* As loads_add, for one that was inserted. `text` is its fingerprinter, which knows more than was stored. */
-bool loads_settle(repository *self, int64_t id, fingerprinter *text, load_outcome *outcome, tacit_error **error);
+bool loads_settle(repository *self, int64_t id, fingerprinter *text, load_outcome *outcome,
+                  tacit_error **error);
 /* `removed` is an array of `load`. */
 bool loads_remove(repository *self, const GArray *removed, tacit_error **error);
 
 /* Adds each load of `other`, and its keys that have only their last answer. */
 typedef void load_listener(void *context, const char *name, const load_outcome *outcome);
-bool loads_merge(repository *self, repository *other, load_listener *listen, void *context, tacit_error **error);
+bool loads_merge(repository *self, repository *other, load_listener *listen, void *context,
+                 tacit_error **error);
 
 /* These two append to an array of `load`. `name` is a load's name, the path of its file, or #ID. */
 bool loads_find(repository *self, const char *name, GArray *found, tacit_error **error);
 /* Rows without times are as old as their load. */
 bool loads_find_older(repository *self, int64_t time, GArray *found, tacit_error **error);
 /* The label of a run of version 1's `watch` over this file or its folder, or else nothing. */
-bool loads_find_old_watch(repository *self, const char *path, char label[LOAD_LABEL_SIZE], tacit_error **error);
+bool loads_find_old_watch(repository *self, const char *path, char label[LOAD_LABEL_SIZE],
+                          tacit_error **error);
 bool loads_are_any(repository *self, bool *are_any, tacit_error **error);
 bool loads_read_starts(repository *self, known_starts *into, tacit_error **error);
 /* With the columns of tacit_loads. */
@@ -52,7 +55,8 @@ tacit_table *loads_table(repository *self, tacit_error **error);
 bool loads_find_file(repository *self, const digest *file, load *found, tacit_error **error);
 bool loads_note_file(repository *self, const digest *file, int64_t id, tacit_error **error);
 
-/* Dropping old loads: keep every answer, remove the loads and conclude, then forget those that are not needed. */
+/* Dropping old loads: keep every answer, remove the loads and conclude, then forget those that are not
+ * needed. */
 bool loads_retire_answers(repository *self, tacit_error **error);
 bool loads_release_answers(repository *self, tacit_error **error);
 /* Gives the file's free pages back to the system. */

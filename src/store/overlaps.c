@@ -66,7 +66,8 @@ static void compare_names(search *self, const load *old) {
         self->found->doubtful = *old;
         return;
     } else {
-        stays = is_merging(self) && (is_old_format ? added->records < old->records : added->loaded < old->loaded);
+        stays =
+            is_merging(self) && (is_old_format ? added->records < old->records : added->loaded < old->loaded);
     }
     if (stays)
         self->found->holder = *old;
@@ -83,7 +84,8 @@ static bool has_handsets_of(const device *whole, const device *part) {
 }
 
 /* The records of `part` that `whole` cannot hold. */
-static bool count_excess(evidence *whole, evidence *part, bool has_handsets, uint64_t *excess, tacit_error **error) {
+static bool count_excess(evidence *whole, evidence *part, bool has_handsets, uint64_t *excess,
+                         tacit_error **error) {
     size_t whole_count, part_count;
     const device *held = evidence_devices(whole, &whole_count, error),
                  *needed = held ? evidence_devices(part, &part_count, error) : NULL;
@@ -96,14 +98,15 @@ static bool count_excess(evidence *whole, evidence *part, bool has_handsets, uin
         if (held == end || !slice_equal(held->key, each->key))
             *excess += each->records;
         else
-            *excess += MAX(each->records - MIN(each->records, held->records), has_handsets && !has_handsets_of(held, each));
+            *excess += MAX(each->records - MIN(each->records, held->records),
+                           has_handsets && !has_handsets_of(held, each));
     }
     return true;
 }
 
 /* For what follows the last mark. A line that was cut may read as another than it does when whole. */
-static bool holds(const search *self, const load_draft *whole, const load_draft *part, bool part_is_cut, bool *held,
-                  tacit_error **error) {
+static bool holds(const search *self, const load_draft *whole, const load_draft *part, bool part_is_cut,
+                  bool *held, tacit_error **error) {
     evidence *larger = parts_new_evidence(self->store), *smaller = parts_new_evidence(self->store);
     uint64_t excess = 0;
     bool ok = load_draft_read(whole, larger, error) && load_draft_read(part, smaller, error) &&
@@ -146,7 +149,8 @@ static bool take_same_start(void *context, sqlite3_stmt *row, tacit_error **erro
     /* A named load goes only by its name. */
     start_match match = fingerprinter_starts_with(self->text, &theirs);
     bool has_grown = match == STARTS_SURELY && !old.facts.is_named, is_earlier = false;
-    if (match == STARTS_ALIKE && !old.facts.is_named && !holds(self, self->draft, &old, theirs.is_cut, &has_grown, error))
+    if (match == STARTS_ALIKE && !old.facts.is_named &&
+        !holds(self, self->draft, &old, theirs.is_cut, &has_grown, error))
         return false;
     if (seems_start_of(ours, &theirs) && !self->draft->facts.is_named &&
         !holds(self, &old, self->draft, ours->is_cut, &is_earlier, error))
@@ -179,8 +183,8 @@ slice overlaps_start_of(fingerprinter *text, digest *storage) {
 static bool compare_text(search *self, fingerprinter *text, tacit_error **error) {
     self->text = text;
     const fingerprint *print = fingerprinter_result(text);
-    if (!sql_each(self->store, LOADS_WITH("digest"), VALUES(as_blob(digest_bytes(&print->whole))), take_same_text,
-                  self, error) ||
+    if (!sql_each(self->store, LOADS_WITH("digest"), VALUES(as_blob(digest_bytes(&print->whole))),
+                  take_same_text, self, error) ||
         (print->mark_bytes && !try_start(self, (slice){(const char *)print->marks, MARK_BYTES}, error)))
         return false;
     /* A start without a mark ends in or after one of the first lines. */
@@ -211,7 +215,8 @@ static bool take_same_evidence(void *context, sqlite3_stmt *row, tacit_error **e
 bool overlaps_find(repository *store, const load_draft *draft, overlaps *out, tacit_error **error) {
     search state = {store, draft, out, NULL};
     for (guint index = 0; index < draft->fingerprinters->len; index++)
-        for (fingerprinter *text = draft->fingerprinters->pdata[index]; text; text = fingerprinter_with_returns(text))
+        for (fingerprinter *text = draft->fingerprinters->pdata[index]; text;
+             text = fingerprinter_with_returns(text))
             if (!compare_text(&state, text, error))
                 return false;
     if (!sql_each(store, "SELECT " LOAD_COLUMNS " FROM load_list WHERE summary AND summary = ? LIMIT 100",
@@ -252,10 +257,12 @@ static bool take_longer(void *context, sqlite3_stmt *row, tacit_error **error G_
 bool overlaps_find_start(repository *store, const fingerprint *start, start_fate *fate, load *loaded,
                          tacit_error **error) {
     loaded->id = 0;
-    if (!sql_each(store, LOADS_WITH("digest"), VALUES(as_blob(digest_bytes(&start->whole))), take_load, loaded, error))
+    if (!sql_each(store, LOADS_WITH("digest"), VALUES(as_blob(digest_bytes(&start->whole))), take_load,
+                  loaded, error))
         return false;
     *fate = loaded->id ? START_LOADED : START_ABSENT;
     return loaded->id || !start->mark_bytes ||
-           sql_each(store, LOADS_WITH("start"), VALUES(as_blob((slice){(const char *)start->marks, MARK_BYTES})),
-                    take_longer, &(start_search){start, fate}, error);
+           sql_each(store, LOADS_WITH("start"),
+                    VALUES(as_blob((slice){(const char *)start->marks, MARK_BYTES})), take_longer,
+                    &(start_search){start, fate}, error);
 }

@@ -154,7 +154,8 @@ static bool insert_chunk(void *context, const char *data, size_t size, tacit_err
 static bool part_finish(const part_writer *self, int64_t load, bool is_summed, tacit_error **error) {
     return sql_run(
         self->to, "INSERT INTO parts VALUES (?, ?, ?, ?)",
-        VALUES(as_integer(self->id), as_integer(load), as_integer(self->bytes), as_integer(is_summed)), error);
+        VALUES(as_integer(self->id), as_integer(load), as_integer(self->bytes), as_integer(is_summed)),
+        error);
 }
 
 static bool add_part(repository *self, int64_t load, bool is_summed, evidence *seen, tacit_error **error) {
@@ -190,7 +191,8 @@ bool parts_copy(repository *self, int64_t load, repository *from, int64_t from_l
 /* The sum counts as not summed. */
 static bool delete_parts(repository *self, int64_t load, bool are_summed, tacit_error **error) {
     const sql_value *which = VALUES(as_integer(load), as_integer(are_summed));
-    return sql_run(self, "DELETE FROM chunks WHERE part IN (SELECT id FROM parts WHERE load = ? AND is_summed = ?)",
+    return sql_run(self,
+                   "DELETE FROM chunks WHERE part IN (SELECT id FROM parts WHERE load = ? AND is_summed = ?)",
                    which, error) &&
            sql_run(self, "DELETE FROM parts WHERE load = ? AND is_summed = ?", which, error);
 }
@@ -245,14 +247,18 @@ static bool renew_sum(repository *self, evidence *sum, int64_t left_out, tacit_e
 bool parts_read_all(repository *self, evidence *into, tacit_error **error) {
     int64_t latest, has_sum, is_due;
     if (!sql_integer(self, "SELECT max(id) FROM parts WHERE NOT is_summed AND load", NULL, &latest, error) ||
-        !sql_integer(self, "SELECT count(*) FROM parts WHERE load = ?", VALUES(as_integer(SUM)), &has_sum, error) ||
-        !sql_integer(self,
-                     "SELECT 2 * sum(bytes + ?2) > 3 * max(bytes + ?2) FROM parts WHERE NOT is_summed AND id <> ?1",
-                     VALUES(as_integer(latest), as_integer(PART_OVERHEAD)), &is_due, error))
+        !sql_integer(self, "SELECT count(*) FROM parts WHERE load = ?", VALUES(as_integer(SUM)), &has_sum,
+                     error) ||
+        !sql_integer(
+            self,
+            "SELECT 2 * sum(bytes + ?2) > 3 * max(bytes + ?2) FROM parts WHERE NOT is_summed AND id <> ?1",
+            VALUES(as_integer(latest), as_integer(PART_OVERHEAD)), &is_due, error))
         return false;
     bool has_legacy = false;
     return (has_sum || legacy_read(self, into, &has_legacy, error)) &&
-           read_chunks(self, CHUNKS_OF("NOT is_summed AND id <> ?"), VALUES(as_integer(latest)), into, error) &&
-           (self->mode == REPOSITORY_READ || !(is_due || has_legacy) || renew_sum(self, into, latest, error)) &&
+           read_chunks(self, CHUNKS_OF("NOT is_summed AND id <> ?"), VALUES(as_integer(latest)), into,
+                       error) &&
+           (self->mode == REPOSITORY_READ || !(is_due || has_legacy) ||
+            renew_sum(self, into, latest, error)) &&
            read_chunks(self, CHUNKS_OF("id = ?"), VALUES(as_integer(latest)), into, error);
 }

@@ -135,8 +135,8 @@ static bool open_file(repository *self, const struct stat *status, tacit_error *
     if (!read_version(self, "main", &version, error))
         return false;
     if (!version && self->mode != REPOSITORY_CREATE)
-        return fail_as(error, TACIT_ERROR_MISSING, "%s: the repository is empty; fill it with tacit learn --db",
-                       self->path);
+        return fail_as(error, TACIT_ERROR_MISSING,
+                       "%s: the repository is empty; fill it with tacit learn --db", self->path);
     if (!reads && !(sql_script(self, "PRAGMA secure_delete = FAST", error) && check_tables(self, error)))
         return false;
     sqlite3_db_config(self->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
@@ -173,7 +173,8 @@ repository *repository_open(const char *path, repository_mode mode, const tacit_
     else if (mode == REPOSITORY_CREATE)
         ok = self->is_new = check_new_file(self, error);
     else
-        ok = fail_as(error, TACIT_ERROR_MISSING, "%s: no such repository; make one with tacit learn --db", path);
+        ok = fail_as(error, TACIT_ERROR_MISSING, "%s: no such repository; make one with tacit learn --db",
+                     path);
     if (!ok)
         repository_close(g_steal_pointer(&self));
     return self;
@@ -192,7 +193,8 @@ bool repository_exists(const repository *self) {
 static bool switch_to_log(repository *self, tacit_error **error) {
     gint64 deadline = wait_deadline(self);
     int code;
-    while ((code = sqlite3_exec(self->database, "PRAGMA journal_mode = WAL", NULL, NULL, NULL)) == SQLITE_BUSY &&
+    while ((code = sqlite3_exec(self->database, "PRAGMA journal_mode = WAL", NULL, NULL, NULL)) ==
+               SQLITE_BUSY &&
            naps_before(self, deadline))
         continue;
     return !code || sql_fail(self, error);
@@ -228,7 +230,8 @@ static bool begin_writing(repository *self, tacit_error **error) {
         }
         tacit_error_free(own);
         if (self->has_schema)
-            return fail_as(error, TACIT_ERROR_MISSING, "%s: it was moved or deleted while in use", self->path);
+            return fail_as(error, TACIT_ERROR_MISSING, "%s: it was moved or deleted while in use",
+                           self->path);
         /* Another process made the file, and removed it when its job was refused. */
         sql_disconnect(self);
     }

@@ -10,7 +10,8 @@ typedef enum { REPOSITORY_READ, REPOSITORY_WRITE, REPOSITORY_CREATE } repository
 
 /* Opens the file at `path`; NULL is a wrong call that asks for --db. A foreign or newer file is refused
  * untouched, and so is a damaged one when it is opened for writing. A writer upgrades an older file, and a
- * reader sees it as if upgraded. A file that is to be created appears at the first repository_begin. A writer waits for another as long as the `wait` option says. */
+ * reader sees it as if upgraded. A file that is to be created appears at the first repository_begin. A writer
+ * waits for another as long as the `wait` option says. */
 repository *repository_open(const char *path, repository_mode mode, const tacit_options *options,
                             tacit_error **error);
 const char *repository_path(const repository *self);

@@ -60,7 +60,8 @@ static void sql_masked_job(sqlite3_context *call, int count G_GNUC_UNUSED, sqlit
 
 static bool create_and_fill(repository *self, const old_version *old, tacit_error **error) {
     for (const masking *each = maskings; each < maskings + G_N_ELEMENTS(maskings); each++)
-        if (sqlite3_create_function(self->database, each->name, 1, SQLITE_UTF8, (void *)each, sql_masked, NULL, NULL))
+        if (sqlite3_create_function(self->database, each->name, 1, SQLITE_UTF8, (void *)each, sql_masked,
+                                    NULL, NULL))
             return sql_fail(self, error);
     if (sqlite3_create_function(self->database, "masked_job", 1, SQLITE_UTF8, NULL, sql_masked_job, NULL,
                                 NULL))
@@ -69,8 +70,7 @@ static bool create_and_fill(repository *self, const old_version *old, tacit_erro
     static const char retired[] =
         "CREATE TABLE retired AS SELECT * FROM learned; CREATE UNIQUE INDEX retired_by_key ON retired(key)";
     return sql_script(self, asset_schema_sql, error) && sql_script(self, asset_answers_sql, error) &&
-           sql_script(self, retired, error) &&
-           sql_script(self, old->upgrade, error);
+           sql_script(self, retired, error) && sql_script(self, old->upgrade, error);
 }
 
 bool schema_upgrade_file(repository *self, int64_t version, tacit_error **error) {

@@ -71,7 +71,8 @@ static bool add_entry(writer *self, const sighting *row, slice text) {
     return true;
 }
 
-static bool write_counts(writer *self, slice key, sighting_list agents, evidence_kind kind, tacit_error **error) {
+static bool write_counts(writer *self, slice key, sighting_list agents, evidence_kind kind,
+                         tacit_error **error) {
     self->counts.size = self->codes.size = 0;
     for (size_t index = 0; index < agents.count; index++) {
         uint32_t coming = agents.items[MIN(index + PREFETCH_DISTANCE, agents.count - 1)]->text;
@@ -84,8 +85,8 @@ static bool write_counts(writer *self, slice key, sighting_list agents, evidence
     if (self->counts.failed || self->codes.failed)
         return fail_memory(error);
     return sql_run(self->to, "INSERT INTO agent_counts VALUES (?, ?, ?, ?)",
-                   VALUES(as_text(key), as_integer(kind == EVIDENCE_HINT), as_text(buffer_text(&self->counts)),
-                          as_blob(buffer_text(&self->codes))),
+                   VALUES(as_text(key), as_integer(kind == EVIDENCE_HINT),
+                          as_text(buffer_text(&self->counts)), as_blob(buffer_text(&self->codes))),
                    error);
 }
 
@@ -106,7 +107,9 @@ static bool write_kind(writer *self, const evidence_page *page, evidence_kind ki
 static bool write_pieces(writer *self, tacit_error **error) {
     sqlite3_stmt *insert = sql_prepare(self->to, "INSERT INTO agent_pieces VALUES (?, ?)", error);
     for (size_t id = 0; id < self->pieces.count; id++)
-        if (!sql_run_prepared(self->to, insert, VALUES(as_integer(self->first_piece++), as_text(self->pieces.texts[id])), error))
+        if (!sql_run_prepared(self->to, insert,
+                              VALUES(as_integer(self->first_piece++), as_text(self->pieces.texts[id])),
+                              error))
             return false;
     dictionary_free(&self->pieces);
     return true;
@@ -114,13 +117,13 @@ static bool write_pieces(writer *self, tacit_error **error) {
 
 static bool write_device(const writer *self, const device *each, tacit_error **error) {
     return sql_run(self->to,
-"INSERT INTO devices VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET"
-                                   " records = records + ?2, handsets = max(handsets, ?3),"
-                                   " first_seen = coalesce(min(first_seen, ?4), first_seen, ?4),"
-                                   " last_seen = coalesce(max(last_seen, ?5), last_seen, ?5)",
+                   "INSERT INTO devices VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET"
+                   " records = records + ?2, handsets = max(handsets, ?3),"
+                   " first_seen = coalesce(min(first_seen, ?4), first_seen, ?4),"
+                   " last_seen = coalesce(max(last_seen, ?5), last_seen, ?5)",
                    VALUES(as_text(each->key), as_integer((int64_t)each->records),
-                          as_integer((int64_t)handset_set_estimate(&each->handsets)), as_time(each->first_seen),
-                          as_time(each->last_seen)),
+                          as_integer((int64_t)handset_set_estimate(&each->handsets)),
+                          as_time(each->first_seen), as_time(each->last_seen)),
                    error);
 }
 
@@ -145,11 +148,13 @@ bool sightings_append(repository *self, evidence *latest, tacit_error **error) {
 }
 
 bool sightings_publish(repository *self, evidence *whole, tacit_error **error) {
-    return sql_script(self, "DELETE FROM devices; DELETE FROM agent_pieces; DELETE FROM agent_counts", error) &&
+    return sql_script(self, "DELETE FROM devices; DELETE FROM agent_pieces; DELETE FROM agent_counts",
+                      error) &&
            sightings_append(self, whole, error) &&
            sql_script(self,
                       "INSERT OR IGNORE INTO devices SELECT key, 0, 0, NULL, NULL FROM retired;"
-                      "REPLACE INTO learned SELECT retired.* FROM retired JOIN devices USING (key) WHERE NOT records",
+                      "REPLACE INTO learned SELECT retired.* FROM retired JOIN devices USING (key) WHERE NOT "
+                      "records",
                       error);
 }
 
@@ -162,7 +167,8 @@ bool sightings_publish_all(repository *self, tacit_error **error) {
 
 bool device_is_stored(repository *self, slice key, bool *is_stored, tacit_error **error) {
     int64_t count;
-    bool ok = sql_integer(self, "SELECT count(*) FROM devices WHERE key = ?", VALUES(as_text(key)), &count, error);
+    bool ok =
+        sql_integer(self, "SELECT count(*) FROM devices WHERE key = ?", VALUES(as_text(key)), &count, error);
     *is_stored = count;
     return ok;
 }
@@ -202,11 +208,13 @@ static bool take_counts(void *context, sqlite3_stmt *row, tacit_error **error) {
         if (size > codes.size || !sketch_decode(&added->handsets, (slice){codes.data, size}))
             return sql_fail_damaged(self->from, error);
         codes = slice_from(codes, size);
-        if (!sql_each(self->from,
-                      "SELECT one.text || two.text || three.text FROM agent_pieces AS one, agent_pieces AS two,"
-                      " agent_pieces AS three WHERE one.id = ? AND two.id = ? AND three.id = ?",
-                      VALUES(as_integer((int64_t)numbers[0]), as_integer((int64_t)numbers[1]), as_integer((int64_t)numbers[2])),
-                      take_text, self, error))
+        if (!sql_each(
+                self->from,
+                "SELECT one.text || two.text || three.text FROM agent_pieces AS one, agent_pieces AS two,"
+                " agent_pieces AS three WHERE one.id = ? AND two.id = ? AND three.id = ?",
+                VALUES(as_integer((int64_t)numbers[0]), as_integer((int64_t)numbers[1]),
+                       as_integer((int64_t)numbers[2])),
+                take_text, self, error))
             return false;
     }
     return true;
@@ -216,7 +224,8 @@ static int by_text(const void *left, const void *right) {
     return slice_compare(((const agent_count *)left)->text, ((const agent_count *)right)->text);
 }
 
-bool device_sightings_read(repository *self, slice key, agent_visitor *visit, void *context, tacit_error **error) {
+bool device_sightings_read(repository *self, slice key, agent_visitor *visit, void *context,
+                           tacit_error **error) {
     if (self->is_copy)
         return legacy_read_key(self, key, visit, context, error);
     key_reader state = {.from = self};

@@ -5,29 +5,34 @@
 #include "model/table.h"
 
 bool sql_fail_damaged(const repository *self, tacit_error **error) {
-    return fail_as(error, TACIT_ERROR_DAMAGED, "%s: the %s is damaged; %s", self->path, self->noun, self->remedy);
+    return fail_as(error, TACIT_ERROR_DAMAGED, "%s: the %s is damaged; %s", self->path, self->noun,
+                   self->remedy);
 }
 
 bool sql_fail_with(const repository *self, int code, tacit_error **error) {
     int cause = self->database ? sqlite3_system_errno(self->database) : 0;
-    const char *message = sqlite3_errcode(self->database) == code ? sqlite3_errmsg(self->database) : sqlite3_errstr(code);
+    const char *message =
+        sqlite3_errcode(self->database) == code ? sqlite3_errmsg(self->database) : sqlite3_errstr(code);
     switch (code & 0xFF) {
     case SQLITE_CORRUPT:
         return sql_fail_damaged(self, error);
     case SQLITE_NOTADB:
-        return fail_as(error, TACIT_ERROR_FOREIGN, "%s: not a tacit %s; name another file", self->path, self->noun);
+        return fail_as(error, TACIT_ERROR_FOREIGN, "%s: not a tacit %s; name another file", self->path,
+                       self->noun);
     case SQLITE_BUSY:
         if (self->is_exclusive)
-            return fail_as(error, TACIT_ERROR_BUSY, "%s: another process is using this %s", self->path, self->noun);
+            return fail_as(error, TACIT_ERROR_BUSY, "%s: another process is using this %s", self->path,
+                           self->noun);
         return options_check_cancel(self->options, error) &&
-               fail_as(error, TACIT_ERROR_BUSY, "%s: another process is writing to it; try again later, or raise --wait",
-                    self->path);
+               fail_as(error, TACIT_ERROR_BUSY,
+                       "%s: another process is writing to it; try again later, or raise --wait", self->path);
     case SQLITE_INTERRUPT:
         return options_check_cancel(self->options, error) && fail(error, "%s: %s", self->path, message);
     case SQLITE_FULL:
         return fail(error, "%s: the disk is full; free some space and run this again", self->path);
     case SQLITE_READONLY:
-        return fail_as(error, TACIT_ERROR_DENIED, "%s: cannot write: the file or its folder is read-only", self->path);
+        return fail_as(error, TACIT_ERROR_DENIED, "%s: cannot write: the file or its folder is read-only",
+                       self->path);
     case SQLITE_NOMEM:
         return fail_memory(error);
     default:
@@ -73,15 +78,17 @@ bool sql_read_version(repository *self, const char *schema, int application, int
                     *ask_tables = g_strdup_printf("SELECT count(*) FROM %s.sqlite_schema", schema);
     /* Another process may be creating it, so the tables come first: they are committed with the rest. */
     int64_t tables, owner;
-    if (!sql_integer(self, ask_tables, NULL, &tables, error) || !sql_integer(self, ask_owner, NULL, &owner, error) ||
+    if (!sql_integer(self, ask_tables, NULL, &tables, error) ||
+        !sql_integer(self, ask_owner, NULL, &owner, error) ||
         !sql_integer(self, ask_version, NULL, version, error))
         return false;
     if (owner != application && (owner || tables))
-        return fail_as(error, TACIT_ERROR_FOREIGN, "%s: an SQLite file, but not a tacit %s; name another file",
-                       self->path, self->noun);
+        return fail_as(error, TACIT_ERROR_FOREIGN,
+                       "%s: an SQLite file, but not a tacit %s; name another file", self->path, self->noun);
     *version = owner ? MAX(*version, 1) : 0;
     return *version <= newest ||
-           fail_as(error, TACIT_ERROR_NEWER, "%s: a newer tacit wrote it, in format %d, and this one reads up to %d; upgrade",
+           fail_as(error, TACIT_ERROR_NEWER,
+                   "%s: a newer tacit wrote it, in format %d, and this one reads up to %d; upgrade",
                    self->path, (int)*version, newest);
 }
 

@@ -22,7 +22,7 @@ struct repository {
     repository_mode mode;
     const tacit_options *options;
     bool has_schema, is_new;
-    bool is_copy; /* of an older file, for a reader */
+    bool is_copy;         /* of an older file, for a reader */
     gint64 deadline;      /* of the present wait for a lock */
     sqlite3 *lock_holder; /* with `folder_lock`, a bystander's locks */
     int folder_lock;

@@ -4,9 +4,11 @@ import gzip
 import os
 import subprocess
 
+import packets
 import pytest
 from logs import TIMED_HEADER, busy_rows, small_rows
-from support import BUILD, TACIT, dalvik, imei, log_text, tacit
+from network import Network
+from support import BUILD, TACIT, dalvik, imei, log_text, needs_pcap, tacit
 from watching import query, records
 
 DAYS = [busy_rows(2000, seed=day, tacs=40 - 10 * day, start=1767225600 + 86400 * day) for day in range(3)]
@@ -38,7 +40,9 @@ def names(db):
 
 
 def test_the_list(db, write):
-    tacit("learn", write("monday.tsv", DAYS[0]), write("trace-001017654321098", small_rows(), None), "--db", db)
+    tacit(
+        "learn", write("monday.tsv", DAYS[0]), write("trace-001017654321098", small_rows(), None), "--db", db
+    )
     first, second = tacit("loads", "--db", db).rows
     assert [first[name] for name in ("name", "records", "first_seen", "last_seen", "id")] == [
         *("monday.tsv", "2000", "2026-01-01T00:00:00Z", "2026-01-01T00:33:19Z", "1")
@@ -122,7 +126,9 @@ def test_old_loads_are_dropped_and_answers_stay(db, write, tmp_path):
     tacit("learn", "-", "--db", db, "--load-id", "x", stdin=log_text([(imei(retired, 1), dalvik("Z9"))]))
     tacit("loads", "--db", db, "--remove", "x")
     tacit("merge", "--db", tmp_path / "all.db", db)
-    assert tacit("lookup", "--db", db).by_tac == tacit("lookup", "--db", tmp_path / "all.db").by_tac == expected
+    assert (
+        tacit("lookup", "--db", db).by_tac == tacit("lookup", "--db", tmp_path / "all.db").by_tac == expected
+    )
 
 
 @pytest.mark.parametrize("stored", [False, True])
@@ -143,7 +149,10 @@ def test_an_overlap_that_cannot_be_resolved_is_told(db, write, stored):
 
 
 def test_a_sorted_copy_is_told(db, write):
-    assert "seems to overlap a," in tacit("learn", write("a", DAYS[0]), write("b", DAYS[0][::-1]), "--db", db).err
+    assert (
+        "seems to overlap a,"
+        in tacit("learn", write("a", DAYS[0]), write("b", DAYS[0][::-1]), "--db", db).err
+    )
 
 
 @pytest.mark.parametrize("threads", [1, 4])
@@ -203,10 +212,23 @@ def test_hosts_alone_carry_the_brands_of_a_repository(db):
     tacit("learn", "-", "--db", db, stdin=log_text(lines, header))
     assert tacit("lookup", "--db", db).by_tac["86770019"]["brand"] == ""
     hosts = log_text([[line[column] for column in kept] for line in lines], ("imei", "host"))
-    assert tacit("learn", "-", "--db", db, "--hosts", "host", stdin=hosts).by_tac["86770019"]["brand"] == "Zeta"
+    assert (
+        tacit("learn", "-", "--db", db, "--hosts", "host", stdin=hosts).by_tac["86770019"]["brand"] == "Zeta"
+    )
 
 
 def test_the_example_learns_from_memory_as_the_command_does():
     text = log_text([row[1:] for row in DAYS[0]], None)
     printed = subprocess.check_output([BUILD / "example_learn_from_memory"], input=text, text=True)
     assert printed == tacit("learn", "-", stdin=text).out
+
+
+@needs_pcap
+def test_a_capture_counts_once_with_any_options(db, tmp_path):
+    capture, archive = tmp_path / "a.pcap", tmp_path / "a.pcap.gz"
+    capture.write_bytes(packets.pcap(list(Network(1, 50).frames(600))))
+    archive.write_bytes(gzip.compress(capture.read_bytes()))
+    once = tacit("learn", capture).out
+    assert tacit("learn", capture, archive).out == tacit("learn", capture, archive, "--db", db).out == once
+    flags = ("--hosts", "host", "--radio", "radio", "--add", "radio")
+    assert tacit("learn", capture, "--db", db, *flags).out == tacit("learn", capture, *flags).out

@@ -44,7 +44,9 @@ class Site:
         found = query(self.db, "SELECT tac, records, handsets, strftime('%s', last_seen) + 0 FROM answers")
         assert {tac: tuple(rest) for tac, *rest in found} == devices
         pairs = Counter((row[1][:8], row[2]) for row in rows)
-        assert {(tac, agent): count for tac, agent, count, _ in query(self.db, "SELECT * FROM evidence")} == pairs
+        assert {
+            (tac, agent): count for tac, agent, count, _ in query(self.db, "SELECT * FROM evidence")
+        } == pairs
         assert sorted(count for (count,) in query(self.db, "SELECT records FROM loads")) == sorted(
             len(load.rows) for load in self.loads.values()
         )
@@ -81,7 +83,9 @@ class Life:
     def run(self, *arguments):
         """Perhaps after a first try that is killed."""
         if self.chance.random() < 0.25:
-            with subprocess.Popen([TACIT, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:
+            with subprocess.Popen(
+                [TACIT, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            ) as job:
                 time.sleep(self.chance.random() * 0.04)
                 job.kill()
         tacit(*arguments)

@@ -1,7 +1,8 @@
 """Files of version 1 open whole, and users who may not write read any repository.
 
-Version 1 made fixtures/loads-v1.db.gz from the texts below: it learned LOGS in their order, then the partial result
-of BATCH with `--load-id batch`, and then watched a folder `spool` that held SPOOLED as 1.tsv, with `--job spool`.
+Version 1 made fixtures/loads-v1.db.gz from the texts below: it learned LOGS in their order, then the
+partial result of BATCH with `--load-id batch`, and then watched a folder `spool` that held SPOOLED as 1.tsv,
+with `--job spool`.
 """
 
 import ctypes
@@ -138,7 +139,9 @@ def test_such_a_reader_sees_the_last_commit_during_a_load(old, tmp_path, by_link
     with closing(sqlite3.connect(old, isolation_level=None)) as writer:
         writer.execute("SELECT * FROM answers").fetchall()
         committed = load(old, day(5)).out
-        writer.executescript("PRAGMA cache_size = 1; BEGIN IMMEDIATE; DELETE FROM learned; DELETE FROM devices")
+        writer.executescript(
+            "PRAGMA cache_size = 1; BEGIN IMMEDIATE; DELETE FROM learned; DELETE FROM devices"
+        )
         assert old.with_name("old.db-wal").stat().st_size
         with read_only(old.parent) as reader:
             assert reader("lookup", "--db", tmp_path / "link.db" if by_link else old).out == committed

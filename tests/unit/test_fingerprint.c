@@ -12,13 +12,15 @@ static fingerprinter *in_steps(slice text, size_t step, const known_starts *star
 
 TEST(a_fingerprint_knows_its_start) {
     g_autofree char *text = g_strnfill(90000, 'x');
-    fingerprinter *start = in_steps((slice){text, 50000}, 777, NULL), *tiny = in_steps((slice){text, 99}, 7, NULL);
+    fingerprinter *start = in_steps((slice){text, 50000}, 777, NULL),
+                  *tiny = in_steps((slice){text, 99}, 7, NULL);
     const fingerprint *shorter = fingerprinter_result(start);
     known_starts starts = {0};
     known_starts_add(&starts, shorter->marks, shorter->size);
     known_starts_add(&starts, (const unsigned char *)"ab", 2000);
     known_starts_sort(&starts);
-    fingerprinter *whole = in_steps(slice_of(text), 4096, &starts), *unwarned = in_steps(slice_of(text), 4096, NULL);
+    fingerprinter *whole = in_steps(slice_of(text), 4096, &starts),
+                  *unwarned = in_steps(slice_of(text), 4096, NULL);
     text[49999] = 'y';
     fingerprinter *other = in_steps(slice_of(text), 90000, &starts);
     assert_int_equal(fingerprinter_starts_with(whole, shorter), STARTS_SURELY);

@@ -43,8 +43,8 @@ static int set_up(void **state) {
     for (int row = 0; row < ROWS; row++) {
         tacit_record *each = &self->records[row];
         each->imei = keep(self, g_strdup_printf("3512340%d%06d", row % TACS, row % 997));
-        each->user_agent =
-            keep(self, g_strdup_printf("Dalvik/2.1.0 (Linux; U; Android 14; QX-%d00 Build/AB1)", 1 + row % TACS));
+        each->user_agent = keep(
+            self, g_strdup_printf("Dalvik/2.1.0 (Linux; U; Android 14; QX-%d00 Build/AB1)", 1 + row % TACS));
         each->time = (1767225600LL + row) * G_USEC_PER_SEC;
         g_string_append_printf(log, "%s\t%s\t%d\n", each->imei.data, each->user_agent.data, 1767225600 + row);
     }
@@ -172,7 +172,8 @@ TEST(a_failure_ends_the_learner_and_leaves_no_file) {
     tacit_learner *learner = tacit_learner_new(self->options, NULL);
     assert_true(tacit_learner_add_paths(learner, (const char *[]){self->log}, 1, NULL));
     tacit_options_cancel(self->options);
-    assert_fails_as(tacit_learner_add_records(learner, self->records, 1, &error), &error, TACIT_ERROR_CANCELLED);
+    assert_fails_as(tacit_learner_add_records(learner, self->records, 1, &error), &error,
+                    TACIT_ERROR_CANCELLED);
     tacit_options_resume(self->options);
     assert_fails_as(tacit_learner_finish(learner, &error), &error, TACIT_ERROR_USAGE);
     tacit_learner_free(learner);
@@ -198,7 +199,8 @@ TEST(codes_tell_what_is_wrong_with_a_file) {
     sqlite3_exec(other, "BEGIN IMMEDIATE", NULL, NULL, NULL);
     assert_fails_as(tacit_merge(NULL, 0, self->options, &error), &error, TACIT_ERROR_BUSY);
     sqlite3_exec(other, "UPDATE chunks SET bytes = substr(bytes, 1, 40); COMMIT", NULL, NULL, NULL);
-    assert_fails_as(tacit_learn((const char *[]){self->log}, 1, self->options, &error), &error, TACIT_ERROR_DAMAGED);
+    assert_fails_as(tacit_learn((const char *[]){self->log}, 1, self->options, &error), &error,
+                    TACIT_ERROR_DAMAGED);
     sqlite3_exec(other, "PRAGMA user_version = 99", NULL, NULL, NULL);
     sqlite3_close(other);
     assert_fails_as(tacit_loads(NULL, 0, self->options, &error), &error, TACIT_ERROR_NEWER);

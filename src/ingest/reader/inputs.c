@@ -51,7 +51,8 @@ const char *inputs_name(const inputs *self, size_t index) {
 }
 
 const char *inputs_file(const inputs *self, size_t index, struct stat *status) {
-    const char *path = self->files.paths && index < self->files.paths->len ? self->files.paths->pdata[index] : "-";
+    const char *path =
+        self->files.paths && index < self->files.paths->len ? self->files.paths->pdata[index] : "-";
     return strcmp(path, "-") != 0 && !stat(path, status) && S_ISREG(status->st_mode) ? path : NULL;
 }
 
@@ -81,8 +82,9 @@ void inputs_add_totals(inputs *self, const inputs *more) {
     self->count += more->count;
     self->rows += more->rows;
     read_counts_add(&self->counts, &more->counts, 0);
-    for (guint index = 0; index < more->readings->len ; index++)
-        if (!g_ptr_array_find_with_equal_func(self->readings, more->readings->pdata[index], g_str_equal, NULL))
+    for (guint index = 0; index < more->readings->len; index++)
+        if (!g_ptr_array_find_with_equal_func(self->readings, more->readings->pdata[index], g_str_equal,
+                                              NULL))
             g_ptr_array_add(self->readings, g_strdup(more->readings->pdata[index]));
 }
 

@@ -15,7 +15,7 @@ typedef struct inputs {
     capture *packets;
     session_table *sessions;
 
-    typed_source *given; /* the only input, in place of files, until it is opened */
+    typed_source *given;        /* the only input, in place of files, until it is opened */
     uint64_t rows_before_given; /* for messages, where it goes on from an earlier one */
     bool has_captures;
     uint64_t bytes;

@@ -88,7 +88,8 @@ static bool bind_section(void *context, section *part, slice opening, tacit_erro
 /* Under the lock. `failure` is NULL for a worker that only stopped for another's. */
 static void fail_input(open_input *from, tacit_error *failure, tacit_error **error) {
     tacit_error_code code = failure ? tacit_error_get_code(failure) : TACIT_ERROR_OTHER;
-    bool is_borne = from->in->job->bears_failures && code != TACIT_ERROR_CANCELLED && code != TACIT_ERROR_MEMORY;
+    bool is_borne =
+        from->in->job->bears_failures && code != TACIT_ERROR_CANCELLED && code != TACIT_ERROR_MEMORY;
     error_move(is_borne ? &from->report.failure : error, failure);
     *(is_borne ? &from->failed : &from->in->failed) = true;
     from->exhausted = true;
@@ -126,8 +127,8 @@ static void report_counts(scan *self, const open_input *closed) {
 /* Under the lock, which it lets go meanwhile. One worker at a time reports on inputs, in their order. */
 static void report_closed(scan *self, tacit_error **error) {
     pthread_cond_broadcast(&self->changed);
-    for (open_input *first;
-         !self->failed && !self->is_reporting && (first = g_queue_peek_head(&self->open)) && !first->blocks;) {
+    for (open_input *first; !self->failed && !self->is_reporting &&
+                            (first = g_queue_peek_head(&self->open)) && !first->blocks;) {
         if (!first->failed && !self->job->is_rereading)
             report_counts(self, first);
         if (first->failed)
@@ -149,8 +150,8 @@ static open_input *open_next(scan *self, tacit_error **error) {
     size_t index = self->next++;
     open_input *opened = g_new0(open_input, 1);
     opened->in = self;
-    opened->report =
-        (input_report){.index = index, .own = job->begin_input ? job->begin_input(job->context, index) : job->context};
+    opened->report = (input_report){
+        .index = index, .own = job->begin_input ? job->begin_input(job->context, index) : job->context};
     g_queue_push_tail(&self->open, opened);
     tacit_error *failure = NULL;
     if (open_blocks(opened, &failure))
@@ -250,7 +251,8 @@ static bool read_block(scan *self, open_input *from, scan_worker *own, tacit_err
     if (previews)
         preview_in_turn(self, from, &own->current);
     record_reader *reader = &own->reader;
-    if (!record_reader_read(reader, &own->current, all->rows_before_given + own->current.rows_before, self->job->take, from->report.own, error))
+    if (!record_reader_read(reader, &own->current, all->rows_before_given + own->current.rows_before,
+                            self->job->take, from->report.own, error))
         return reader->log.other_header_line ? fail_at_header(self, from, own, error)
                                              : error_prefix(error, name);
     if (self->job->commit && await_turn(self, from, (turn){&from->committed, own->current.sequence}) &&
@@ -259,7 +261,8 @@ static bool read_block(scan *self, open_input *from, scan_worker *own, tacit_err
 
     pthread_mutex_lock(&self->lock);
     /* Typed rows know their own numbers. */
-    ledger_add(&from->read, own->current.sequence, own->current.typed.batch ? 0 : reader->batch->line, &reader->counts);
+    ledger_add(&from->read, own->current.sequence, own->current.typed.batch ? 0 : reader->batch->line,
+               &reader->counts);
     from->committed = from->read.blocks;
     if (!self->job->is_rereading) {
         all->rows += reader->counts.rows;

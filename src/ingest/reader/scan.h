@@ -30,15 +30,15 @@ typedef struct scan_job {
     const bool *skipped; /* optional: the inputs to pass over, by index */
 
     /* Optional, as a pair, for a job that keeps its inputs apart. `preview` and `take` then get what
-     * begin_input returned as their context. end_input is called for each that was begun, one at a time and in
-     * order, while later inputs are read; after a failure, with a `failure` and no `error`. */
+     * begin_input returned as their context. end_input is called for each that was begun, one at a time and
+     * in order, while later inputs are read; after a failure, with a `failure` and no `error`. */
     void *(*begin_input)(void *context, size_t index);
     bool (*end_input)(void *context, const input_report *report, tacit_error **error);
     unsigned most_open;  /* inputs that are begun and not ended; 0 for no limit */
     bool bears_failures; /* an input that cannot be read only ends with a `failure` */
 
-    /* Optional. Sees each block's text before its rows are taken, in order within each input. Of typed rows, it
-     * sees only those of captures, as TSV, and only if it asks. */
+    /* Optional. Sees each block's text before its rows are taken, in order within each input. Of typed rows,
+     * it sees only those of captures, as TSV, and only if it asks. */
     bool previews_captures;
     void (*preview)(void *context, slice text);
     /* Called for each batch, on all threads at once. */

@@ -18,6 +18,7 @@ typedef struct counter {
     scan_job job;
     gather *counts;
     counted_input *inputs;
+    bool *skipped; /* by input */
     known_starts suspects;
 } counter;
 
@@ -28,7 +29,9 @@ typedef struct open_file {
 
 static void *begin_input(void *context, size_t index G_GNUC_UNUSED) {
     counter *self = context;
-    const known_starts *starts = self->job.is_rereading ? &self->suspects : self->for_load ? self->for_load->starts : NULL;
+    const known_starts *starts = self->job.is_rereading ? &self->suspects
+                                 : self->for_load       ? self->for_load->starts
+                                                        : NULL;
     return g_memdup2(&(open_file){self->counts, fingerprinter_new(starts)}, sizeof(open_file));
 }
 
@@ -78,7 +81,8 @@ static bool end_input(void *context, const input_report *report, tacit_error **e
 
 /* Those that open alike lie together, the longest first, and equal ones side by side. */
 static int by_content(const void *left_address, const void *right_address) {
-    const counted_input *left = *(counted_input *const *)left_address, *right = *(counted_input *const *)right_address;
+    const counted_input *left = *(counted_input *const *)left_address,
+                        *right = *(counted_input *const *)right_address;
     int order = memcmp(&left->opening, &right->opening, sizeof left->opening);
     if (order || left->size != right->size)
         return order ? order : left->size > right->size ? -1 : 1;
@@ -90,7 +94,7 @@ static bool is_equal(const counted_input *one, const counted_input *other) {
     return digest_equal(&one->whole, &other->whole);
 }
 
-static bool find_suspects(counter *self, bool *skipped) {
+static bool find_suspects(counter *self) {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     for (size_t index = 0; index < self->all->count; index++)
         if (self->inputs[index].has_content)
@@ -108,50 +112,52 @@ static bool find_suspects(counter *self, bool *skipped) {
             each->original = longest;
             known_starts_add(&self->suspects, each->first_mark, each->size);
         }
-        has_any |= skipped[each - self->inputs] = each->original;
+        has_any |= self->skipped[each - self->inputs] = each->original;
     }
     known_starts_sort(&self->suspects);
     return has_any;
 }
 
-static void say_of_each(const counter *self, const bool *which, const char *relation, const char *result) {
+static void say_of_each(const counter *self, bool are_skipped, const char *relation, const char *result) {
     for (size_t index = 0; index < self->all->count; index++)
-        if (which[index] && self->inputs[index].original)
+        if (self->skipped[index] == are_skipped && self->inputs[index].original)
             say(self->all->options, TACIT_WARNING, "%s: %s %s, %s", inputs_name(self->all, index), relation,
                 inputs_name(self->all, (size_t)(self->inputs[index].original - self->inputs)), result);
 }
 
 static bool is_copy(const counted_input *each) {
     return !each->original || is_equal(each, each->original) ||
-           fingerprinter_starts_with(each->original->text, &(fingerprint){.whole = each->whole, .size = each->size}) ==
+           fingerprinter_starts_with(each->original->text,
+                                     &(fingerprint){.whole = each->whole, .size = each->size}) ==
                STARTS_SURELY;
 }
 
 /* First the originals, which shows which suspects they start with, and then the other suspects. */
-static bool count_again(counter *self, bool *skipped, tacit_error **error) {
+static bool count_again(counter *self, tacit_error **error) {
     size_t count = self->all->count;
     for (size_t index = 0; index < count; index++)
         if (!self->inputs[index].can_reread) {
-            say_of_each(self, skipped, "it seems to overlap", "and both count in full, since a pipe cannot be read again");
+            say_of_each(self, true, "it seems to overlap",
+                        "and both count in full, since a pipe cannot be read again");
             return true;
         }
     gather_free(self->counts);
     self->counts = gather_new(self->all->options);
     self->job.is_rereading = true;
-    self->job.skipped = skipped;
+    self->job.skipped = self->skipped;
     inputs_rewind(self->all);
     if (!scan_some(self->all, 0, count, &self->job, error))
         return false;
-    g_autofree bool *differs = g_new(bool, count);
     for (size_t index = 0; index < count; index++)
-        differs[index] = !(skipped[index] = is_copy(&self->inputs[index]));
-    say_of_each(self, skipped, "its rows are also in", "so not counted again");
-    say_of_each(self, differs, "it seems to overlap", "and both count in full");
+        self->skipped[index] = is_copy(&self->inputs[index]);
+    say_of_each(self, true, "its rows are also in", "so not counted again");
+    say_of_each(self, false, "it seems to overlap", "and both count in full");
     return scan_some(self->all, 0, count, &self->job, error);
 }
 
 evidence *count_once(inputs *all, const load_request *for_load, tacit_error **error) {
-    counter self = {all, for_load, .counts = gather_new(all->options), .inputs = g_new0(counted_input, all->count)};
+    counter self = {all, for_load, .counts = gather_new(all->options),
+                    .inputs = g_new0(counted_input, all->count + 1)};
     self.job = (scan_job){.context = &self,
                           .needs_agent = true,
                           .wants_time = for_load || option_given(all->options, "add"),
@@ -160,12 +166,13 @@ evidence *count_once(inputs *all, const load_request *for_load, tacit_error **er
                           .previews_captures = true,
                           .preview = for_load || all->count > 1 ? take_text : NULL,
                           .take = take};
-    g_autofree bool *skipped = g_new0(bool, all->count);
-    bool ok = scan_all(all, &self.job, error) && (!find_suspects(&self, skipped) || count_again(&self, skipped, error));
+    self.skipped = g_new0(bool, all->count);
+    bool ok = scan_all(all, &self.job, error) && (!find_suspects(&self) || count_again(&self, error));
     evidence *seen = ok ? gather_finish(self.counts, error) : NULL;
     for (size_t index = 0; index < all->count; index++)
         fingerprinter_free(self.inputs[index].text);
     g_free(self.inputs);
+    g_free(self.skipped);
     known_starts_free(&self.suspects);
     gather_free(self.counts);
     return seen;

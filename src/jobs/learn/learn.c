@@ -91,7 +91,8 @@ static bool end_call(tacit_learner *self, bool ok) {
 static bool note_summary(tacit_learner *self, evidence *seen, bool *is_new, tacit_error **error) {
     load_draft *draft = load_draft_new("");
     bool ok = load_draft_fill(draft, seen, error);
-    *is_new = g_hash_table_add(self->summaries, g_memdup2(&draft->facts.summary, sizeof draft->facts.summary));
+    *is_new =
+        g_hash_table_add(self->summaries, g_memdup2(&draft->facts.summary, sizeof draft->facts.summary));
     load_draft_free(draft);
     return ok;
 }
@@ -102,7 +103,8 @@ static bool add_to_total(tacit_learner *self, const char *name, evidence *seen, 
         return seen && (self->total = seen);
     bool is_new;
     bool ok = (g_hash_table_size(self->summaries) || note_summary(self, self->total, &is_new, error)) &&
-              note_summary(self, seen, &is_new, error) && (!is_new || evidence_absorb(self->total, seen, error));
+              note_summary(self, seen, &is_new, error) &&
+              (!is_new || evidence_absorb(self->total, seen, error));
     if (ok && !is_new)
         say(self->options, TACIT_WARNING, "%s: already added, so not counted again", name);
     evidence_free(seen);
@@ -114,12 +116,14 @@ static bool add_inputs(tacit_learner *self, inputs *all, tacit_error **error) {
     if (self->into && !(for_load.starts = update_known_starts(self->into, error)))
         return false;
     bool ok = self->loads ? loader_read(self->loads, all, error)
-                          : add_to_total(self, inputs_name(all, 0), count_once(all, self->into ? &for_load : NULL, error), error);
+                          : add_to_total(self, inputs_name(all, 0),
+                                         count_once(all, self->into ? &for_load : NULL, error), error);
     inputs_add_totals(&self->read, all);
     return ok;
 }
 
-bool tacit_learner_add_paths(tacit_learner *self, const char *const *paths, size_t path_count, tacit_error **error) {
+bool tacit_learner_add_paths(tacit_learner *self, const char *const *paths, size_t path_count,
+                             tacit_error **error) {
     if (!begin_call(self, error))
         return false;
     inputs all;
@@ -130,16 +134,18 @@ bool tacit_learner_add_paths(tacit_learner *self, const char *const *paths, size
 
 bool tacit_learner_add_arrow(tacit_learner *self, struct ArrowArrayStream *table, tacit_error **error) {
     inputs all;
-    bool ok = inputs_open_typed(&all, typed_source_of_arrow(table), self->options, error) && begin_call(self, error) &&
-              add_inputs(self, &all, error);
+    bool ok = inputs_open_typed(&all, typed_source_of_arrow(table), self->options, error) &&
+              begin_call(self, error) && add_inputs(self, &all, error);
     inputs_close(&all);
     return end_call(self, ok);
 }
 
-bool tacit_learner_add_records(tacit_learner *self, const tacit_record *records, size_t count, tacit_error **error) {
-    return end_call(self, begin_call(self, error) &&
-                              (!count || ((self->records || (self->records = record_table_new(self->options, error))) &&
-                                          record_table_add(self->records, records, count, error))));
+bool tacit_learner_add_records(tacit_learner *self, const tacit_record *records, size_t count,
+                               tacit_error **error) {
+    return end_call(
+        self, begin_call(self, error) &&
+                  (!count || ((self->records || (self->records = record_table_new(self->options, error))) &&
+                              record_table_add(self->records, records, count, error))));
 }
 
 static bool finish_records(tacit_learner *self, tacit_error **error) {
@@ -156,23 +162,27 @@ static tacit_table *store_named(tacit_learner *self, tacit_error **error) {
         return NULL;
     g_ptr_array_extend_and_steal(draft->fingerprinters, g_ptr_array_ref(self->texts));
     load_outcome outcome;
-    tacit_table *table = update_add(self->into, draft->name, draft, &outcome, error) ? update_finish(self->into, error) : NULL;
+    tacit_table *table =
+        update_add(self->into, draft->name, draft, &outcome, error) ? update_finish(self->into, error) : NULL;
     load_draft_free(draft);
     return table;
 }
 
 static tacit_table *conclude_in_memory(tacit_learner *self, tacit_error **error) {
     answers found = {0};
-    tacit_table *table =
-        recognize(self->total, &self->method, &found, error) ? answers_table(&found, self->options, error) : NULL;
+    tacit_table *table = recognize(self->total, &self->method, &found, error)
+                             ? answers_table(&found, self->options, error)
+                             : NULL;
     answers_free(&found);
     return table;
 }
 
-static void say_summary(const inputs *all, uint64_t added, const tacit_table *table, const tacit_options *options) {
+static void say_summary(const inputs *all, uint64_t added, const tacit_table *table,
+                        const tacit_options *options) {
     g_autofree char *read = inputs_summary(all), *learned = answers_summary(table, options);
     if (option_given(options, "db"))
-        say(options, TACIT_SUMMARY, "%s: added %" PRIu64 " to %s: %s", read, added, option_text(options, "db"), learned);
+        say(options, TACIT_SUMMARY, "%s: added %" PRIu64 " to %s: %s", read, added,
+            option_text(options, "db"), learned);
     else
         say(options, TACIT_SUMMARY, "%s: %s", read, learned);
 }
@@ -198,8 +208,9 @@ static tacit_table *learn_partials(const char *const *paths, size_t path_count, 
                                    tacit_error **error) {
     inputs all;
     uint64_t added = 0;
-    tacit_table *table =
-        inputs_open(&all, paths, path_count, options, error) ? learn_from_partials(&all, &added, error) : NULL;
+    tacit_table *table = inputs_open(&all, paths, path_count, options, error)
+                             ? learn_from_partials(&all, &added, error)
+                             : NULL;
     if (table)
         say_summary(&all, added, table, options);
     inputs_close(&all);
@@ -211,8 +222,9 @@ tacit_table *tacit_learn(const char *const *paths, size_t path_count, const taci
     if (!g_ascii_strcasecmp(option_text(options, "format"), "partial"))
         return learn_partials(paths, path_count, options, error);
     tacit_learner *learner = tacit_learner_new(options, error);
-    tacit_table *table =
-        learner && tacit_learner_add_paths(learner, paths, path_count, error) ? tacit_learner_finish(learner, error) : NULL;
+    tacit_table *table = learner && tacit_learner_add_paths(learner, paths, path_count, error)
+                             ? tacit_learner_finish(learner, error)
+                             : NULL;
     tacit_learner_free(learner);
     return table;
 }

@@ -4,8 +4,8 @@
 #include "base/options.h"
 #include "jobs/learn/gather.h"
 
-/* Concluding after every small file would take longer than reading it, so a commit waits until the reading has
- * taken many times as long as the last commit did. */
+/* Concluding after every small file would take longer than reading it, so a commit waits until the reading
+ * has taken many times as long as the last commit did. */
 enum { LEAST_COMMIT_GAP = 5 * G_USEC_PER_SEC, READING_PER_COMMIT = 10 };
 enum { MOST_OPEN = 8, WAITING_SHARES = 8, DRAFT_BYTES = 4096 };
 
@@ -93,7 +93,8 @@ static bool store_waiting(loader *self, tacit_error **error) {
     }
     for (guint index = 0; has_added && index < self->waiting->len; index++) {
         const waiting_load *each = self->waiting->pdata[index];
-        if (each->has_stamp && !loads_note_file(update_repository(self->into), &each->stamp, ids[index], error))
+        if (each->has_stamp &&
+            !loads_note_file(update_repository(self->into), &each->stamp, ids[index], error))
             return false;
     }
     return true;
@@ -101,8 +102,8 @@ static bool store_waiting(loader *self, tacit_error **error) {
 
 static bool commit(loader *self, tacit_error **error) {
     gint64 start = g_get_monotonic_time();
-    bool ok = !self->waiting->len ||
-              (store_waiting(self, error) && update_conclude(self->into, error) && update_commit(self->into, error));
+    bool ok = !self->waiting->len || (store_waiting(self, error) && update_conclude(self->into, error) &&
+                                      update_commit(self->into, error));
     g_ptr_array_set_size(self->waiting, 0);
     self->waiting_bytes = 0;
     gint64 end = g_get_monotonic_time();
@@ -119,7 +120,8 @@ static bool make_room(loader *self, bool may_commit, tacit_error **error) {
     waiting_load *last = self->waiting->len ? self->waiting->pdata[self->waiting->len - 1] : NULL;
     if (!last || !last->seen)
         return true;
-    bool is_full = (double)(self->waiting_bytes + last->draft->weight) > option_number(self->options, "memory") / WAITING_SHARES;
+    bool is_full = (double)(self->waiting_bytes + last->draft->weight) >
+                   option_number(self->options, "memory") / WAITING_SHARES;
     if (may_commit && (is_full || g_get_monotonic_time() >= self->due))
         return commit(self, error);
     bool ok = load_draft_pack(last->draft, error);
@@ -129,7 +131,8 @@ static bool make_room(loader *self, bool may_commit, tacit_error **error) {
 }
 
 /* Takes over `seen`. `*added` is NULL if it is empty. */
-static bool enqueue(loader *self, const char *path, evidence *seen, waiting_load **added, tacit_error **error) {
+static bool enqueue(loader *self, const char *path, evidence *seen, waiting_load **added,
+                    tacit_error **error) {
     g_autofree char *name = g_filename_display_basename(path);
     load_draft *draft = seen ? update_draft(self->into, name, seen, error) : NULL;
     bool ok = draft;
@@ -158,13 +161,15 @@ bool loader_add(loader *self, const char *name, evidence *seen, tacit_error **er
 
 /* Any option that is not listed here may change what is read. */
 static digest digest_options(const tacit_options *options) {
-    static const char *const without_effect[] = {"db",         "wait",       "threads",  "memory", "simd",   "method",
-                                                 "candidates", "stop-words", "coverage", "add",    "output", NULL};
+    static const char *const without_effect[] = {"db",       "wait",   "threads",    "memory",
+                                                 "simd",     "method", "candidates", "stop-words",
+                                                 "coverage", "add",    "output",     NULL};
     g_autoptr(GString) given = g_string_new(NULL);
     for (const option_spec *const *table = option_tables; *table; table++)
         for (const option_spec *each = *table; each->info.name; each++)
             if (option_given(options, each->info.name) && !g_strv_contains(without_effect, each->info.name))
-                g_string_append_printf(given, "%s=%s\n", each->info.name, option_text(options, each->info.name));
+                g_string_append_printf(given, "%s=%s\n", each->info.name,
+                                       option_text(options, each->info.name));
     return digest_of((slice){given->str, given->len});
 }
 
@@ -254,7 +259,8 @@ static bool end_input(void *context, const input_report *report, tacit_error **e
         note_failure(self, report->failure);
     } else {
         ok = make_room(self->loads, self->all->counts.with_evidence, error) &&
-             enqueue(self->loads, inputs_name(self->all, report->index), gather_finish(file->counts, error), &added, error);
+             enqueue(self->loads, inputs_name(self->all, report->index), gather_finish(file->counts, error),
+                     &added, error);
         g_async_queue_push(self->idle_gathers, g_steal_pointer(&file->counts));
     }
     if (added)
@@ -280,8 +286,8 @@ static bool fail_for_bad_files(reading *self, tacit_error **error) {
                            ? "the rest are loaded"
                            : "nothing was loaded";
     return failures == 1 ? fail_as(error, code, "%s (%s)", tacit_error_message(self->first_failure), rest)
-                         : fail_as(error, code, "%zu of %zu files could not be read, and %s; the first: %s", failures,
-                                   count, rest, tacit_error_message(self->first_failure));
+                         : fail_as(error, code, "%zu of %zu files could not be read, and %s; the first: %s",
+                                   failures, count, rest, tacit_error_message(self->first_failure));
 }
 
 static void free_gather(void *address) {
@@ -290,9 +296,9 @@ static void free_gather(void *address) {
 
 bool loader_read(loader *self, inputs *all, tacit_error **error) {
     reading state = {.loads = self, .all = all, .options = digest_options(self->options)};
-    g_autofree bool *known = g_new0(bool, all->count);
-    if (!(state.starts = update_known_starts(self->into, error)) || !find_known(&state, known, error))
+    if (!(state.starts = update_known_starts(self->into, error)))
         return false;
+    bool *known = g_new0(bool, all->count), ok = find_known(&state, known, error);
     state.most_open = (unsigned)MIN(all->count - state.known, MIN(options_threads(self->options), MOST_OPEN));
     state.idle_gathers = g_async_queue_new_full(free_gather);
     scan_job job = {.context = &state,
@@ -306,7 +312,8 @@ bool loader_read(loader *self, inputs *all, tacit_error **error) {
                     .previews_captures = true,
                     .preview = take_text,
                     .take = take};
-    bool ok = scan_some(all, 0, all->count, &job, error);
+    ok = ok && scan_some(all, 0, all->count, &job, error);
+    g_free(known);
     g_async_queue_unref(state.idle_gathers);
     if (ok && state.failures)
         ok = inputs_finish(all, error) && fail_for_bad_files(&state, error);

@@ -36,7 +36,8 @@ record_table *record_table_new(const tacit_options *options, tacit_error **error
         arrow_add_column(&self->rows, texts[index], ARROW_TEXT);
     arrow_add_column(&self->rows, "time", ARROW_TIME);
     self->counts = gather_new(options);
-    self->job = (scan_job){.context = self->counts, .needs_agent = true, .wants_time = true, .take = gather_take};
+    self->job =
+        (scan_job){.context = self->counts, .needs_agent = true, .wants_time = true, .take = gather_take};
     if (!inputs_open_typed(&self->all, NULL, options, error))
         record_table_free(g_steal_pointer(&self));
     return self;
@@ -63,7 +64,8 @@ bool record_table_add(record_table *self, const tacit_record *records, size_t co
     for (const tacit_record *each = records; each < records + count; each++) {
         const tacit_text texts[] = {each->imei, each->user_agent, each->model_hint, each->host, each->radio};
         for (const tacit_text *text = texts; text < texts + G_N_ELEMENTS(texts); text++)
-            arrow_add_text(&self->rows, text->data ? (slice){text->data, MIN(text->size, LONGEST_LINE)} : SLICE(""));
+            arrow_add_text(&self->rows,
+                           text->data ? (slice){text->data, MIN(text->size, LONGEST_LINE)} : SLICE(""));
         if (each->time)
             arrow_add_integer(&self->rows, each->time);
         else

@@ -19,7 +19,7 @@ bool stored_keys_check(evidence *seen, tacit_error **error) {
     return devices &&
            (!is_personal || fail(error, "the --key column holds addresses, phone numbers or ids, which "
                                         "a repository never keeps; leave out --db, use another key, or give "
- "--trust-key if they identify nobody"));
+                                        "--trust-key if they identify nobody"));
 }
 
 bool stored_keys_admit(repository *store, bool keys_are_tacs, tacit_error **error) {

@@ -71,7 +71,9 @@ static bool begin_adding(update *self, tacit_error **error) {
 
 load_draft *update_draft(update *self, const char *name, evidence *seen, tacit_error **error) {
     load_draft *draft = load_draft_new(name);
-    if (!(self->method.keys_are_tacs || option_switch(self->options, "trust-key") || stored_keys_check(seen, error)) || !load_draft_fill(draft, seen, error))
+    if (!(self->method.keys_are_tacs || option_switch(self->options, "trust-key") ||
+          stored_keys_check(seen, error)) ||
+        !load_draft_fill(draft, seen, error))
         load_draft_free(g_steal_pointer(&draft));
     return draft;
 }
@@ -115,11 +117,13 @@ static void note_outcome(void *context, const char *path, const load_outcome *ou
             outcome->other_is_legacy ? ", whose handsets may stay, since it is from version 1" : "");
     if (outcome->overlaps)
         say(self->options, TACIT_WARNING,
-            "%s: it seems to overlap %s; both count in full, unless you take one out with tacit loads --remove", path,
-            outcome->other);
+            "%s: it seems to overlap %s; both count in full, unless you take one out with tacit loads "
+            "--remove",
+            path, outcome->other);
 }
 
-bool update_add(update *self, const char *path, const load_draft *draft, load_outcome *outcome, tacit_error **error) {
+bool update_add(update *self, const char *path, const load_draft *draft, load_outcome *outcome,
+                tacit_error **error) {
     bool had_loads;
     g_assert(!self->first_load);
     if (!begin_adding(self, error) || !loads_are_any(self->store, &had_loads, error))
@@ -146,10 +150,11 @@ bool update_add_batch(update *self, const char *id, evidence *seen, tacit_error 
 bool update_add_repository(update *self, const char *path, tacit_error **error) {
     repository *other = repository_open(path, REPOSITORY_READ, self->options, error);
     bool keys_are_tacs;
-    bool ok = other && repository_begin(other, error) && repository_keys_are_tacs(other, &keys_are_tacs, error) &&
-              update_begin(self, error) && stored_keys_admit(self->store, keys_are_tacs, error) &&
-              outdate_answers(self, error) && loads_merge(self->store, other, note_outcome, self, error) &&
-              conclusions_merge_manual(self->store, other, error) && catalogs_merge(self->store, other, error);
+    bool ok =
+        other && repository_begin(other, error) && repository_keys_are_tacs(other, &keys_are_tacs, error) &&
+        update_begin(self, error) && stored_keys_admit(self->store, keys_are_tacs, error) &&
+        outdate_answers(self, error) && loads_merge(self->store, other, note_outcome, self, error) &&
+        conclusions_merge_manual(self->store, other, error) && catalogs_merge(self->store, other, error);
     repository_close(other);
     return ok;
 }
@@ -159,7 +164,8 @@ uint64_t update_records(const update *self) {
 }
 
 static bool show_latest(update *self, const load_draft *latest, tacit_error **error) {
-    return !latest->facts.records || (outdate_answers(self, error) && sightings_append(self->store, latest->seen, error));
+    return !latest->facts.records ||
+           (outdate_answers(self, error) && sightings_append(self->store, latest->seen, error));
 }
 
 static bool add_to_stream(update *self, load_draft *latest, tacit_error **error) {
@@ -181,8 +187,9 @@ static bool add_to_stream(update *self, load_draft *latest, tacit_error **error)
 bool update_add_stream(update *self, const char *name, evidence *seen, tacit_error **error) {
     g_autofree char *shown = g_filename_display_basename(name);
     load_draft *latest = update_draft(self, shown, seen, error);
-    bool ok = latest && begin_adding(self, error) &&
-              (!latest->facts.records || (add_to_stream(self, latest, error) && show_latest(self, latest, error)));
+    bool ok =
+        latest && begin_adding(self, error) &&
+        (!latest->facts.records || (add_to_stream(self, latest, error) && show_latest(self, latest, error)));
     self->records += ok ? latest->facts.records : 0;
     load_draft_free(latest);
     return ok;
@@ -203,7 +210,8 @@ static bool extend_log(update *self, const fingerprint *start, const load_draft 
     *outcome = (load_outcome){.id = found.is_named ? 0 : found.id, .records = latest->facts.records};
     if (outcome->id)
         return loads_extend(self->store, &outcome->id, latest, error) &&
-               (!settles || loads_settle(self->store, outcome->id, latest->fingerprinters->pdata[0], outcome, error));
+               (!settles ||
+                loads_settle(self->store, outcome->id, latest->fingerprinters->pdata[0], outcome, error));
     if (!latest->facts.records)
         return true;
     /* The rest of a named load's file has none of its rows. */
@@ -212,7 +220,8 @@ static bool extend_log(update *self, const fingerprint *start, const load_draft 
 }
 
 bool update_extend_log(update *self, const char *name, const fingerprint *start, fingerprinter *now,
-                       uint64_t reading, evidence *seen, bool settles, load_outcome *outcome, tacit_error **error) {
+                       uint64_t reading, evidence *seen, bool settles, load_outcome *outcome,
+                       tacit_error **error) {
     g_autofree char *shown = g_filename_display_basename(name);
     load_draft *latest = update_draft(self, shown, seen, error);
     if (!latest)
@@ -233,16 +242,18 @@ bool update_extend_log(update *self, const char *name, const fingerprint *start,
 }
 
 bool update_remove(update *self, const GArray *removed, tacit_error **error) {
-    return update_begin(self, error) && loads_remove(self->store, removed, error) && outdate_answers(self, error) &&
-           update_conclude(self, error) && loads_free_space(self->store, error);
+    return update_begin(self, error) && loads_remove(self->store, removed, error) &&
+           outdate_answers(self, error) && update_conclude(self, error) &&
+           loads_free_space(self->store, error);
 }
 
 bool update_drop_before(update *self, int64_t time, uint64_t *dropped, tacit_error **error) {
     g_autoptr(GArray) older = g_array_new(FALSE, FALSE, sizeof(load));
     bool ok = update_begin(self, error) && loads_find_older(self->store, time, older, error);
     *dropped = older->len;
-    return ok && (!older->len || (update_conclude(self, error) && loads_retire_answers(self->store, error) &&
-                                  update_remove(self, older, error) && loads_release_answers(self->store, error)));
+    return ok &&
+           (!older->len || (update_conclude(self, error) && loads_retire_answers(self->store, error) &&
+                            update_remove(self, older, error) && loads_release_answers(self->store, error)));
 }
 
 typedef struct conclusion {
@@ -261,7 +272,7 @@ static bool take_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED,
     if (step == STEP_METHOD)
         return recognize(self->whole, &self->method, &self->found, error);
     return (!job->first_load || parts_add(job->store, job->first_id, job->first_load, error)) &&
-              sightings_publish(job->store, self->whole, error);
+           sightings_publish(job->store, self->whole, error);
 }
 
 static bool conclude_from(update *self, evidence *whole, tacit_error **error) {
@@ -277,7 +288,8 @@ static bool conclude_from(update *self, evidence *whole, tacit_error **error) {
               repository_keys_are_tacs(self->store, &state.method.keys_are_tacs, error) &&
               parallel_for(threads, STEPS, take_step, &state, error);
     ok = listed_brands_finish(&listed, error) && ok && conclusions_write(self->store, &state.found, error) &&
-              conclusions_record(self->store, self->cause, &self->id, error) && devices_publish(self->store, error);
+         conclusions_record(self->store, self->cause, &self->id, error) &&
+         devices_publish(self->store, error);
     answers_free(&state.found);
     self->first_load = NULL;
     return ok;
@@ -301,7 +313,8 @@ bool update_commit(update *self, tacit_error **error) {
 }
 
 tacit_table *update_finish(update *self, tacit_error **error) {
-    tacit_table *table = update_conclude(self, error) ? answers_of_repository(self->store, self->options, error) : NULL;
+    tacit_table *table =
+        update_conclude(self, error) ? answers_of_repository(self->store, self->options, error) : NULL;
     if (table && !update_commit(self, error))
         tacit_table_free(g_steal_pointer(&table));
     return table;

@@ -25,7 +25,8 @@ load_draft *update_draft(update *self, const char *name, evidence *seen, tacit_e
 load_draft *update_named_draft(update *self, evidence *seen, tacit_error **error);
 /* Adds it unless it is there, and tells the user what it met. `path` is how the user knows it. Unless the
  * draft is packed, the next step must be to conclude, and its evidence must last until then. */
-bool update_add(update *self, const char *path, const load_draft *draft, load_outcome *outcome, tacit_error **error);
+bool update_add(update *self, const char *path, const load_draft *draft, load_outcome *outcome,
+                tacit_error **error);
 /* The same for a partial result, known by the option `load-id` or else by `id`. */
 bool update_add_batch(update *self, const char *id, evidence *seen, tacit_error **error);
 /* Everything in another repository, each load once. */
@@ -40,19 +41,21 @@ void update_say_known(const update *self, const char *path, const char *holder);
 bool update_add_stream(update *self, const char *name, evidence *seen, tacit_error **error);
 /* It needs no lock. */
 bool update_find_start(update *self, const fingerprint *start, start_fate *fate, tacit_error **error);
-/* Adds the rows after `start` to the load that is that start, or else to a new one, which is `now` afterwards.
- * With `settles`, it is then compared with the other loads. It tells the user nothing. */
+/* Adds the rows after `start` to the load that is that start, or else to a new one, which is `now`
+ * afterwards. With `settles`, it is then compared with the other loads. It tells the user nothing. */
 bool update_extend_log(update *self, const char *name, const fingerprint *start, fingerprinter *now,
-                       uint64_t reading, evidence *seen, bool settles, load_outcome *outcome, tacit_error **error);
+                       uint64_t reading, evidence *seen, bool settles, load_outcome *outcome,
+                       tacit_error **error);
 
 /* Takes out an array of `load`, and concludes. */
 bool update_remove(update *self, const GArray *removed, tacit_error **error);
-/* The same for those whose rows are all before `time`, if any; but keys without evidence keep their answers. */
+/* The same for those whose rows are all before `time`, if any; but keys without evidence keep their answers.
+ */
 bool update_drop_before(update *self, int64_t time, uint64_t *dropped, tacit_error **error);
 
-/* Runs the method on all of the repository's evidence, and stores the answers. It does nothing when they already
- * follow from this evidence and method. A stream's evidence may be committed without it: its new TACs are then
- * `unknown` until some job concludes. */
+/* Runs the method on all of the repository's evidence, and stores the answers. It does nothing when they
+ * already follow from this evidence and method. A stream's evidence may be committed without it: its new TACs
+ * are then `unknown` until some job concludes. */
 bool update_conclude(update *self, tacit_error **error);
 bool update_commit(update *self, tacit_error **error);
 /* Concludes, commits, and returns the repository's answers as tacit_learn does. */
