@@ -116,7 +116,7 @@ def handsets(_log: Path, scratch: Path, _rounds: int) -> list[bool]:
         serials = random.Random(count).sample(range(1_000_000), count)
         for half in serials[::2], serials[1::2]:
             text = "imei\tua\n" + "".join(f"35123401{serial:06}\tokhttp/4\n" for serial in half)
-            command = [TACIT, "learn", "--quiet", "-", "--db", scratch / f"{count}.db"]
+            command = [str(TACIT), "learn", "--quiet", "-", "--db", str(scratch / f"{count}.db")]
             names, cells = (
                 line.split("\t")
                 for line in subprocess.check_output(command, input=text, text=True).splitlines()

@@ -92,6 +92,11 @@ fingerprinter *fingerprinter_of_name(slice name) {
         &(fingerprint){.whole = canonical(XXH3_128bits_withSeed(name.data, name.size, NAME_SEED))});
 }
 
+fingerprinter *fingerprinter_of_sample(slice sample, uint64_t size) {
+    XXH128_hash_t hash = XXH3_128bits_withSeed(sample.data, sample.size, size + NAME_SEED + 1);
+    return fingerprinter_of(&(fingerprint){.whole = canonical(hash)});
+}
+
 fingerprinter *fingerprinter_of_file(const char *path) {
     struct stat status;
     int file = stat(path, &status) || !S_ISREG(status.st_mode) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
@@ -102,10 +107,7 @@ fingerprinter *fingerprinter_of_file(const char *path) {
     bool ok = pread(file, ends, size, 0) == (ssize_t)size &&
               pread(file, ends + size, size, status.st_size - (off_t)size) == (ssize_t)size;
     close(file);
-    if (!ok)
-        return NULL;
-    XXH128_hash_t hash = XXH3_128bits_withSeed(ends, 2 * size, (uint64_t)status.st_size + NAME_SEED + 1);
-    return fingerprinter_of(&(fingerprint){.whole = canonical(hash)});
+    return ok ? fingerprinter_of_sample((slice){ends, 2 * size}, (uint64_t)status.st_size) : NULL;
 }
 
 fingerprinter *fingerprinter_new(const known_starts *starts) {

@@ -56,9 +56,11 @@ void fingerprinter_add(fingerprinter *self, slice text);
 const fingerprint *fingerprinter_result(fingerprinter *self);
 void fingerprinter_free(fingerprinter *self);
 
-/* These three take no further text. */
+/* These four take no further text. */
 fingerprinter *fingerprinter_of(const fingerprint *stored);
 fingerprinter *fingerprinter_of_name(slice name);
+/* For content of `size` bytes that a sample of it tells from any other. */
+fingerprinter *fingerprinter_of_sample(slice sample, uint64_t size);
 /* For a binary file: its size, and its first and last MiB, which hold Parquet's index of every column. NULL
  * unless it is a regular file that can be read. */
 fingerprinter *fingerprinter_of_file(const char *path);

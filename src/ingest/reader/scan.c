@@ -7,13 +7,14 @@
 
 #include <pthread.h>
 
-enum { READING_MULTIPLIER = 1000003 };
+enum { READING_MULTIPLIER = 1000003, CAPTURE_START_BYTES = 1 << 20 };
 
 /* An input while it is read. */
 typedef struct open_input {
     struct scan *in;
     input_report report;
-    input *blocks; /* NULL once closed */
+    input *blocks;         /* NULL once closed */
+    const source *packets; /* a capture's bytes, which go with `blocks` */
     bool exhausted;
     atomic_bool failed; /* and the job bears it */
     unsigned readers;
@@ -38,6 +39,22 @@ typedef struct scan_worker {
     row_block current;
     record_reader reader;
 } scan_worker;
+
+/* Every packet has a time, so a capture's start and size are enough. */
+fingerprinter *fingerprinter_of_binary(const inputs *all, const input_report *report) {
+    struct stat status;
+    const char *path =
+        report->is_table || report->is_capture ? inputs_file(all, report->index, &status) : NULL;
+    if (!path || report->is_table)
+        return path ? fingerprinter_of_file(path) : NULL;
+    source *bytes = source_decompress(source_open_file(path, NULL), NULL);
+    slice start;
+    fingerprinter *made = NULL;
+    if (bytes && source_peek(bytes, CAPTURE_START_BYTES, &start, NULL))
+        made = fingerprinter_of_sample(start, report->capture_bytes);
+    source_close(bytes);
+    return made;
+}
 
 uint64_t log_reading(const log_columns *columns) {
     uint64_t hash = columns->columns[ROLE_RADIO] == NO_COLUMN ? 0 : columns->numbering;
@@ -102,6 +119,7 @@ static bool open_blocks(open_input *opened, tacit_error **error) {
         return error_prefix(error, inputs_name(all, opened->report.index));
     opened->report.is_capture = capture_owns(found.typed);
     opened->report.is_table = found.typed && !opened->report.is_capture;
+    opened->packets = opened->report.is_capture ? found.typed->bytes : NULL;
     opened->place = found.typed ? "row" : "line";
     opened->blocks = input_new(found, all->options, bind_section, opened);
     const char *head = option_text(all->options, "head");
@@ -293,8 +311,10 @@ static bool work(void *context, size_t step G_GNUC_UNUSED, unsigned worker, taci
         if (!ok)
             fail_input(from, failure, error);
         from->exhausted = true;
-        if (!--from->readers)
+        if (!--from->readers) {
+            from->report.capture_bytes = from->packets ? from->packets->consumed : 0;
             input_free(g_steal_pointer(&from->blocks));
+        }
         report_closed(self, error);
     }
     bool ok = !self->failed;

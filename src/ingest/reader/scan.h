@@ -1,6 +1,7 @@
 /* Reads logs on many threads, within a file and across files, and hands their records to a job. */
 #pragma once
 
+#include "base/fingerprint.h"
 #include "ingest/reader/input.h"
 #include "ingest/reader/inputs.h"
 
@@ -10,7 +11,8 @@ typedef struct input_report {
     void *own;            /* from begin_input */
     tacit_error *failure; /* or NULL; end_input takes it over */
     bool is_capture, is_table;
-    uint64_t reading; /* log_reading of its first columns */
+    uint64_t capture_bytes; /* decompressed */
+    uint64_t reading;       /* log_reading of its first columns */
 } input_report;
 
 typedef struct scan_job {
@@ -48,6 +50,8 @@ typedef struct scan_job {
     bool (*commit)(void *context, const scan_step *step, tacit_error **error);
 } scan_job;
 
+/* What tells a Parquet or capture file, whose rows depend on how it is read; NULL for any other input. */
+fingerprinter *fingerprinter_of_binary(const inputs *all, const input_report *report);
 /* A hash of which column has which role. Never 0. */
 uint64_t log_reading(const log_columns *columns);
 

@@ -46,11 +46,11 @@ static void take_text(void *file, slice text) {
 static void note_input(counter *self, const input_report *report, fingerprinter *text) {
     counted_input *own = &self->inputs[report->index];
     struct stat status;
-    const char *path = inputs_file(self->all, report->index, &status);
-    own->can_reread = path;
-    if (!fingerprinter_result(text)->size) {
+    own->can_reread = inputs_file(self->all, report->index, &status);
+    fingerprinter *binary = self->job.preview ? fingerprinter_of_binary(self->all, report) : NULL;
+    if (binary || !fingerprinter_result(text)->size) {
         fingerprinter_free(text);
-        text = path && report->is_table ? fingerprinter_of_file(path) : NULL;
+        text = binary;
     }
     if (!text)
         return;
@@ -163,7 +163,6 @@ evidence *count_once(inputs *all, const load_request *for_load, tacit_error **er
                           .wants_time = for_load || option_given(all->options, "add"),
                           .begin_input = begin_input,
                           .end_input = end_input,
-                          .previews_captures = true,
                           .preview = for_load || all->count > 1 ? take_text : NULL,
                           .take = take};
     self.skipped = g_new0(bool, all->count);

@@ -34,13 +34,14 @@ typedef struct reading {
     digest options;
     unsigned most_open;
     GAsyncQueue *idle_gathers;
+    GHashTable *captures; /* names, by digest */
     size_t known, failures;
     tacit_error *first_failure;
 } reading;
 
 typedef struct open_file {
     gather *counts;
-    fingerprinter *text;
+    fingerprinter *text, *binary;
     bool has_stamp;
     digest stamp;
 } open_file;
@@ -230,18 +231,29 @@ static void note_failure(reading *self, tacit_error *failure) {
     error_move(&self->first_failure, failure);
 }
 
+/* A second copy meets the sessions that the first has left, and gives other rows. The first is right. */
+static bool repeats_capture(reading *self, const input_report *report, fingerprinter *binary) {
+    if (!binary || !report->is_capture)
+        return false;
+    g_autoptr(GBytes) key = g_bytes_new(&fingerprinter_result(binary)->whole, DIGEST_BYTES);
+    const char *name = inputs_name(self->all, report->index),
+               *first = g_hash_table_lookup(self->captures, key);
+    if (first)
+        update_say_known(self->loads->into, name, first);
+    else
+        g_hash_table_insert(self->captures, g_steal_pointer(&key), (void *)name);
+    return first;
+}
+
 static void identify(const reading *self, const input_report *report, open_file *file, waiting_load *added) {
     load_draft *draft = added->draft;
     struct stat status;
-    const char *path = inputs_file(self->all, report->index, &status);
     draft->facts.reading = report->reading;
     draft->facts.is_table = report->is_table;
     if (!report->is_table)
         load_draft_identify(draft, g_steal_pointer(&file->text));
-    /* Other options give a capture other rows, so its bytes must tell that it is the same. */
-    if (path && (report->is_table || report->is_capture))
-        load_draft_identify(draft, fingerprinter_of_file(path));
-    added->is_file = path;
+    load_draft_identify(draft, g_steal_pointer(&file->binary));
+    added->is_file = inputs_file(self->all, report->index, &status);
     /* A capture is always read, for the sessions that go on in the next. */
     added->has_stamp = file->has_stamp && !report->is_capture;
     added->stamp = file->stamp;
@@ -257,7 +269,7 @@ static bool end_input(void *context, const input_report *report, tacit_error **e
         tacit_error_free(report->failure);
     } else if (report->failure) {
         note_failure(self, report->failure);
-    } else {
+    } else if (!repeats_capture(self, report, file->binary = fingerprinter_of_binary(self->all, report))) {
         ok = make_room(self->loads, self->all->counts.with_evidence, error) &&
              enqueue(self->loads, inputs_name(self->all, report->index), gather_finish(file->counts, error),
                      &added, error);
@@ -267,6 +279,7 @@ static bool end_input(void *context, const input_report *report, tacit_error **e
         identify(self, report, file, added);
     gather_free(file->counts);
     fingerprinter_free(file->text);
+    fingerprinter_free(file->binary);
     return ok;
 }
 
@@ -301,6 +314,7 @@ bool loader_read(loader *self, inputs *all, tacit_error **error) {
     bool *known = g_new0(bool, all->count), ok = find_known(&state, known, error);
     state.most_open = (unsigned)MIN(all->count - state.known, MIN(options_threads(self->options), MOST_OPEN));
     state.idle_gathers = g_async_queue_new_full(free_gather);
+    state.captures = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     scan_job job = {.context = &state,
                     .needs_agent = true,
                     .wants_time = true,
@@ -314,6 +328,7 @@ bool loader_read(loader *self, inputs *all, tacit_error **error) {
                     .take = take};
     ok = ok && scan_some(all, 0, all->count, &job, error);
     g_free(known);
+    g_hash_table_unref(state.captures);
     g_async_queue_unref(state.idle_gathers);
     if (ok && state.failures)
         ok = inputs_finish(all, error) && fail_for_bad_files(&state, error);
