@@ -21,7 +21,7 @@ from pathlib import Path
 from harness import TACIT, THREADS, in_turns, processor, verdict
 
 CONNECTIONS = 32
-ROWS = 1_000_000
+ROWS, TACS = 1_000_000, 20_000
 NGINX = """daemon off; worker_processes {workers}; pid {folder}/nginx.pid; error_log stderr;
 events {{ }}
 http {{
@@ -111,7 +111,7 @@ def time_to_show(base: str, db: Path) -> float:
 def compare(folder: Path, seconds: int) -> bool:
     db, logs = folder / "models.db", [folder / f"{seed}.tsv" for seed in range(3)]
     for seed, log in enumerate(logs):
-        tacit("simulate", "--rows", ROWS, "--seed", seed + 1, output=log)
+        tacit("simulate", "--rows", ROWS, "--tacs", TACS, "--seed", seed + 1, output=log)
     answers = tacit("learn", logs[0], "--db", db).splitlines()[1:]
     port, peer_port = free_port(), free_port()
     base, peer = f"http://127.0.0.1:{port}/v1/devices/", f"http://127.0.0.1:{peer_port}/record"

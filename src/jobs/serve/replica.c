@@ -9,10 +9,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <tacit/report.h>
+#include <unistd.h>
 
 static const gint64 POLL = 50 * G_TIME_SPAN_MILLISECOND, LONGEST_RELOAD_PAUSE = 500 * G_TIME_SPAN_MILLISECOND;
 /* Under a writer that commits all the time, renewing rests for this many times as long as it took. */
 enum { RELOAD_PAUSE = 4, PAGE_PAUSE = 10 };
+enum { PAGE_NICENESS = 10 };
 
 struct replica {
     const tacit_options *options;
@@ -108,14 +110,17 @@ static void make_page(replica *self) {
         buffer_free(&text);
         return;
     }
-    g_autoptr(GBytes) old = self->page;
+    GBytes *old = self->page;
     pthread_mutex_lock(&self->lock);
     self->page = g_bytes_new_with_free_func(text.data, text.size, free, text.data);
     pthread_mutex_unlock(&self->lock);
+    g_bytes_unref(old);
 }
 
 static void *keep_page(void *context) {
     replica *self = context;
+    /* On Linux this lowers only the calling thread, so that lookups come first. */
+    (void)!nice(PAGE_NICENESS);
     uint64_t shown = 0;
     for (gint64 due = 0; !self->is_closing; g_usleep(POLL)) {
         gint64 began = g_get_monotonic_time();
