@@ -116,7 +116,7 @@ def test_a_name_that_only_the_last_conclusion_finds_is_reported(db, tmp_path):
 
 def test_a_restored_zero_is_warned_of_as_learn_does(db):
     text = HEADER + "".join(f"{int(imei('01234500', serial))}\t{dalvik('QX-200')}\n" for serial in range(20))
-    (warning,) = [line for line in tacit("learn", "-", stdin=text).err.splitlines() if "leading zero" in line]
+    (warning,) = (line for line in tacit("learn", "-", stdin=text).err.splitlines() if "leading zero" in line)
     assert warning in tacit("watch", "-", "--db", db, stdin=text).err
     assert_holds(db, text)
 
