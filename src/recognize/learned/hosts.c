@@ -134,7 +134,7 @@ static void share_out(system_calls calls[][2], host_profile *out) {
 }
 
 bool host_profile_make(host_reader *self, sighting_list hosts, arena *storage, host_profile *out) {
-    *out = (host_profile){0};
+    *out = (host_profile){.items = self->none};
     for (const sighting *const *row = hosts.items; row < hosts.items + hosts.count; row++)
         out->handsets = fmaxf(out->handsets, (float)round(sighting_handsets(*row)));
     if (out->handsets == 0)

@@ -39,6 +39,7 @@ typedef struct host_reader {
     struct remembered_host *remembered;
     called_host *drafts;
     size_t draft_capacity;
+    called_host none[1]; /* for a device without hosts to point to */
 } host_reader;
 
 /* Call it before each page. */

@@ -163,7 +163,7 @@ static double log_owner_odds(const observations *all, const named_model *model) 
  * chance. */
 static double log_guest_ratio(const observations *all, const hypothesis *as, const called_brand *called) {
     const owner_evidence *seen = all->seen;
-    double handsets = fmin(seen->traffic->hosts.handsets, priors.device_weight);
+    double handsets = seen->hosts.handsets;
     double scale = handsets / fmax(1, voter_count(seen->traffic->voters)), callers = called->handsets,
            unbranded = 0;
     for (const named_model *model = seen->models; model < seen->models + seen->model_count; model++) {
