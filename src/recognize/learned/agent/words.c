@@ -217,7 +217,7 @@ static uint32_t shape_of(const word *self, uint64_t hash) {
     enum { NUMBER = 1, CODE, TAG };
     uint32_t kind =
         self->has_digit ? NUMBER + self->has_letter : TAG * (self->key_end - self->key_begin == 2);
-    return (self->meaning.role < ROLE_FILLER) & (kind != 0) ? kind : (uint32_t)hash;
+    return ((self->meaning.role < ROLE_FILLER) & (kind != 0)) ? kind : (uint32_t)hash;
 }
 
 /* Some platforms take two words. */
