@@ -1,4 +1,4 @@
-.PHONY: bench-stream bench-kmeans bench-live
+.PHONY: bench-stream bench-kmeans bench-live bench-events
 
 bench-stream: bench-tools
 	$(VENV)/bin/python bench/stream_paper.py
@@ -10,3 +10,6 @@ bench-kmeans: bench-tools
 
 bench-live: bench-tools
 	$(VENV)/bin/python bench/stream_live.py
+
+bench-events: bench-tools
+	$(VENV)/bin/python bench/stream_events.py

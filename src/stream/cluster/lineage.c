@@ -14,7 +14,7 @@
 /* Steps, squared. A short one is within half the way to the next cluster and within four radii. Weights of terms
  * change with the window and move every centre, so a direction of many coordinates need only keep a cosine of
  * 0.5. */
-static const double SHARE_OF_WAY = 0.25, RADII = 16, TEXT_STEP = 1;
+static const double SHARE_OF_WAY = 0.25, RADII = 16, TEXT_STEP = 1, TEXT_SPREAD = 0.5;
 enum { MANY_COORDINATES = 32 };
 
 /* The clusters of one of the two stages. */
@@ -67,11 +67,17 @@ static size_t find_nearest(const side *from, size_t one, const side *among, doub
     return nearest;
 }
 
+/* Directions whose points are nearly at right angles to them, as texts are. */
+static bool is_like_text(const side *self, size_t cluster) {
+    return self->means->cosine && self->means->dimensions >= MANY_COORDINATES &&
+           self->clusters[cluster].spread > TEXT_SPREAD;
+}
+
 static bool is_short_step(const side *old, size_t from, const side *new, size_t to) {
     double step = gap(old, from, new, to), way;
     find_nearest(old, from, old, &way);
     double spread = MAX(old->clusters[from].spread, new->clusters[to].spread);
-    if (new->means->cosine && new->means->dimensions >= MANY_COORDINATES && spread > TEXT_STEP)
+    if (is_like_text(old, from) || is_like_text(new, to))
         return step <= TEXT_STEP;
     return step <= MIN(SHARE_OF_WAY * way, RADII * spread) + 1e-12;
 }
@@ -97,7 +103,9 @@ static void find_parts(const side *wholes, size_t whole, const side *parts) {
     g_autofree size_t *some = g_new(size_t, parts->means->count);
     size_t candidates = 0, count = 0, largest = 0;
     for (size_t part = 0; part < parts->means->count; part++)
-        if (parts->nearest[part] == whole && parts->partner[part] == NOBODY)
+        /* A new topic may lodge in an unrelated cluster for a stage, which does not make it a part. */
+        if (parts->nearest[part] == whole && parts->partner[part] == NOBODY &&
+            (!is_like_text(wholes, whole) || gap(wholes, whole, parts, part) <= TEXT_STEP))
             some[candidates++] = part;
     double alone = INFINITY, together = INFINITY;
     for (; candidates > 1 && count < candidates; count++) {
