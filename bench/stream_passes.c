@@ -51,11 +51,11 @@ int main(int count, char **words) {
     if (count < 5)
         return 2;
     clusterer kmeans;
-    clusterer_start(&kmeans,
-                    &(cluster_settings){.clusters = strtoul(words[3], NULL, 10),
-                                        .seed = 1,
-                                        .memory = 1 << 30,
-                                        .using = {(unsigned)strtoul(words[4], NULL, 10), simd_supported(), NULL}});
+    clusterer_start(&kmeans, &(cluster_settings){
+                                 .clusters = strtoul(words[3], NULL, 10),
+                                 .seed = 1,
+                                 .memory = 1 << 30,
+                                 .using = {(unsigned)strtoul(words[4], NULL, 10), simd_supported(), NULL}});
     kmeans.points.dimensions = strtoul(words[2], NULL, 10);
     kmeans.points.packs = ruler_suits_bits(kmeans.settings.clusters, kmeans.points.dimensions);
     bool ok = load(&kmeans.points, words[1]) &&

@@ -21,8 +21,7 @@ static void run_stage(const tacit_task *task, clustering *job, size_t points) {
 static void check_checkpoint(const tacit_task *task, clustering *job, const tacit_options *options) {
     buffer saved = {0};
     clustering *resumed = clustering_new("-", options, NULL);
-    if (!resumed ||
-        !task->save(job, write_to_buffer, &saved, NULL) ||
+    if (!resumed || !task->save(job, write_to_buffer, &saved, NULL) ||
         !task->restore(resumed, saved.data, saved.size, NULL))
         abort();
     clustering_free(resumed);

@@ -163,8 +163,11 @@ static void add_hint(buffer *out, const canvas *self, size_t index) {
 }
 
 static void add_values(buffer *out, const plot *chart) {
-    html_add(out, "<details class='values'><summary>Values</summary><div tabindex='0' role='group' aria-label='%s'>"
-                  "<table><tr><th>%s", chart->title, chart->x_name);
+    html_add(
+        out,
+        "<details class='values'><summary>Values</summary><div tabindex='0' role='group' aria-label='%s'>"
+        "<table><tr><th>%s",
+        chart->title, chart->x_name);
     for (size_t line = 0; line < count_lines(chart); line++)
         html_add(out, "<th>%s", chart->lines[line].name);
     for (size_t index = 0; index < chart->count; index++) {

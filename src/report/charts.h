@@ -32,7 +32,7 @@ typedef struct plot {
     measure x_kind, y_kind;
     bool is_logarithmic; /* the places, which then start at 1 */
     plot_line lines[PLOT_LINES];
-    bool has_key; /* even for one line */
+    bool has_key;      /* even for one line */
     const bool *marks; /* places to draw a vertical line at, or NULL */
     const char *mark_name;
 } plot;

@@ -83,7 +83,8 @@ static void add_terms(buffer *out, json_object *cluster, size_t most) {
 
 static void add_models(buffer *out, json_object *models) {
     for (size_t index = 0; index < MIN(length_of(models), SHOWN_MODELS); index++) {
-        json_object *each = json_object_array_get_idx(models, index), *name = json_object_object_get(each, "model");
+        json_object *each = json_object_array_get_idx(models, index),
+                    *name = json_object_object_get(each, "model");
         name = name ? name : json_object_object_get(each, "family");
         buffer_printf(out, "%s%s", index ? ", " : "\nModels: ", name ? "" : "unknown");
         add_masked(out, name);
@@ -158,7 +159,8 @@ static bool add_ids(GString *line, json_object *ids, json_object *families, cons
         json_object *id = json_object_array_get_idx(ids, index);
         bool is_part = false;
         for (size_t family = 0; family < length_of(families); family++)
-            is_part = is_part || lists(json_object_object_get(json_object_array_get_idx(families, family), parts), id);
+            is_part = is_part ||
+                      lists(json_object_object_get(json_object_array_get_idx(families, family), parts), id);
         if (!is_part && count++ < SHOWN_IDS)
             g_string_append_printf(line, "%s%.0f", count > 1 ? ", " : "", json_object_get_double(id));
     }
@@ -174,7 +176,8 @@ static void note_change(cluster_story *self, json_object *stage, GString *line) 
 }
 
 static void note_changes(cluster_story *self, json_object *stage) {
-    json_object *splits = json_object_object_get(stage, "split"), *merges = json_object_object_get(stage, "merged");
+    json_object *splits = json_object_object_get(stage, "split"),
+                *merges = json_object_object_get(stage, "merged");
     g_autoptr(GString) line = g_string_new("");
     if (add_ids(line, json_object_object_get(stage, "died"), merges, "from"))
         note_change(self, stage, g_string_append(line, " died"));
@@ -213,7 +216,8 @@ void cluster_story_add(cluster_story *self, json_object *stage, const history *p
         if (own)
             note_size(own, cluster, size, past->count - 1);
     }
-    self->ids += past->whole.stages == 1 ? length_of(clusters) : length_of(json_object_object_get(stage, "born"));
+    self->ids +=
+        past->whole.stages == 1 ? length_of(clusters) : length_of(json_object_object_get(stage, "born"));
     note_changes(self, stage);
 }
 
@@ -257,10 +261,12 @@ static char *colour_of(const drawn *lines, double id) {
 static void add_metric(buffer *out, json_object *stage, const char *thing) {
     figure misfit = figure_short(stage_misfit(stage), MEASURE_NUMBER);
     if (has_metric(stage, "euclidean"))
-        html_add(out, " The metric is <b>Euclidean</b>, and a %s lies %s from its centre, as a root mean square.",
+        html_add(out,
+                 " The metric is <b>Euclidean</b>, and a %s lies %s from its centre, as a root mean square.",
                  thing, misfit.text);
     else if (has_metric(stage, "cosine"))
-        html_add(out, " The metric is <b>cosine</b>, and 1 − cosine between a %s and its centre is %s on average.",
+        html_add(out,
+                 " The metric is <b>cosine</b>, and 1 − cosine between a %s and its centre is %s on average.",
                  thing, misfit.text);
 }
 
@@ -279,7 +285,8 @@ static void add_latest(buffer *out, json_object *stage, const drawn *lines, cons
     html_add(out, "</p><ol class='bars'>\n");
     for (const ranked *each = order; each < order + MIN(count, SHOWN_CLUSTERS); each++) {
         buffer note = {0};
-        describe(&note, json_object_array_get_idx(clusters, each->index), json_object_object_get(stage, "columns"));
+        describe(&note, json_object_array_get_idx(clusters, each->index),
+                 json_object_object_get(stage, "columns"));
         double id = id_at(clusters, each->index);
         g_autofree char *label = g_strdup_printf("Cluster %.0f", id), *colour = colour_of(lines, id);
         chart_add_bar(out, &(bar){.label = label,
@@ -294,7 +301,8 @@ static void add_latest(buffer *out, json_object *stage, const drawn *lines, cons
     html_end_card(out);
 }
 
-static void add_sizes(buffer *out, const cluster_story *self, const drawn *lines, plot drawing, const char *thing) {
+static void add_sizes(buffer *out, const cluster_story *self, const drawn *lines, plot drawing,
+                      const char *thing) {
     g_autofree double *values = g_new(double, PLOT_LINES *HISTORY_SLOTS);
     drawing.title = "Cluster sizes";
     drawing.y_kind = MEASURE_NUMBER;
@@ -303,15 +311,19 @@ static void add_sizes(buffer *out, const cluster_story *self, const drawn *lines
         const double *sizes = lines->tracks[line]->sizes;
         /* A line rises from 0 before its cluster's birth, and falls to 0 after its death. */
         for (size_t slot = 0; slot < drawing.count; slot++) {
-            bool is_near = sizes[slot] || sizes[slot - (slot > 0)] || sizes[slot + (slot + 1 < drawing.count)];
+            bool is_near =
+                sizes[slot] || sizes[slot - (slot > 0)] || sizes[slot + (slot + 1 < drawing.count)];
             values[line * HISTORY_SLOTS + slot] = is_near ? sizes[slot] : NAN;
         }
-        drawing.lines[line] = (plot_line){lines->tracks[line]->name, values + line * HISTORY_SLOTS, NULL, NULL};
+        drawing.lines[line] =
+            (plot_line){lines->tracks[line]->name, values + line * HISTORY_SLOTS, NULL, NULL};
     }
     html_begin_card(out, "sizes", drawing.title, true);
-    html_add(out, "<p>The %ss of each cluster in the window. A cluster keeps its id for as long as it lasts.", thing);
+    html_add(out, "<p>The %ss of each cluster in the window. A cluster keeps its id for as long as it lasts.",
+             thing);
     if (self->ids > lines->count)
-        html_add(out, " These are the %zu largest of %s.", lines->count, figure_count((double)self->ids).text);
+        html_add(out, " These are the %zu largest of %s.", lines->count,
+                 figure_count((double)self->ids).text);
     html_add(out, "</p>");
     chart_add_plot(out, &drawing);
     html_end_card(out);

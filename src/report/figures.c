@@ -14,7 +14,7 @@ display_unit unit_for(double value, measure kind) {
         {MEASURE_SHARE, 0, {0.01, "%"}},       {MEASURE_SECONDS, 172800, {86400, " d"}},
         {MEASURE_SECONDS, 7200, {3600, " h"}}, {MEASURE_SECONDS, 180, {60, " min"}},
         {MEASURE_SECONDS, 1, {1, " s"}},       {MEASURE_SECONDS, 0, {1e-3, " ms"}},
-        {MEASURE_NUMBER, 1e15, {1, ""}}, {MEASURE_NUMBER, 1e12, {1e12, " tn"}},
+        {MEASURE_NUMBER, 1e15, {1, ""}},       {MEASURE_NUMBER, 1e12, {1e12, " tn"}},
         {MEASURE_NUMBER, 1e9, {1e9, " bn"}},   {MEASURE_NUMBER, 1e6, {1e6, " M"}},
         {MEASURE_NUMBER, 1e4, {1e3, " k"}},
     };

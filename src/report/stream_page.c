@@ -63,7 +63,8 @@ static bool is_drawn(const history *past, series values) {
 
 static const char *meaning_of(const stream_chart *chart, json_object *latest) {
     if (chart->lines[0].values == SERIES_MISFIT && has_metric(latest, "euclidean"))
-        return "The Euclidean distance from a row to the centre of its cluster, as a root mean square. Lower is tighter.";
+        return "The Euclidean distance from a row to the centre of its cluster, as a root mean square. Lower "
+               "is tighter.";
     if (chart->lines[0].values == SERIES_MISFIT && has_metric(latest, "cosine"))
         return "1 − cosine between a row and the centre of its cluster, on average. Lower is tighter.";
     return chart->meaning;
@@ -72,7 +73,8 @@ static const char *meaning_of(const stream_chart *chart, json_object *latest) {
 /* `drawing` has the slots' places and marks. */
 static void add_chart(buffer *out, const run_view *run, const stream_chart *chart, plot drawing) {
     const history *past = &run->past;
-    double means[CHART_LINES][HISTORY_SLOTS], lows[CHART_LINES][HISTORY_SLOTS], highs[CHART_LINES][HISTORY_SLOTS];
+    double means[CHART_LINES][HISTORY_SLOTS], lows[CHART_LINES][HISTORY_SLOTS],
+        highs[CHART_LINES][HISTORY_SLOTS];
     drawing.title = chart->title;
     drawing.y_kind = chart->kind;
     for (int line = 0; line < CHART_LINES && chart->lines[line].name; line++) {
@@ -101,8 +103,8 @@ static void add_headlines(buffer *out, const run_view *run) {
                     *left_out = g_strconcat(run->thing, "s skipped", NULL);
     html_add_tile(out, figure_count(values[SERIES_ADDED].sum).text, taken, "in %s stage%s",
                   figure_count(stages).text, plural(stages));
-    html_add_tile(out, figure_count(member_number(run->latest, "window")).text, held,
-                  "%s at its largest", figure_count(values[SERIES_WINDOW].most).text);
+    html_add_tile(out, figure_count(member_number(run->latest, "window")).text, held, "%s at its largest",
+                  figure_count(values[SERIES_WINDOW].most).text);
     html_add_tile(out, figure_short(spread_mean(&values[SERIES_LATENCY]), MEASURE_SECONDS).text,
                   "wait for a result", "on average; %s at worst",
                   figure_short(values[SERIES_LATENCY].most, MEASURE_SECONDS).text);
@@ -144,8 +146,11 @@ static void add_skips(buffer *out, const skips *skipped) {
     html_add(out, "<p>Rows that this run left out, by reason.</p><ol class='bars'>\n");
     double all = (double)skips_total(skipped);
     for (const skip_count *each = skipped->counts; each < skipped->counts + skipped->size; each++)
-        chart_add_bar(out, &(bar){.label = each->reason->text, .colour = "unknown", .value = (double)each->count,
-                                  .longest = all, .whole = all});
+        chart_add_bar(out, &(bar){.label = each->reason->text,
+                                  .colour = "unknown",
+                                  .value = (double)each->count,
+                                  .longest = all,
+                                  .whole = all});
     html_add(out, "</ol>");
     html_end_card(out);
 }

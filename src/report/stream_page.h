@@ -20,7 +20,7 @@ typedef struct run_view {
     history past;
     bulletin news[BULLETINS];
     cluster_story *clusters;
-    skips skipped; /* by this run, if the job tells */
+    skips skipped;       /* by this run, if the job tells */
     json_object *latest; /* stage; NULL before the first */
 } run_view;
 

@@ -35,7 +35,10 @@ def test_sizes_over_time_are_those_of_the_stages(browser, changing):
         shown = {number: int(cell.replace(",", "")) for number, cell in enumerate(row[1:]) if cell.strip("0")}
         assert shown == {each["id"]: each["size"] for each in stage["clusters"]}
     died = next(stage for stage in stages if stage["died"])
-    assert browser.texts("#changes li")[:2] == [f"Stage {died['stage']}: {died['died'][0]} died", "Stage 5: 3 was born"]
+    assert browser.texts("#changes li")[:2] == [
+        f"Stage {died['stage']}: {died['died'][0]} died",
+        "Stage 5: 3 was born",
+    ]
     strokes = "return [...document.querySelectorAll('#sizes polyline')].map(e => getComputedStyle(e).stroke)"
     assert len(set(browser.run(strokes))) == 4
 

@@ -37,7 +37,9 @@ def posts(count, topics, seed=1):
     draw = random.Random(seed)
     return [
         " ".join(
-            f"t{topic}w{int(40 ** draw.random())}" if draw.random() < 0.5 else f"any{int(900 ** draw.random())}"
+            f"t{topic}w{int(40 ** draw.random())}"
+            if draw.random() < 0.5
+            else f"any{int(900 ** draw.random())}"
             for _ in range(10)
         )
         + "\n"
@@ -139,7 +141,9 @@ def test_ids_and_examples_outlast_a_restart(tmp_path, text):
 
 def test_a_model_keeps_the_ids(tmp_path):
     model, flags = tmp_path / "model", ("--window", 500, "--batch", 500)
-    learned = cluster(tmp_path, as_csv(cloud(500) + cloud(500, ELSEWHERE)), *AUTO, *flags, "--save-model", model)
+    learned = cluster(
+        tmp_path, as_csv(cloud(500) + cloud(500, ELSEWHERE)), *AUTO, *flags, "--save-model", model
+    )
     wanted = [id_at(learned.last, place) for place in ELSEWHERE]
     assigned = cluster(tmp_path, as_csv(ELSEWHERE), "--model", model)
     assert assigned.labels == wanted and sorted(wanted) == [3, 4, 5] and not assigned.last["born"]

@@ -13,9 +13,9 @@
 /* Weights grow with the logarithm of a count, so more visits than this would change little. */
 enum { MOST_COUNTED_VISITS = 20, USUAL_PASSES = 300 };
 
-static const char *const foreign_options[] = {"text",       "columns",      "topics", "init",   "labels",
+static const char *const foreign_options[] = {"text",       "columns",      "topics",   "init",   "labels",
                                               "checkpoint", "engine",       "examples", "replay", "follow",
-                                              "kafka",      "kafka-config", "window", "listen"};
+                                              "kafka",      "kafka-config", "window",   "listen"};
 
 static bool check_call(const char *path, const tacit_options *options, tacit_error **error) {
     for (size_t index = 0; index < G_N_ELEMENTS(foreign_options); index++)
@@ -59,7 +59,8 @@ static void write_terms(const visits *seen, itinerary *own, const uint8_t *visit
 }
 
 /* In the order of their texts, so that threads don't change the result. */
-static bool add_points(clustering *job, visits *seen, model_mix *mix, uint64_t *skipped, tacit_error **error) {
+static bool add_points(clustering *job, visits *seen, model_mix *mix, uint64_t *skipped,
+                       tacit_error **error) {
     static const skip_reason no_shared_host = {"no host that another handset visits", false};
     size_t count = seen->handsets.count;
     uint8_t *visitors = find_shared_hosts(seen);
@@ -114,9 +115,11 @@ static bool read_points(clustering *job, const stream_job *call, typed_source *g
     return ok;
 }
 
-static bool run_stage(clustering *job, const tacit_options *options, gint64 started, buffer *line, tacit_error **error) {
+static bool run_stage(clustering *job, const tacit_options *options, gint64 started, buffer *line,
+                      tacit_error **error) {
     const tacit_task *task = clustering_task(job);
-    size_t count = clustering_kmeans(job)->points.count, passes = 0, most = (size_t)option_number(options, "passes");
+    size_t count = clustering_kmeans(job)->points.count, passes = 0,
+           most = (size_t)option_number(options, "passes");
     gint64 began = g_get_monotonic_time();
     if (count && !task->slide(job, &(tacit_slide){.added = count, .unhurried = true}, error))
         return false;
@@ -143,7 +146,8 @@ static bool run_stage(clustering *job, const tacit_options *options, gint64 star
     return true;
 }
 
-static bool prepare(clustering *job, const tacit_options *options, model_mix *mix, tacit_devices **devices, tacit_error **error) {
+static bool prepare(clustering *job, const tacit_options *options, model_mix *mix, tacit_devices **devices,
+                    tacit_error **error) {
     point_space *space = clustering_model(job).space;
     if (space->kind != SPACE_UNKNOWN && space->kind != SPACE_TERMS)
         return fail_misuse(error, "with --hosts, --model takes a model that was saved with --hosts");

@@ -83,13 +83,12 @@ static bool slide(void *state, const tacit_slide *how, tacit_error **error) {
     if (how->added && !write_added(self, how->added, error))
         return false;
     size_t window = window_size(self) + how->added - how->evicted;
-    size_t held = self->kmeans->points.window + how->added,
-           kept = MIN(window, MAX(how->added, KEPT_POINTS));
+    size_t held = self->kmeans->points.window + how->added, kept = MIN(window, MAX(how->added, KEPT_POINTS));
     kept = MIN(kept, held);
     self->elsewhere = window - kept;
     self->passes = 0;
-    bool ok = self->inner->slide(self->local, &(tacit_slide){how->added, held - kept, how->drift, how->unhurried},
-                                 error);
+    bool ok = self->inner->slide(self->local,
+                                 &(tacit_slide){how->added, held - kept, how->drift, how->unhurried}, error);
     self->task.least_points = self->inner->least_points;
     return ok;
 }
@@ -189,7 +188,8 @@ static bool pass(void *state, bool *converged, tacit_error **error) {
 static bool publish(void *state, tacit_writer *write, void *context, tacit_error **error) {
     remote *self = state;
     /* Drift is measured from the centres that this labels by. */
-    return (lloyd_assign(&self->kmeans->state) || (options_check_cancel(self->kmeans->settings.using.job, error) && fail_memory(error))) &&
+    return (lloyd_assign(&self->kmeans->state) ||
+            (options_check_cancel(self->kmeans->settings.using.job, error) && fail_memory(error))) &&
            clustering_publish(self->local, self->total.sizes, self->surveys, write, context, error);
 }
 
@@ -197,8 +197,8 @@ static double misfit(void *state, size_t place) {
     remote *self = state;
     size_t kept = self->kmeans->points.window, window = window_size(self);
     return self->inner->misfit(self->local, place >= window
-                                         ? place - self->elsewhere
-                                         : (size_t)((double)place * (double)kept / (double)window));
+                                                ? place - self->elsewhere
+                                                : (size_t)((double)place * (double)kept / (double)window));
 }
 
 static bool read_block(void *state, const tacit_block *block, size_t *count, tacit_error **error) {

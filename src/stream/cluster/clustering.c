@@ -69,7 +69,9 @@ static void prepare_queue(clustering *self) {
     points->keeps_counts = kind == SPACE_TERMS;
     if (kind == SPACE_COLUMNS || kind == SPACE_TOPICS) {
         points->dimensions = kind == SPACE_COLUMNS ? self->space.dimensions : self->space.subjects.count;
-        points->packs = ruler_suits_bits(self->kmeans.settings.chooses_count ? 2 * MOST_CHOSEN_CLUSTERS : cluster_count(self), points->dimensions);
+        points->packs = ruler_suits_bits(self->kmeans.settings.chooses_count ? 2 * MOST_CHOSEN_CLUSTERS
+                                                                             : cluster_count(self),
+                                         points->dimensions);
     }
 }
 
@@ -104,7 +106,8 @@ const skips *clustering_skips(const clustering *self) {
 static bool check_room(const clustering *self, tacit_error **error) {
     size_t clusters = cluster_count(self), dimensions = self->kmeans.points.dimensions;
     return clusters * dimensions * CENTRE_BYTES <= self->kmeans.settings.memory ||
-           fail(error, "%s: %zu centroids of %zu coordinates don't fit in memory; raise --memory, or lower -k",
+           fail(error,
+                "%s: %zu centroids of %zu coordinates don't fit in memory; raise --memory, or lower -k",
                 self->input_name, clusters, dimensions);
 }
 
@@ -142,8 +145,7 @@ static bool read_block(void *state, const tacit_block *block, size_t *count, tac
 static size_t count_bytes(void *state) {
     const clustering *self = state;
     const point_queue *points = &self->kmeans.points;
-    size_t centre_bytes =
-        (MAX(cluster_count(self), 4) * STAGE_CENTRE_BYTES) * points->dimensions;
+    size_t centre_bytes = (MAX(cluster_count(self), 4) * STAGE_CENTRE_BYTES) * points->dimensions;
     /* Centres that don't shrink with the window must not crowd it out. */
     if (self->space.kind != SPACE_TERMS)
         centre_bytes = MIN(centre_bytes, points->bytes);
@@ -164,7 +166,8 @@ static bool write_labels(clustering *self, size_t count, tacit_error **error) {
         if (found.cluster == NO_LABEL && kmeans->state.means.values &&
             !clusterer_nearest(kmeans, place, &found))
             return fail_memory(error);
-        labels_add(members, found.cluster == NO_LABEL ? -1 : (int64_t)lineage_label(&self->identities, found.cluster));
+        labels_add(members,
+                   found.cluster == NO_LABEL ? -1 : (int64_t)lineage_label(&self->identities, found.cluster));
     }
     return labels_flush(members, error);
 }
@@ -219,7 +222,8 @@ static bool follow_clusters(clustering *self, const uint64_t *sizes, const clust
     cluster_identity *found = g_new(cluster_identity, means->count);
     self->last_window = 0;
     for (size_t cluster = 0; cluster < means->count; cluster++) {
-        found[cluster] = (cluster_identity){0, sizes[cluster], clusters[cluster].cost / (double)MAX(sizes[cluster], 1)};
+        found[cluster] =
+            (cluster_identity){0, sizes[cluster], clusters[cluster].cost / (double)MAX(sizes[cluster], 1)};
         self->last_window += sizes[cluster];
     }
     bool ok = lineage_advance(&self->identities, &self->before, means, found, changes);
@@ -321,7 +325,9 @@ static bool check_options(const tacit_options *options, const char *input, tacit
     bool text = option_given(options, "text");
     if (!option_given(options, "clusters") && !option_given(options, "init") &&
         !option_given(options, "model"))
-        return fail_misuse(error, "give the number of clusters with -k (auto chooses it), or centres with --init or --model");
+        return fail_misuse(
+            error,
+            "give the number of clusters with -k (auto chooses it), or centres with --init or --model");
     if (option_given(options, "init") && option_given(options, "model"))
         return fail_misuse(error, "give --init, to go on learning, or --model, to only assign; not both");
     if (text && option_given(options, "columns"))

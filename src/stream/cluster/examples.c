@@ -62,7 +62,7 @@ const char **examples_choose(const examples *self, const lloyd *state) {
     size_t each = self->wanted + 1;
     g_autofree candidate *best = g_try_new0(candidate, means->count * each);
     g_autofree double *lengths = g_new(double, means->count);
-    const char **chosen = best ? g_try_new0(const char *, means->count * each) : NULL;
+    const char **chosen = best ? g_try_new0(const char *, means->count *each) : NULL;
     for (size_t cluster = 0; cluster < means->count; cluster++)
         lengths[cluster] = squared_length(centre_row(means, cluster), means->dimensions);
     slice rest = examples_kept(self);

@@ -15,7 +15,7 @@ bool examples_add(examples *self, slice text);
 void examples_evict(examples *self, size_t count);
 /* Those of all the queue's points, as they are kept. */
 slice examples_kept(const examples *self);
-/* The texts nearest to each centre, no two with the same terms: for each cluster `wanted` + 1 places, ended by
- * NULL. They are borrowed, and the caller frees the list with g_free. NULL when out of memory. */
+/* The texts nearest to each centre, no two with the same terms: for each cluster `wanted` + 1 places, ended
+ * by NULL. They are borrowed, and the caller frees the list with g_free. NULL when out of memory. */
 const char **examples_choose(const examples *self, const lloyd *state);
 void examples_free(examples *self);

@@ -93,7 +93,8 @@ static bool parse_centres(const loading *self, side_file file, tacit_error **err
            fail(error, "%s: a centre of zeros has no direction; did you mean --metric euclidean?", name);
 }
 
-bool files_load(const tacit_options *options, cluster_model model, dictionary *stop_words, tacit_error **error) {
+bool files_load(const tacit_options *options, cluster_model model, dictionary *stop_words,
+                tacit_error **error) {
     const loading self = {options, model, stop_words};
     return (option_given(options, "stop-words")
                 ? load(&self, "stop-words", parse_stop_words, error)

@@ -1,9 +1,9 @@
 /* Clusters are followed by their centres, not their points, since two windows may have none in common.
  *
- * A cluster lives on as the new one that it is nearest to, if that is mutual and the step is short. It has split
- * when several new clusters are nearest to it, and their common mean is much nearer still than any of them; a
- * cluster that is only born nearby pulls that mean away instead. A merge is the same, backwards in time. The
- * largest part of a split or a merge carries the id on. */
+ * A cluster lives on as the new one that it is nearest to, if that is mutual and the step is short. It has
+ * split when several new clusters are nearest to it, and their common mean is much nearer still than any of
+ * them; a cluster that is only born nearby pulls that mean away instead. A merge is the same, backwards in
+ * time. The largest part of a split or a merge carries the id on. */
 #include "stream/cluster/lineage.h"
 
 #include <inttypes.h>
@@ -11,9 +11,9 @@
 
 #define NOBODY SIZE_MAX
 
-/* Steps, squared. A short one is within half the way to the next cluster and within four radii. Weights of terms
- * change with the window and move every centre, so a direction of many coordinates need only keep a cosine of
- * 0.5. */
+/* Steps, squared. A short one is within half the way to the next cluster and within four radii. Weights of
+ * terms change with the window and move every centre, so a direction of many coordinates need only keep a
+ * cosine of 0.5. */
 static const double SHARE_OF_WAY = 0.25, RADII = 16, TEXT_STEP = 1, TEXT_SPREAD = 0.5;
 enum { MANY_COORDINATES = 32 };
 
@@ -28,7 +28,8 @@ typedef struct side {
 } side;
 
 static double gap(const side *left, size_t one, const side *right, size_t other) {
-    return squared_gap(centre_row(left->means, one), centre_row(right->means, other), left->means->dimensions) +
+    return squared_gap(centre_row(left->means, one), centre_row(right->means, other),
+                       left->means->dimensions) +
            left->lost[one] + right->lost[other];
 }
 
@@ -83,7 +84,8 @@ static bool is_short_step(const side *old, size_t from, const side *new, size_t 
 }
 
 /* From a cluster to the common mean of some on the other side. */
-static double gap_to_mean(const side *wholes, size_t whole, const side *parts, const size_t *some, size_t count) {
+static double gap_to_mean(const side *wholes, size_t whole, const side *parts, const size_t *some,
+                          size_t count) {
     double size = 0, apart = 0, among = 0;
     for (size_t index = 0; index < count; index++) {
         double weight = (double)MAX(parts->clusters[some[index]].size, 1);
@@ -144,12 +146,12 @@ static void relate(const side *old, const side *new) {
     for (size_t each = 0; each < old->means->count; each++)
         find_parts(old, each, new);
     for (size_t each = 0; each < new->means->count; each++)
-        if (new->partner[each] == NOBODY && new->whole[each] == NOBODY)
+        if (new->partner[each] == NOBODY &&new->whole[each] == NOBODY)
             find_parts(new, each, old);
     for (size_t from = 0; from < old->means->count; from++) {
         size_t to = old->nearest[from];
-        if (to != NOBODY && new->nearest[to] == from && old->partner[from] == NOBODY &&
-            new->partner[to] == NOBODY && is_short_step(old, from, new, to)) {
+        if (to != NOBODY && new->nearest[to] == from &&
+            old->partner[from] == NOBODY &&new->partner[to] == NOBODY &&is_short_step(old, from, new, to)) {
             old->partner[from] = to;
             new->partner[to] = from;
         }
@@ -165,8 +167,8 @@ static void add_ids(const side *self, const size_t *relation, size_t other, buff
     buffer_add_char(out, ']');
 }
 
-static void add_families(const side *wholes, const char *whole_name, const side *parts, const char *parts_name,
-                         buffer *out) {
+static void add_families(const side *wholes, const char *whole_name, const side *parts,
+                         const char *parts_name, buffer *out) {
     buffer_add_char(out, '[');
     for (size_t each = 0, listed = 0; each < wholes->means->count; each++) {
         if (wholes->partner[each] == NOBODY || parts->whole[wholes->partner[each]] != each)
@@ -188,7 +190,8 @@ bool lineage_advance(lineage *self, const centres *before, const centres *after,
     if (!have_stayed(&old, &new))
         relate(&old, &new);
     for (size_t each = 0; each < after->count; each++)
-        clusters[each].id = new.partner[each] == NOBODY ? self->next_id++ : old.clusters[new.partner[each]].id;
+        clusters[each].id =
+            new.partner[each] == NOBODY ? self->next_id++ : old.clusters[new.partner[each]].id;
     buffer_add(out, SLICE(",\"born\":"));
     add_ids(&new, new.partner, NOBODY, out);
     buffer_add(out, SLICE(",\"died\":"));

@@ -12,13 +12,13 @@ typedef struct cluster_identity {
 typedef struct lineage {
     cluster_identity *clusters; /* of the last stage, in the order of its centres */
     size_t count;
-    uint64_t next_id; /* no id is given twice */
+    uint64_t next_id;  /* no id is given twice */
     bool names_labels; /* a point's label is its cluster's id, and not its place among the centres */
 } lineage;
 
 /* Moves on to a stage whose centres are `after`, and gives ids to its clusters, which it takes over. `before`
- * are the last stage's centres, in the same coordinates. Appends the members born, died, split and merged, each
- * after a comma. False when out of memory. */
+ * are the last stage's centres, in the same coordinates. Appends the members born, died, split and merged,
+ * each after a comma. False when out of memory. */
 bool lineage_advance(lineage *self, const centres *before, const centres *after, cluster_identity *clusters,
                      buffer *out);
 uint64_t lineage_label(const lineage *self, size_t cluster);

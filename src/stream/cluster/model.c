@@ -51,8 +51,8 @@ static void write_identities(const lineage *identities, buffer *out) {
                   identities->names_labels ? "id" : "place", identities->next_id);
     for (size_t cluster = 0; cluster < identities->count; cluster++) {
         cluster_identity each = identities->clusters[cluster];
-        buffer_printf(out, "%s{\"id\":%" PRIu64 ",\"size\":%" PRIu64 ",\"spread\":", cluster ? "," : "", each.id,
-                      each.size);
+        buffer_printf(out, "%s{\"id\":%" PRIu64 ",\"size\":%" PRIu64 ",\"spread\":", cluster ? "," : "",
+                      each.id, each.size);
         json_add_number(out, each.spread, DOUBLE_DIGITS);
         buffer_add_char(out, '}');
     }
@@ -117,7 +117,8 @@ static char **read_list(json_object *root, const char *name) {
 }
 
 static bool damaged(const char *part, tacit_error **error) {
-    return fail_as(error, TACIT_ERROR_DAMAGED, "the model is damaged at \"%s\"; save it again with --save-model", part);
+    return fail_as(error, TACIT_ERROR_DAMAGED,
+                   "the model is damaged at \"%s\"; save it again with --save-model", part);
 }
 
 static bool read_terms(tfidf *words, json_object *root, tacit_error **error) {
@@ -207,7 +208,8 @@ static bool read_identities(lineage *identities, json_object *root, tacit_error 
         json_object_object_get_ex(item, "spread", &spread);
         each->spread = json_object_get_double(spread);
         ok = read_count(item, "id", &each->id) && each->id < identities->next_id &&
-             g_hash_table_add(seen, &each->id) && read_count(item, "size", &each->size) && isfinite(each->spread);
+             g_hash_table_add(seen, &each->id) && read_count(item, "size", &each->size) &&
+             isfinite(each->spread);
     }
     return ok || damaged("clusters", error);
 }
@@ -217,9 +219,10 @@ static bool read_root(cluster_model self, json_object *root, tacit_error **error
         return fail_as(error, TACIT_ERROR_FOREIGN, "this is not a whole model; --save-model writes one");
     int version = json_object_get_int(member(root, "version", json_type_int));
     if (version < 1 || version > MODEL_VERSION)
-        return fail_as(error, TACIT_ERROR_NEWER,
-                       "this model is of version %d, and this tacit reads up to version %d; use a newer tacit",
-                       version, MODEL_VERSION);
+        return fail_as(
+            error, TACIT_ERROR_NEWER,
+            "this model is of version %d, and this tacit reads up to version %d; use a newer tacit", version,
+            MODEL_VERSION);
     centres_free(self.means);
     self.means->cosine = !strcmp(text_member(root, "metric"), "cosine");
     if (!self.means->cosine && strcmp(text_member(root, "metric"), "euclidean") != 0)

@@ -2,7 +2,10 @@
 #include "base/options.h"
 
 const option_spec cluster_options[] = {
-    {{"clusters", "K|auto", NULL, "The number of clusters, or auto to let the points decide", 'k'}, OPTION_INTEGER, 1, 16384},
+    {{"clusters", "K|auto", NULL, "The number of clusters, or auto to let the points decide", 'k'},
+     OPTION_INTEGER,
+     1,
+     16384},
     {{"metric", "cosine|euclidean", "cosine", "Compare directions, or positions", 0}, OPTION_CHOICE, 0, 0},
     {{"columns", "LIST", NULL, "The coordinates: names, numbers or ranges, as in x,y or 2-91", 0},
      OPTION_TEXT,

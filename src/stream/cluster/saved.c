@@ -1,5 +1,5 @@
-/* A head, the input's last header line, the model without its centroids, the centres, the gaps between labels,
- * the texts of examples, and each point. Sums and labels are found again from those. */
+/* A head, the input's last header line, the model without its centroids, the centres, the gaps between
+ * labels, the texts of examples, and each point. Sums and labels are found again from those. */
 #include "stream/cluster/saved.h"
 
 #include "base/error.h"
@@ -89,7 +89,8 @@ bool saved_write(saved_parts self, tacit_writer *write, void *context, tacit_err
     bool ok = (!model.failed || fail_memory(error)) && put(out, &head, sizeof head) &&
               put(out, self.header->data, head.header_bytes) && put(out, model.data, model.size) &&
               put(out, means->values, head.clusters * head.centre_dimensions * sizeof *means->values) &&
-              put(out, members->gaps, head.gaps * sizeof *members->gaps) && put(out, texts.data, texts.size) && put_points(points, out);
+              put(out, members->gaps, head.gaps * sizeof *members->gaps) &&
+              put(out, texts.data, texts.size) && put_points(points, out);
     buffer_free(&model);
     return ok;
 }
@@ -161,8 +162,10 @@ static bool check_settings(const cluster_settings *settings, const saved_head *h
     if (head->chooses_count == settings->chooses_count && cosine == settings->cosine &&
         (head->chooses_count || head->clusters == settings->clusters))
         return true;
-    g_autofree char *clusters = head->chooses_count ? g_strdup("auto") : g_strdup_printf("%zu", (size_t)head->clusters);
-    return fail_misuse(error, "the checkpoint was saved with -k %s --metric %s; give those, or another checkpoint",
+    g_autofree char *clusters =
+        head->chooses_count ? g_strdup("auto") : g_strdup_printf("%zu", (size_t)head->clusters);
+    return fail_misuse(error,
+                       "the checkpoint was saved with -k %s --metric %s; give those, or another checkpoint",
                        clusters, cosine ? "cosine" : "euclidean");
 }
 

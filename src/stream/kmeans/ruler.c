@@ -71,9 +71,11 @@ static void round_centres(short_centres *to, const centre_lanes *from, size_t co
         for (size_t lane = 0; lane < count; lane++) {
             float moved = from->coordinates[index * from->stride + lane] - to->origin[index];
             if (to->rows)
-                to->rows[lane / lanes * lanes * to->width + (index / lanes * lanes + lane % lanes) * lanes + index % lanes] = -2 * moved;
+                to->rows[lane / lanes * lanes * to->width + (index / lanes * lanes + lane % lanes) * lanes +
+                         index % lanes] = -2 * moved;
             else
-                pairs[lane] |= (int32_t)((uint32_t)(uint16_t)lrintf(moved / to->unit) << index / lanes % 2 * 16);
+                pairs[lane] |=
+                    (int32_t)((uint32_t)(uint16_t)lrintf(moved / to->unit) << index / lanes % 2 * 16);
         }
     }
 }
@@ -82,10 +84,12 @@ static bool shorten_centres(ruler *self, size_t count, const point_queue *points
     size_t lanes = self->loops->lanes, stride = self->lanes.stride, dimensions = self->lanes.dimensions;
     free(self->shortened.origin);
     self->shortened = (short_centres){0};
-    if (!self->loops->estimates || count < 2 || dimensions < FEWEST_ESTIMATED || dimensions > MOST_ESTIMATED ||
-        points->window < ESTIMATED_POINTS_EACH * count || points->blocks[points->block_count - 1]->kind != POINT_DENSE)
+    if (!self->loops->estimates || count < 2 || dimensions < FEWEST_ESTIMATED ||
+        dimensions > MOST_ESTIMATED || points->window < ESTIMATED_POINTS_EACH * count ||
+        points->blocks[points->block_count - 1]->kind != POINT_DENSE)
         return true;
-    size_t width = (dimensions + 2 * lanes - 1) / (2 * lanes) * 2 * lanes, size = 2 * width + stride + width * stride;
+    size_t width = (dimensions + 2 * lanes - 1) / (2 * lanes) * 2 * lanes,
+           size = 2 * width + stride + width * stride;
     float *room = aligned_floats(size);
     if (!room)
         return false;
@@ -145,28 +149,26 @@ typedef struct sweeping {
     const sweep *job;
 } sweeping;
 
-/* By estimates, and exactly for the rows whose two nearest centres those cannot tell apart. So the clusters are
- * those that exact distances give. */
+/* By estimates, and exactly for the rows whose two nearest centres those cannot tell apart. So the clusters
+ * are those that exact distances give. */
 static void label_by_estimates(const ruler *self, const measured *some, int32_t *scratch, float *distances,
                                ranking *found) {
-    float errors[MEASURED_ROWS];
-    self->loops->estimates(&self->shortened, some->stride, some->block, some->rows, some->count, scratch, distances,
-                           errors);
-    self->loops->nearest(distances, some->stride, some->count, found);
+    _Alignas(64) float errors[MEASURED_ROWS] = {0};
+    self->loops->estimates(&self->shortened, some->stride, some->block, some->rows, some->count, scratch,
+                           distances, errors);
+    self->loops->nearest(distances, errors, some->stride, some->count, found);
     uint16_t rows[MEASURED_ROWS + LOOK_AHEAD] = {0}, numbers[MEASURED_ROWS];
     size_t unsure = 0;
-    for (size_t each = 0; each < some->count; each++)
-        found->margin[each] = sqrtf(fabsf(found->second[each] - errors[each])) - sqrtf(found->best[each] + errors[each]);
     for (size_t each = 0; each < some->count; each++) {
         rows[unsure] = some->rows[each];
         numbers[unsure] = (uint16_t)each;
-        unsure += !(found->second[each] - found->best[each] > 2 * errors[each]);
+        unsure += !(found->margin[each] > 0);
     }
     if (!unsure)
         return;
     ranking exact;
     self->loops->distances(&self->lanes, some->block, rows, unsure, distances);
-    self->loops->nearest(distances, some->stride, unsure, &exact);
+    self->loops->nearest(distances, NULL, some->stride, unsure, &exact);
     for (size_t each = 0; each < unsure; each++) {
         found->cluster[numbers[each]] = exact.cluster[each];
         found->margin[numbers[each]] = exact.margin[each];
@@ -196,11 +198,12 @@ static bool sweep_block(void *context, size_t index, unsigned worker, tacit_erro
         measured some = {index,  block,     range.offset, rows + done, MIN(batch, count - done),
                          stride, distances, &nearest};
         if (estimates)
-            label_by_estimates(self->with, &some, (int32_t *)(void *)(distances + batch * stride), distances, &nearest);
+            label_by_estimates(self->with, &some, (int32_t *)(void *)(distances + batch * stride), distances,
+                               &nearest);
         else
             self->with->loops->distances(&self->with->lanes, block, some.rows, some.count, distances);
         if (!estimates && job->needs != NEEDS_DISTANCES)
-            self->with->loops->nearest(distances, stride, some.count, &nearest);
+            self->with->loops->nearest(distances, NULL, stride, some.count, &nearest);
         job->visit(job->context, &some);
     }
     bool had_memory = distances;
@@ -225,7 +228,7 @@ bool ruler_nearest(const ruler *self, const point_queue *points, size_t place, n
         return false;
     self->loops->distances(&self->lanes, block, (uint16_t[1 + LOOK_AHEAD]){(uint16_t)row}, 1, distances);
     ranking ranked;
-    self->loops->nearest(distances, self->lanes.stride, 1, &ranked);
+    self->loops->nearest(distances, NULL, self->lanes.stride, 1, &ranked);
     *found = (nearest_centre){ranked.best[0], ranked.cluster[0]};
     free(distances);
     return true;

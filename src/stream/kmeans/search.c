@@ -53,7 +53,8 @@ static bool draw_sample(trial *self, const lloyd *whole, GRand *random) {
 
 static bool refine(trial *self, double *cost) {
     lloyd *state = &self->sample.state;
-    return lloyd_assign(state) && lloyd_converge(state, self->allowed.steps) && lloyd_survey(state, cost, NULL);
+    return lloyd_assign(state) && lloyd_converge(state, self->allowed.steps) &&
+           lloyd_survey(state, cost, NULL);
 }
 
 static bool keep_if_better(trial *self, bool *better) {

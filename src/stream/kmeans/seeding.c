@@ -150,8 +150,9 @@ static bool keep_centres(lloyd *state, size_t kept, size_t count, float *nearest
     centres grown = {.cosine = state->means.cosine};
     for (size_t place = 0; place < points->window; place++)
         nearest[place] = G_MAXFLOAT;
-    if ((kept && !(ruler_set(&state->distances, &state->means, points) &&
-                   ruler_sweep(&state->distances, points, &(sweep){NULL, note_nearest, nearest, NEEDS_RANKING}))) ||
+    if ((kept &&
+         !(ruler_set(&state->distances, &state->means, points) &&
+           ruler_sweep(&state->distances, points, &(sweep){NULL, note_nearest, nearest, NEEDS_RANKING}))) ||
         !centres_reset(&grown, count, points->dimensions))
         return false;
     if (kept)
@@ -217,9 +218,9 @@ static void pick_least_missed(const lloyd *state, size_t rank, swap *proposal) {
 bool propose_swap(const lloyd *state, size_t rank, GRand *random, swap *proposal) {
     audition trial;
     size_t winner = 0;
-    bool ok =
-        audition_start(&trial, state, MOST_CANDIDATES) &&
-        ruler_sweep(&state->distances, state->points, &(sweep){NULL, note_two_nearest, trial.nearest, NEEDS_RANKING});
+    bool ok = audition_start(&trial, state, MOST_CANDIDATES) &&
+              ruler_sweep(&state->distances, state->points,
+                          &(sweep){NULL, note_two_nearest, trial.nearest, NEEDS_RANKING});
     if (ok) {
         pick_least_missed(state, rank, proposal);
         draw_candidates(&trial, random);

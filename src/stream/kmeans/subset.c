@@ -11,8 +11,9 @@ static point as_sparse(point given, entries room) {
         return given;
     size_t count = 0, width = given.kind == POINT_DENSE ? given.count : 64 * given.count;
     for (size_t index = 0; index < width; index++) {
-        float value = given.kind == POINT_DENSE ? given.values[index]
-                                                : given.scale * (float)(given.bits[index / 64] >> index % 64 & 1);
+        float value = given.kind == POINT_DENSE
+                          ? given.values[index]
+                          : given.scale * (float)(given.bits[index / 64] >> index % 64 & 1);
         if (value != 0) {
             room.indices[count] = (uint32_t)index;
             room.values[count++] = value;

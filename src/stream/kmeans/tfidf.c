@@ -7,7 +7,8 @@ enum { FEW_TERMS = 1024 };
 /* A term in only a few texts can link few of them, so it is not the strongest just for being the rarest. */
 static const double RARE_TEXTS = 4;
 
-/* A window of one topic has that topic's terms in most texts. Without them, its parts would seem unrelated. */
+/* A window of one topic has that topic's terms in most texts. Without them, its parts would seem unrelated.
+ */
 static const double COMMON_RARITY = 1, COMMON_SLOPE = 12;
 
 static float weight_of(const tfidf *self, size_t texts_with_term, size_t texts) {
@@ -87,8 +88,9 @@ static bool find_weights(tfidf *self, const point_queue *points) {
         return false;
     self->new_weight = weight_of(self, 1, points->window);
     for (; self->weighed < self->terms.count; self->weighed++)
-        self->weights[self->weighed] =
-            texts[self->weighed] > 1 ? weight_of(self, texts[self->weighed], points->window) : self->new_weight;
+        self->weights[self->weighed] = texts[self->weighed] > 1
+                                           ? weight_of(self, texts[self->weighed], points->window)
+                                           : self->new_weight;
     return true;
 }
 

@@ -8,8 +8,8 @@ typedef struct tfidf {
     dictionary terms;
     float *weights; /* of the first `weighed` terms */
     size_t weighed;
-    float new_weight; /* of the others */
-    bool frozen;      /* it takes no new terms, and its weights stay */
+    float new_weight;  /* of the others */
+    bool frozen;       /* it takes no new terms, and its weights stay */
     bool keeps_common; /* a term that most texts have still weighs something, unless nearly all have it */
 
     uint32_t *indices;

@@ -210,7 +210,7 @@ static void choose_decimal_mark(layout *shape, const sample *first_rows, const t
 }
 
 static bool bind_columns(point_space *self, layout *shape, slice text, const tacit_options *options,
-                        char **note, tacit_error **error) {
+                         char **note, tacit_error **error) {
     sample first_rows;
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(int));
     const char *listed = option_text(options, "columns");
@@ -251,7 +251,8 @@ bool space_bind(point_space *self, layout *shape, slice first_lines, const tacit
     const char *text = option_text(options, "text");
     /* A whole line is the only column, whatever --text calls it. */
     if (shape->format == &whole_line_format &&
-        (text || (self->kind ? self->kind >= SPACE_TERMS : self->subjects.count || !lines_are_numbers(first_lines))))
+        (text ||
+         (self->kind ? self->kind >= SPACE_TERMS : self->subjects.count || !lines_are_numbers(first_lines))))
         text = "1";
     space_kind kind = text                                ? self->subjects.count ? SPACE_TOPICS : SPACE_TERMS
                       : shape->format == &svmlight_format ? SPACE_SVMLIGHT

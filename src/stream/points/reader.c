@@ -102,7 +102,8 @@ static bool add_row(const parsing *job, reader_part *part, const skip_reason *sk
     if (!RESERVE(part->parsed, part->capacity, part->count + 1))
         return false;
     size_t end = job->reader->space->kind == SPACE_TERMS ? part->terms.size : part->values.count;
-    part->parsed[part->count++] = (parsed_row){skipped, (uint32_t)line, (uint32_t)end, (uint32_t)part->texts.size};
+    part->parsed[part->count++] =
+        (parsed_row){skipped, (uint32_t)line, (uint32_t)end, (uint32_t)part->texts.size};
     return true;
 }
 
@@ -161,7 +162,8 @@ static bool parse_part(void *context, size_t index, unsigned worker, tacit_error
     bool ok = !part->typed.batch                          ? parse_lines(job, part)
               : job->reader->space->kind == SPACE_COLUMNS ? parse_typed_numbers(job, part)
                                                           : parse_typed_texts(job, part);
-    return (ok && !batch->failed && !part->values.failed && !part->terms.failed && !part->texts.failed) || fail_memory(error);
+    return (ok && !batch->failed && !part->values.failed && !part->terms.failed && !part->texts.failed) ||
+           fail_memory(error);
 }
 
 static size_t cut_parts(point_reader *self, const row_block *some) {

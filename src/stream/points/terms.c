@@ -43,7 +43,8 @@ typedef enum { GAP, LETTER, UNSPACED, EMOJI } character_class;
 
 enum { JOINER = 0x200D, FIRST_FLAG_LETTER = 0x1F1E6, LAST_FLAG_LETTER = 0x1F1FF };
 
-/* By their blocks, since GLib has no such property: clocks, weather and dingbats, stars, and the pictographs. */
+/* By their blocks, since GLib has no such property: clocks, weather and dingbats, stars, and the pictographs.
+ */
 static bool is_emoji(gunichar character) {
     return (character >= 0x1F000 && character <= 0x1FAFF) || (character >= 0x2600 && character <= 0x27BF) ||
            (character >= 0x23E9 && character <= 0x23FA) || character == 0x231A || character == 0x231B ||
@@ -74,7 +75,8 @@ static void add_pairs(const splitting *self, slice run) {
         add_term(self, slice_between(first, g_utf8_next_char(second)));
 }
 
-/* A joined sequence or a flag is one term. Skin tones and the choice of a coloured form make no other term. */
+/* A joined sequence or a flag is one term. Skin tones and the choice of a coloured form make no other term.
+ */
 static void add_emoji(const splitting *self, slice run) {
     char term[LONGEST_TERM + 8];
     size_t size = 0;
@@ -88,7 +90,8 @@ static void add_emoji(const splitting *self, slice run) {
             add_term(self, (slice){term, size});
             size = 0;
         }
-        is_open = character == JOINER || (!size && character >= FIRST_FLAG_LETTER && character <= LAST_FLAG_LETTER);
+        is_open =
+            character == JOINER || (!size && character >= FIRST_FLAG_LETTER && character <= LAST_FLAG_LETTER);
         size += size <= LONGEST_TERM ? (size_t)g_unichar_to_utf8(character, term + size) : 0;
     }
     add_term(self, (slice){term, size});

@@ -1,4 +1,5 @@
-/* Text as terms: words in one case and Unicode form, emoji, and pairs of characters in scripts without spaces. */
+/* Text as terms: words in one case and Unicode form, emoji, and pairs of characters in scripts without
+ * spaces. */
 #pragma once
 
 #include "base/dictionary.h"

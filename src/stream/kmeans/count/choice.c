@@ -75,8 +75,7 @@ static GArray *draw_places(const lloyd *state, size_t size, size_t fresh, double
             size_t place = (size_t)(range.offset + (ptrdiff_t)row);
             double chance = (double)((lot += 0x9E3779B97F4A7C15u) >> 11) * 0x1p-53;
             if (chance < (place + fresh >= points->window ? fresh_rate : rate) ||
-                (state->means.values &&
-                 chance * (double)state->total.sizes[block->labels[row]] < least))
+                (state->means.values && chance * (double)state->total.sizes[block->labels[row]] < least))
                 g_array_append_val(places, place);
         }
     }
@@ -101,7 +100,8 @@ static bool cut_into_pieces(subset *sample, const centres *known, size_t pieces,
  * in `found`, or leaves it empty if the known ones should stay. */
 static bool propose(const lloyd *state, review asked, bool is_text, const centres *known, size_t *pieces,
                     centres *found, GRand *random) {
-    g_autoptr(GArray) places = draw_places(state, sample_size(state, asked, *pieces), asked.fresh, is_text ? LEAST_TEXTS : LEAST_POINTS, random);
+    g_autoptr(GArray) places = draw_places(state, sample_size(state, asked, *pieces), asked.fresh,
+                                           is_text ? LEAST_TEXTS : LEAST_POINTS, random);
     subset sample;
     bool ok = (is_text ? vocabularies_sample : valleys_sample)(&sample, state, (size_t *)(void *)places->data,
                                                                places->len);
@@ -123,10 +123,13 @@ static bool propose_in_rounds(const lloyd *state, review asked, centres *found, 
     bool is_text = is_like_text(state->points);
     for (int round = 1;; round++) {
         const centres *known = found->values ? found : &state->means;
-        /* Topics that too few pieces miss show a little more at each review, but a grid of blobs can look even. */
+        /* Topics that too few pieces miss show a little more at each review, but a grid of blobs can look
+         * even. */
         bool is_wide = round > 1 || (is_text ? asked.limits.thorough || !known->count : asked.is_broad);
-        size_t widest = is_text ? MIN(BROAD_TEXT_PIECES, SPARE_PIECES + state->points->window / 50) : BROAD_PIECES;
-        size_t pieces = is_wide ? MAX(3 * known->count + SPARE_PIECES, widest) : 2 * known->count + SPARE_PIECES;
+        size_t widest =
+            is_text ? MIN(BROAD_TEXT_PIECES, SPARE_PIECES + state->points->window / 50) : BROAD_PIECES;
+        size_t pieces =
+            is_wide ? MAX(3 * known->count + SPARE_PIECES, widest) : 2 * known->count + SPARE_PIECES;
         centres better = {0};
         bool ok = propose(state, asked, is_text, known, &pieces, &better, random);
         if (!ok || !better.values || (!is_text && better.count <= found->count)) {
@@ -150,9 +153,11 @@ typedef struct fit {
 static fit measure_fit(const lloyd *state, const double *lengths, size_t begin, size_t end) {
     fit found = {.count = (double)MIN(end - begin, COMPARED_POINTS)};
     for (size_t index = 0, row; index < (size_t)found.count; index++) {
-        const point_block *block = points_find(state->points, begin + index * (end - begin) / (size_t)found.count, &row);
+        const point_block *block =
+            points_find(state->points, begin + index * (end - begin) / (size_t)found.count, &row);
         size_t cluster = block->labels[row];
-        double distance = squared_distance(block_point(block, row), centre_row(&state->means, cluster), lengths[cluster]);
+        double distance =
+            squared_distance(block_point(block, row), centre_row(&state->means, cluster), lengths[cluster]);
         found.mean += distance / found.count;
         found.variance += distance * distance / found.count;
     }
@@ -167,7 +172,7 @@ bool fresh_points_differ(const lloyd *state, size_t fresh) {
         lengths[cluster] = squared_length(centre_row(&state->means, cluster), state->means.dimensions);
     fit old = measure_fit(state, lengths, 0, window - fresh),
         new = measure_fit(state, lengths, window - MIN(fresh, 4 * COMPARED_POINTS), window);
-    return !(new.mean - old.mean <= WORSE_FIT * sqrt(old.variance * (1 / old.count + 1 / new.count)));
+    return !(new.mean - old.mean <= WORSE_FIT *sqrt(old.variance * (1 / old.count + 1 / new.count)));
 }
 
 bool label_without_empty(lloyd *state) {
@@ -177,8 +182,7 @@ bool label_without_empty(lloyd *state) {
 
 bool choose_centres(lloyd *state, review asked, GRand *random) {
     centres *means = &state->means, found = {0};
-    bool ok =
-        propose_in_rounds(state, asked, &found, random);
+    bool ok = propose_in_rounds(state, asked, &found, random);
     if (!ok || !found.values) {
         centres_free(&found);
         return ok;

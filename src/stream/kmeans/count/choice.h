@@ -13,8 +13,10 @@ typedef struct review {
 
 /* Labels the points afresh, and drops the centres that get none. False when out of memory or cancelled. */
 bool label_without_empty(lloyd *state);
-/* Whether the newest of the `fresh` points fit the centres worse than the older ones do. `state` is labelled. */
+/* Whether the newest of the `fresh` points fit the centres worse than the older ones do. `state` is labelled.
+ */
 bool fresh_points_differ(const lloyd *state, size_t fresh);
-/* `state` has no centres, or is labelled. Leaves it labelled, with no empty cluster. Centres that it already has stay unless others are clearly
- * better. The window is not empty. False when out of memory or cancelled. */
+/* `state` has no centres, or is labelled. Leaves it labelled, with no empty cluster. Centres that it already
+ * has stay unless others are clearly better. The window is not empty. False when out of memory or cancelled.
+ */
 bool choose_centres(lloyd *state, review asked, GRand *random);

@@ -1,8 +1,8 @@
 /* Two groups are clusters of their own when their points, seen along the line through both means, are far
  * apart for their spread, or thin out between them. The halves of one cloud, of any shape, do neither.
- * Neighbours are tested nearest first, and joined while they plainly belong together. Then the doubtful pairs are joined. But
- * a wrong join makes a wide group that goes on to swallow its neighbours, so where there are many groups, none
- * is joined across a distance that is large for the usual group.
+ * Neighbours are tested nearest first, and joined while they plainly belong together. Then the doubtful pairs
+ * are joined. But a wrong join makes a wide group that goes on to swallow its neighbours, so where there are
+ * many groups, none is joined across a distance that is large for the usual group.
  *
  * Each point is placed as if it had not helped to make its own mean. Otherwise, with more coordinates than
  * points, any two groups would look apart. */
@@ -157,7 +157,8 @@ static pairing pair_up(const joining *self, size_t left, size_t right) {
     size_t first = self->groups[left].size, second = self->groups[right].size;
     spread lower = project(self, left, right, 1, self->places),
            upper = project(self, right, left, -1, self->places + first);
-    /* A lone point has no mean without it, and is taken to be as far from it as two of the others are apart. */
+    /* A lone point has no mean without it, and is taken to be as far from it as two of the others are apart.
+     */
     return (pairing){lower.mean + (first == 1 ? 2 * upper.own_distance : 0),
                      upper.mean - (second == 1 ? 2 * lower.own_distance : 0),
                      sqrt(MAX(lower.variance, upper.variance)), first + second};

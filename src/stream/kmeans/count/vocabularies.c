@@ -24,7 +24,8 @@ static const double ONE_GROUP = 1.2;
  * care. */
 static const double WORTH_ADOPTING = 1.02, NEAR_THE_BEST = 0.98;
 
-/* A few of its terms, by lot. Copies often differ by a word, such as who passed them on, and then mostly agree. */
+/* A few of its terms, by lot. Copies often differ by a word, such as who passed them on, and then mostly
+ * agree. */
 static uint64_t signature_of(point text) {
     uint64_t signature = 0;
     for (uint64_t drawn = 0, last = 0; drawn < MIN(text.count, SIGNATURE_TERMS); drawn++) {
@@ -38,8 +39,8 @@ static uint64_t signature_of(point text) {
     return signature;
 }
 
-/* A forwarded text would be a topic of its own, with a perfect vocabulary. But where nearly all texts are copies,
- * the copies are the data. */
+/* A forwarded text would be a topic of its own, with a perfect vocabulary. But where nearly all texts are
+ * copies, the copies are the data. */
 static size_t thin_copies(const point_queue *points, const size_t *places, size_t *kept) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autofree size_t *earlier = g_new(size_t, points->count);

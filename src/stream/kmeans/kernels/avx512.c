@@ -36,5 +36,6 @@ TARGET static inline vector add_across(vector sums[LANES]) {
 
 #include "stream/kmeans/kernels/estimates.h"
 
-const kernels avx512_kernels = {LANES, find_distances, estimate_distances, find_nearest, spend_margins, add_dense, add_binary};
+const kernels avx512_kernels = {LANES,         find_distances, estimate_distances, find_nearest,
+                                spend_margins, add_dense,      add_binary};
 #endif

@@ -1,9 +1,9 @@
-/* Dense distances from dot products, which take less arithmetic than exact differences. Points and centres are
- * first moved to the centres' mean, so no digits are lost far from the origin. Many centres are held one in each
- * lane, in 16 bits. A few would leave lanes idle, so there the lanes hold coordinates.
+/* Dense distances from dot products, which take less arithmetic than exact differences. Points and centres
+ * are first moved to the centres' mean, so no digits are lost far from the origin. Many centres are held one
+ * in each lane, in 16 bits. A few would leave lanes idle, so there the lanes hold coordinates.
  *
- * The file that includes this has defined what template.h needs; multiply_pairs(a, b), in each lane the sum of
- * the products of the two halves; and add_across(sums), in lane i the total of sums[i]. */
+ * The file that includes this has defined what template.h needs; multiply_pairs(a, b), in each lane the sum
+ * of the products of the two halves; and add_across(sums), in lane i the total of sums[i]. */
 #pragma once
 
 #include "stream/kmeans/kernels/template.h"
@@ -58,19 +58,21 @@ INLINE void estimate_tile(const short_centres *to, size_t stride, const short_ro
         for (size_t each = 0; each < ESTIMATED_ROWS; each++)
 #pragma GCC unroll 2
             for (size_t group = 0; group < groups; group++)
-                dots[each][group] += (pair_lanes)multiply_pairs(
-                    ((const pair_lanes *)centres)[group], (uint32_t)from->pairs[each * half + pair] + (pair_lanes){0});
+                dots[each][group] +=
+                    (pair_lanes)multiply_pairs(((const pair_lanes *)centres)[group],
+                                               (uint32_t)from->pairs[each * half + pair] + (pair_lanes){0});
 #pragma GCC unroll 8
     for (size_t each = 0; each < ESTIMATED_ROWS; each++)
 #pragma GCC unroll 2
         for (size_t group = 0; group < groups; group++)
-            ((vector *)(distances + each * stride + lane))[group] =
-                multiply_add(__builtin_convertvector((lane_mask)dots[each][group], vector), spread(from->factors[each]),
-                             vectors(to->lengths + lane)[group] + spread(from->squares[each]));
+            ((vector *)(distances + each * stride + lane))[group] = multiply_add(
+                __builtin_convertvector((lane_mask)dots[each][group], vector), spread(from->factors[each]),
+                vectors(to->lengths + lane)[group] + spread(from->squares[each]));
 }
 
 /* The distances from one point to `count` centres, less those centres' own squared lengths. */
-INLINE vector estimate_across(const short_centres *to, const float *centres, const float *values, size_t count) {
+INLINE vector estimate_across(const short_centres *to, const float *centres, const float *values,
+                              size_t count) {
     vector sums[LANES] = {{0}}, squares = spread(0);
     for (size_t index = 0; index < to->width; index += LANES, centres += LANES * LANES) {
         vector moved = centred(to, values, index);
@@ -85,11 +87,12 @@ INLINE vector estimate_across(const short_centres *to, const float *centres, con
     return add_across(sums);
 }
 
-INLINE void estimate_strip(const short_centres *to, size_t stride, const point_block *block, const uint16_t *rows,
-                           size_t count, size_t lane, float *distances, size_t centres) {
+INLINE void estimate_strip(const short_centres *to, size_t stride, const point_block *block,
+                           const uint16_t *rows, size_t count, size_t lane, float *distances,
+                           size_t centres) {
     const size_t width = block->width;
     for (size_t each = 0; each < count; each++) {
-        const float *ahead = block->values + rows[each + DENSE_LOOK_AHEAD / 2] * width;
+        const float *ahead = block->values + rows[each + DENSE_LOOK_AHEAD] * width;
         for (size_t index = 0; !lane && index < width + 15; index += 16)
             __builtin_prefetch(ahead + index);
         *(vector *)(distances + each * stride + lane) =
@@ -125,7 +128,8 @@ TARGET static void estimate_distances(const short_centres *centres, size_t strid
     const short_centres to = *centres;
     const float *values = block->values;
     const size_t width = block->width;
-    /* Rounding moves each of two vectors by half a unit in every coordinate at most; the rest covers floats. */
+    /* Rounding moves each of two vectors by half a unit in every coordinate at most; the rest covers floats.
+     */
     const float by_rounding = 2.1f * sqrtf((float)width) / SHORT_LENGTH * to.longest,
                 by_floats = 1.2e-7f * (float)(width + 16);
     for (size_t done = 0; done < count; done += ESTIMATED_ROWS, distances += ESTIMATED_ROWS * stride) {
@@ -135,7 +139,8 @@ TARGET static void estimate_distances(const short_centres *centres, size_t strid
                                              values + rows[done + each + DENSE_LOOK_AHEAD] * width);
         for (size_t each = 0; each < ESTIMATED_ROWS; each++) {
             float square = from.squares[each], length = sqrtf(square + 1e-30f);
-            shorten_row(&to, values + rows[done + each] * width, SHORT_LENGTH / length, scratch + each * to.width / 2);
+            shorten_row(&to, values + rows[done + each] * width, SHORT_LENGTH / length,
+                        scratch + each * to.width / 2);
             from.factors[each] = -2.0f / SHORT_LENGTH * length * to.unit;
             errors[done + each] = by_rounding * length + by_floats * (square + to.longest * to.longest);
         }

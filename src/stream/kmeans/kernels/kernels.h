@@ -40,8 +40,8 @@ typedef struct ranking {
 typedef void distance_kernel(const centre_lanes *to, const point_block *block, const uint16_t *rows,
                              size_t count, float *distances);
 
-/* Centres for estimates: moved to `origin`, scaled, and rounded to 16 bits. Coordinates i and i + lanes of each
- * 2 * lanes make a pair. */
+/* Centres for estimates: moved to `origin`, scaled, and rounded to 16 bits. Coordinates i and i + lanes of
+ * each 2 * lanes make a pair. */
 typedef struct short_centres {
     size_t width;           /* the dimensions, up to a whole 2 * lanes */
     float *origin;          /* the centres' mean */
@@ -49,8 +49,8 @@ typedef struct short_centres {
     int32_t *pairs;         /* width / 2 rows of `stride` */
     float *rows;            /* in their place for FEW_GROUPS: -2 times each centre, not rounded; or NULL */
     size_t count;
-    float *lengths;         /* squared, from the origin; infinite in the spare lanes */
-    float longest, unit;    /* not squared; and what 1 stands for */
+    float *lengths;      /* squared, from the origin; infinite in the spare lanes */
+    float longest, unit; /* not squared; and what 1 stands for */
 } short_centres;
 
 /* The length to which vectors are scaled, so that no coordinate and no dot product overflows. */
@@ -58,16 +58,18 @@ enum { SHORT_LENGTH = 32000, ESTIMATED_ROWS = 5 };
 /* Up to this many vectors of centres, rounding a point would cost more than it saves. */
 enum { FEW_GROUPS = 2 };
 
-/* As a distance_kernel for dense points, but each row's distances are only within its entry of `errors`. It may
- * do up to a whole ESTIMATED_ROWS, and `scratch` has room for the pairs of so many. */
+/* As a distance_kernel for dense points, but each row's distances are only within its entry of `errors`. It
+ * may do up to a whole ESTIMATED_ROWS, and `scratch` has room for the pairs of so many. */
 typedef void estimate_kernel(const short_centres *to, size_t stride, const point_block *block,
-                             const uint16_t *rows, size_t count, int32_t *scratch, float *distances, float *errors);
+                             const uint16_t *rows, size_t count, int32_t *scratch, float *distances,
+                             float *errors);
 
 typedef struct kernels {
     size_t lanes;
     distance_kernel *distances;
     estimate_kernel *estimates; /* NULL where they would be no faster */
-    void (*nearest)(const float *distances, size_t stride, size_t count, ranking *found);
+    /* Margins allow for the rows' `errors`, which are aligned, or NULL. */
+    void (*nearest)(const float *distances, const float *errors, size_t stride, size_t count, ranking *found);
     /* Takes from each row's margin what its cluster has `used`, and lists the rows that have none left. */
     size_t (*spend_margins)(point_block *block, row_range range, const float *used, uint16_t *rows);
     void (*add_dense)(const float *values, size_t count, double weight, double *sums);

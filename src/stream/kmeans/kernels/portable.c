@@ -49,4 +49,5 @@ static inline vector odds(vector left, vector right) {
 
 #include "stream/kmeans/kernels/template.h"
 
-const kernels portable_kernels = {LANES, find_distances, NULL, find_nearest, spend_margins, add_dense, add_binary};
+const kernels portable_kernels = {LANES,         find_distances, NULL,      find_nearest,
+                                  spend_margins, add_dense,      add_binary};

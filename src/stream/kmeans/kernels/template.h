@@ -35,7 +35,8 @@ INLINE void dense_tile(const centre_lanes *to, const point_block *block, const u
     /* Later rows are fetched a cache line at a time, so that waiting overlaps the arithmetic. */
     for (size_t line = 0; line < width; line += 16) {
         for (size_t each = 0; !lane && each < points; each++)
-            __builtin_prefetch(block->values + rows[each + DENSE_LOOK_AHEAD] * width + MIN(line + 15, width - 1));
+            __builtin_prefetch(block->values + rows[each + DENSE_LOOK_AHEAD] * width +
+                               MIN(line + 15, width - 1));
         for (size_t index = line, end = MIN(line + 16, width); index < end; index++, coordinates += stride)
 #pragma GCC unroll 8
             for (size_t each = 0; each < points; each++)
@@ -200,7 +201,8 @@ INLINE contest play_round(contest left, contest right) {
 }
 
 /* LANES points at a time play a knockout, which ends with one point in each lane. */
-TARGET static void find_nearest(const float *distances, size_t stride, size_t count, ranking *found) {
+TARGET static void find_nearest(const float *distances, const float *errors, size_t stride, size_t count,
+                                ranking *found) {
     /* Covers the rounding of single-precision distances. */
     const float caution = 1e-5f;
     vector numbers;
@@ -221,8 +223,9 @@ TARGET static void find_nearest(const float *distances, size_t stride, size_t co
         vector best = higher(rounds[0].best, spread(0)), second = higher(rounds[0].second, spread(0));
         *(vector *)(found->best + start) = best;
         *(vector *)(found->second + start) = second;
-        *(vector *)(found->margin + start) =
-            root(second) * spread(1 - caution) - root(best) * spread(1 + caution);
+        vector error = errors ? *vectors(errors + start) : spread(0);
+        *(vector *)(found->margin + start) = root(higher(second - error, spread(0))) * spread(1 - caution) -
+                                             root(best + error) * spread(1 + caution);
         lane_mask clusters = __builtin_convertvector(rounds[0].cluster, lane_mask);
         memcpy(found->cluster + start, &clusters, sizeof clusters);
     }
