@@ -133,7 +133,7 @@ def has_own(clusters: int | None, event: str, truth: list[str], labels: Sequence
 
 
 def score(replay: Replay, run: Run) -> tuple[float, float, float]:
-    """The mean NMI of the windows with several events, and the tweets until a new event has one cluster, or any."""
+    """The mean NMI of windows with several events; the tweets until a new event has one cluster, and any."""
     truths = [[replay.events[row] for row in replay.judged(end)] for end in replay.ends]
     stages = list(zip(replay.ends, truths, run.windows, strict=True))
     scores = [nmi(truth, list(map(str, labels))) for _, truth, labels in stages if len(set(truth)) > 1]
@@ -152,8 +152,8 @@ def compare(replay: Replay, peers: Iterable[tuple[str, Run]]) -> bool:
     def show(name: str, run: Run) -> tuple[float, float]:
         quality, wait, any_wait = score(replay, run)
         print(
-            f"{name}: NMI {quality:.2f}; {run.rows_a_second:,.0f} rows a second; a new event has its own cluster"
-            f" after {wait:,.0f} tweets, and any number of its own after {any_wait:,.0f}",
+            f"{name}: NMI {quality:.2f}; {run.rows_a_second:,.0f} rows a second; a new event has its own"
+            f" cluster after {wait:,.0f} tweets, and any number of its own after {any_wait:,.0f}",
             flush=True,
         )
         return quality, wait
