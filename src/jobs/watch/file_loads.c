@@ -24,7 +24,7 @@ typedef struct file_load {
     uint64_t lines;         /* that the feed has given */
     uint64_t reread_lines;
     bool has_split_line; /* a line came in two parts, which read as other rows than it does whole */
-    bool is_whole; /* `waiting` comes from reading it again */
+    bool is_whole;       /* `waiting` comes from reading it again */
     load_fate told;
     bool told_of_overlap;
     gint64 began;
@@ -243,7 +243,8 @@ static bool prepare(file_loads *self, file_load *each, tacit_error **error) {
     start_fate fate;
     if (!find_start(self, stored->size ? stored : fingerprinter_result(each->content), &fate, error))
         return false;
-    bool is_unsure = !each->file.was_version_1 && (each->has_split_line || (stored->size && fate == START_ABSENT && !stored->mark_bytes));
+    bool is_unsure = !each->file.was_version_1 &&
+                     (each->has_split_line || (stored->size && fate == START_ABSENT && !stored->mark_bytes));
     return (fate != START_IN_LONGER && !is_unsure) || reread_whole(self, each, error);
 }
 
