@@ -157,3 +157,11 @@ def test_learning_from_the_output_gives_the_same_models(key, method):
     assert [(tac, row["model"], row["records"]) for tac, row in before.items()] == [
         (tac, row["model"], row["records"]) for tac, row in after.items()
     ]
+
+
+def test_a_column_of_spaced_phone_numbers_is_personal(key, tmp_path):
+    rows = [(imei("35123401", number), f"07700 9000{number:02}", "A/1") for number in range(40)]
+    log = log_text(rows, ("imei", "msisdn", "user_agent"))
+    assert "07700" not in tacit("scrub", "-", "--key-file", key, "--keep", "msisdn", stdin=log).out
+    refused = tacit("learn", "-", "--key", "msisdn", "--db", tmp_path / "d.db", stdin=log, status=1)
+    assert "07700" not in refused.err

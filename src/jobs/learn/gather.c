@@ -25,8 +25,10 @@ evidence *evidence_for(const tacit_options *options) {
 
 gather *gather_new_sharing(const tacit_options *options, unsigned shares) {
     size_t memory = memory_share(options) / shares;
-    /* The calls of hosts come on top of the total. */
-    memory = option_given(options, "hosts") ? memory / 3 * 2 : memory;
+    /* The calls of hosts come on top of the total, and so do the caches of two more spills. */
+    const size_t for_spills = 7 << 20;
+    if (option_given(options, "hosts"))
+        memory = MAX(memory / 4 + for_spills, memory / 3 * 2) - for_spills;
     gather *self = g_new(gather, 1);
     *self = (gather){PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
                      memory,
