@@ -193,8 +193,6 @@ static size_t date_groups(const digit_groups *found) {
 /* After a product's name, four small numbers are its version, unless they could be a subscriber's address. */
 static bool is_ipv4(span text, const digit_groups *found) {
     const span *runs = found->runs;
-    if (found->count < 4)
-        return false;
     char joint = *runs[0].end, before = peek(text, runs[0].begin, -1);
     unsigned octets[4];
     for (size_t index = 0; index < 4; index++)
@@ -351,7 +349,7 @@ static bool match_number(span text, span *id, setting where) {
     read_groups(text, *id, &found);
     if (found.digits < 7 && found.count < 4)
         return false;
-    if (is_ipv4(text, &found)) {
+    if (found.count >= 4 && is_ipv4(text, &found)) {
         id->end = found.runs[3].end;
         return where != IN_MESSAGE;
     }

@@ -51,7 +51,7 @@ static size_t count_bits(const uint16_t *bitmap) {
 
 /* Makes an array hold these ascending codes, which include its own, in their stead. */
 static bool replace_array(handset_set *self, const handset_code *codes, size_t count) {
-    if (capacity_for(count) != capacity_for(self->size)) {
+    if (count > HANDSETS_IN_PLACE && capacity_for(count) != capacity_for(self->size)) {
         uint16_t *words = malloc(capacity_for(count) * sizeof *words);
         if (!words)
             return false;

@@ -224,10 +224,10 @@ static bool take_spilled(void *context, const spill_row *row, tacit_error **erro
     evidence_kind kind = (unsigned char)row->minor.data[0];
     slice text = slice_from(row->minor, 1);
     held *last = self->held_count ? &self->held[self->held_count - 1] : NULL;
-    bool same_device = last && slice_equal(keys->texts[last->counts.device], row->major);
+    bool same_device = self->held_count && slice_equal(keys->texts[last->counts.device], row->major);
     if (!same_device || kind != self->held_kind || !slice_equal(last->text, text)) {
         uint32_t device_id = same_device ? last->counts.device : dictionary_find(keys, row->major);
-        if (last && !make_room(self, device_id, kind, error))
+        if (self->held_count && !make_room(self, device_id, kind, error))
             return false;
         char *copy =
             RESERVE(self->held, self->held_capacity, self->held_count + 1) ? malloc(text.size + 1) : NULL;

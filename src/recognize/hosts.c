@@ -247,8 +247,8 @@ static bool fold_calls(folding *self, evidence *calls, tacit_error **error) {
     if (ok)
         memset(self->total_ids, 0xFF, names * sizeof *self->total_ids);
     ok = ok && evidence_read_unordered(calls, fold_page, self, error) && write_device(self, error);
-    for (; self->touched_count; self->touched_count--)
-        handset_set_free(&self->counts[self->touched[self->touched_count - 1]].handsets);
+    for (size_t id = 0; !ok && self->counts && id < names; id++)
+        handset_set_free(&self->counts[id].handsets);
     free(self->counts);
     free(self->touched);
     free(self->total_ids);

@@ -184,7 +184,7 @@ static bool enqueue(tally *self, worker_state *worker, evidence_kind kind, const
         return false;
     const size_t size = self->queue_size;
     packed_row *rows = own->rows;
-    int64_t *times = own->times;
+    int64_t *times = records ? own->times : NULL;
     uint8_t shards[BATCH_ROWS];
     for (size_t row = 0; row < count; row++)
         shards[row] = (uint8_t)shard_of(packed[row]);
