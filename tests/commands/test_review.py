@@ -66,7 +66,9 @@ def test_an_untouched_row_is_no_answer_even_after_a_later_load(db):
 
 
 def test_an_inferred_router_can_be_confirmed_or_refuted_without_the_other_columns(db):
-    guests = [(imei(MIXED, serial), "Mozilla/5.0 (Windows NT 10.0; Win64; x64) Chrome/120") for serial in range(21)]
+    guests = [
+        (imei(MIXED, serial), "Mozilla/5.0 (Windows NT 10.0; Win64; x64) Chrome/120") for serial in range(21)
+    ]
     learn(db, guests)
     assert (review(db)[0]["type"], review(db)[0]["inferred_type"]) == ("", "router")
     rows = [{name: row[name] for name in ("tac", "model", "brand", "name", "type")} for row in review(db)]
