@@ -71,7 +71,7 @@ class Trial:
             block = bytearray(256 << 10)
             with self.log.open("rb", buffering=0) as log, output.open("wb", buffering=0) as out:
                 while out.tell() < size:
-                    if not out.write(memoryview(block)[: min(log.readinto(block), size - out.tell())]):
+                    if not out.write(memoryview(block)[: min(log.readinto(block) or 0, size - out.tell())]):
                         log.seek(0)
 
         jobs = {

@@ -67,4 +67,3 @@ void devices_add_cells(const tacit_devices *self, size_t row, const GArray *colu
 
 /* A row's first cells, which are those of the answer's columns. */
 const char **devices_row(const tacit_devices *self, size_t row);
-enum { CELL_MODEL = COLUMN_MODEL, CELL_BRAND, CELL_FAMILY };

@@ -22,11 +22,8 @@ bool conclusions_merge_manual(repository *self, repository *other, tacit_error *
  * again extends the same update, unless another has come in between. */
 bool conclusions_record(repository *self, const char *cause, int64_t *update_id, tacit_error **error);
 
-typedef device_record stored_answer;
-
 /* The record's strings last for the call. */
 typedef bool record_visitor(void *context, const device_record *record, tacit_error **error);
-typedef record_visitor stored_answer_visitor;
 /* Visits the answers in the order of their keys, or only the one for `key` if that is not empty. */
 bool conclusions_read(repository *self, slice key, record_visitor *visit, void *context, tacit_error **error);
 

@@ -202,7 +202,8 @@ def test_every_column_shows_and_sorts_on_a_narrow_screen(browser, page, width):
         return [...document.querySelectorAll('#browser tr')].filter((row) => {
             const boxes = [...row.children].map(inked).filter((box) => box.width);
             return boxes.some((one, place) => boxes.slice(0, place).some((other) =>
-                one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom));
+                one.left < other.right && other.left < one.right &&
+                one.top < other.bottom && other.top < one.bottom));
         }).map((row) => row.innerText)"""
     )
     assert overlaps == [] and browser.run("return document.documentElement.scrollWidth") == width

@@ -52,7 +52,7 @@ def test_manual_comes_before_catalogued_and_that_before_inferred(db):
     assert record(db, "86000001", "name", "type") == ("Galaxy Z91 Ultra", "phone")
     import_list(
         db,
-        f"{GSMA}86000001|Galaxy Tab Z|SM-Z910B|Samsung Korea|Tablet|Y\n{SILENT}|Hub 5|H5|Qorex Ltd|Router|Y\n",
+        f"{GSMA}86000001|Galaxy Tab Z|SM-Z910B|Samsung Co|Tablet|Y\n{SILENT}|Hub 5|H5|Qorex Ltd|Router|Y\n",
     )
     assert record(db, "86000001", "name", "type", "brand") == ("Galaxy Tab Z", "tablet", "Samsung")
     assert record(db, SILENT, "model", "name", "type", "brand") == ("", "Hub 5", "router", "Qorex")

@@ -82,14 +82,17 @@ const folded = (text) => text.toLowerCase().replace(/[\s_,()-]/g, "");
 
 function searchRows(query, among) {
   const key = tacOf(query) ?? (isRemoved(query) ? query : null);
-  if (key) return [rows.find((row) => row.key === key) ?? unseenRow(key)];
+  const seen = key && rows.find((row) => row.key === key);
+  if (seen) return [seen];
   const words = query.split(/\s+/).map(folded).filter(Boolean);
-  return among.filter((row) =>
+  const hits = among.filter((row) =>
     words.every((word) => {
       row.text ??= folded([row.key, row.model, row.name, row.brand, row.family].join("|"));
       return row.text.includes(word);
     }),
   );
+  // Some models are long numbers.
+  return key && !hits.length ? [unseenRow(key)] : hits;
 }
 
 function filterOf(view) {
