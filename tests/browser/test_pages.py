@@ -70,7 +70,7 @@ def test_a_row_opens_its_evidence_from_the_keyboard(browser, small):
     browser.find(".row button").send_keys(Keys.ENTER)
     assert "80 of 80 records contain its name" in browser.find(".evidence").text
     assert browser.texts(".evidence mark") == ["QX-200"]
-    browser.find(".row").click()
+    browser.find(".row .records").click()
     assert browser.texts(".evidence") == []
 
 
@@ -104,8 +104,10 @@ def test_nothing_sticks_out_of_a_phone_s_screen(browser, small, marked, stream):
     for page in (small, marked, stream):
         browser.open(page, width=PHONE)
         browser.run("document.querySelector('.row')?.click()")
+        # A plot's values scroll in their box, and Firefox measures its lines with a stroke that is not drawn.
         outside = browser.run(
             """return [...document.querySelectorAll('.card *')].filter(each => {
+                if (each.closest('.values table, svg svg')) return false;
                 const box = each.getBoundingClientRect();
                 const card = each.closest('.card').getBoundingClientRect();
                 return box.width && (box.left < card.left || box.right > card.right);

@@ -82,7 +82,7 @@ def test_the_view_outlives_reloading_going_back_and_another_window(browser, page
         lambda: browser.search("android"),
         lambda: Select(browser.find("[name=type]")).select_by_visible_text("phone"),
         lambda: browser.find("[data-sort=handsets] button").click(),
-        lambda: (browser.find("#next").click(), browser.find(".row").click()),
+        lambda: (browser.find("#next").click(), browser.find(".row .records").click()),
     ):
         step()
         assert view_of(browser) not in views
