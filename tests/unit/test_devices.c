@@ -47,13 +47,7 @@ static int remove_files(void **state) {
 
 static void a_bad_entry_fails_alone_and_is_never_a_command(void **state) {
     const fixture *self = *state;
-    const char *entries[] = {"01234501000007 and more",
-                             "-",
-                             NULL,
-                             "0123\0"
-                             "4501",
-                             "99000001",
-                             "1234501"};
+    const char *entries[] = {"01234501000007 and more", "-", NULL, "0123\0004501", "99000001", "1234501"};
     const size_t sizes[] = {14, 1, 0, 9, 8, 7};
     const tacit_outcome outcomes[] = {TACIT_FOUND,     TACIT_MALFORMED, TACIT_MALFORMED,
                                       TACIT_MALFORMED, TACIT_UNKNOWN,   TACIT_FOUND};
@@ -167,7 +161,8 @@ static void every_job_can_be_cancelled_and_then_run(void **state) {
     tacit_options *options = self->options;
     tacit_error *error = NULL;
     struct ArrowArrayStream stream;
-    assert_true(tacit_options_set(options, "by", "model", NULL) && enrich_log(self, &stream, NULL));
+    assert_true(tacit_options_set(options, "by", "model", NULL));
+    assert_true(enrich_log(self, &stream, NULL));
     tacit_options_cancel(options);
     assert_int_equal(stream.get_next(&stream, &(struct ArrowArray){0}), ECANCELED);
     stream.release(&stream);
