@@ -62,7 +62,7 @@ double summary_write(const stage_summary *self, buffer *out) {
                   means->cosine ? "cosine" : "euclidean");
     json_add_number(out, cost, COST_DIGITS);
     char **columns = space->kind == SPACE_TOPICS ? space->subjects.names : space->names;
-    if (columns) {
+    if (space->kind == SPACE_TOPICS || columns) {
         buffer_add(out, SLICE(",\"columns\":"));
         json_add_strings(out, (const char *const *)columns);
     }

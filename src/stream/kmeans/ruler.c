@@ -157,7 +157,7 @@ static void label_by_estimates(const ruler *self, const measured *some, int32_t 
     self->loops->estimates(&self->shortened, some->stride, some->block, some->rows, some->count, scratch,
                            distances, errors);
     self->loops->nearest(distances, errors, some->stride, some->count, found);
-    uint16_t rows[MEASURED_ROWS + LOOK_AHEAD] = {0}, numbers[MEASURED_ROWS];
+    uint16_t rows[MEASURED_ROWS + LOOK_AHEAD] = {0}, numbers[MEASURED_ROWS] = {0};
     size_t unsure = 0;
     for (size_t each = 0; each < some->count; each++) {
         rows[unsure] = some->rows[each];

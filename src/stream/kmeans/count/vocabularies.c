@@ -169,7 +169,7 @@ static void join_pairs(const grouping *self, size_t most, double price) {
     partial *total = &self->state->total;
     size_t count = total->sums.count;
     g_autofree double *gains = g_new0(double, count *count);
-    g_autofree bool *taken = g_new0(bool, count);
+    g_autofree int *taken = g_new0(int, count);
     find_gains(self, gains);
     for (size_t joined = 0; joined < most; joined++) {
         size_t kept = 0, gone = 0;

@@ -53,7 +53,7 @@ INLINE void estimate_tile(const short_centres *to, size_t stride, const short_ro
     const size_t half = to->width / 2;
     const int32_t *centres = to->pairs + lane;
     pair_lanes dots[ESTIMATED_ROWS][2] = {{{0}}};
-    for (size_t pair = 0; pair < half; pair++, centres += stride)
+    for (size_t pair = 0; pair < half; pair++, centres += stride) {
 #pragma GCC unroll 8
         for (size_t each = 0; each < ESTIMATED_ROWS; each++)
 #pragma GCC unroll 2
@@ -61,6 +61,7 @@ INLINE void estimate_tile(const short_centres *to, size_t stride, const short_ro
                 dots[each][group] +=
                     (pair_lanes)multiply_pairs(((const pair_lanes *)centres)[group],
                                                (uint32_t)from->pairs[each * half + pair] + (pair_lanes){0});
+    }
 #pragma GCC unroll 8
     for (size_t each = 0; each < ESTIMATED_ROWS; each++)
 #pragma GCC unroll 2
@@ -114,7 +115,7 @@ TARGET static void estimate_few(const short_centres *centres, size_t stride, con
     }
     /* A point is no further from the origin than from the first centre and on to the origin. */
     for (size_t each = 0; each < count; each++)
-        errors[each] = 2.4e-7f * (float)(to.width / LANES + 16) *
+        errors[each] = 2.4e-7f * ((float)to.width / LANES + 16) *
                        (fabsf(distances[each * stride]) + 2 * to.longest * to.longest);
 }
 
