@@ -7,6 +7,8 @@
 
 /* A field's text, with the brackets of a name such as "moto g(7)". */
 #define FIELD "(?:[^;()/]|\\([^;()]{1,10}\\))++"
+/* The same, up to a firmware's version, as in "QX-200 V2.1". */
+#define FIELD_BEFORE_VERSION "(?:(?! (?:WP|V)\\d+\\.)[^;()/]|\\([^;()]{1,10}\\))++"
 #define MODEL "(?<model>" FIELD ")"
 /* Up to the next product, as in "QX-200-AB1 device-type/phone". */
 #define MODEL_BEFORE_PRODUCT "(?<model>[^/]{1,100}?)(?: [\\w-]+/|/|$)"
@@ -100,13 +102,15 @@ const grammar grammars[] = {
      .trigger = "windows",
      "(?:IEMobile/[\\d.]+|Windows Phone 10[\\d.]*; Android [\\d.]+|WPDesktop); (?:ARM; |Touch; "
      "|WebView/[\\d.]+; )*+"
-     "(?:(?<brand>[^;()/]+); ?)?" MODEL "[;)]"},
+     "(?:(?<brand>[^;()/]+); ?)?(?<model>" FIELD_BEFORE_VERSION ")[;) ]"},
     {"Mozilla/5.0 (Windows NT 10.0; ARM; QX-200) Edge/13", .trigger = "arm",
      "\\(Windows NT 10.0; ARM; " MODEL "\\).* Edge/", PLATFORM_WINDOWS_PHONE},
     {"Mozilla/4.0 (compatible; MSIE 4.01; Windows CE; PPC; QX-200/1.0 Profile/MIDP-2.0)", .trigger = "ce",
      "(?:Windows CE|PPC|Smartphone); (?:\\d+x\\d+; "
      ")?(?!PPC|Smartphone|IEMobile|MSIE|Mozilla|Profile|Opera|Windows)"
      "(?=[A-Za-z])" MODEL "(?:; \\d+x\\d+|/\\d)"},
+    {"Qorex_Quest/480x640 (compatible; MSIE 6.0; Windows CE)", .trigger = "ce",
+     "^(?<model>[A-Za-z]+_[A-Za-z_]+)/\\S+ \\(compatible; MSIE [\\d.]+; Windows CE"},
     {"Qorex_QX200 Opera/9.7 (Windows NT 5.1; U; en)", .trigger = "opera",
      "^(?:Vodafone/[\\d.]+/)?(?<model>[A-Za-z][A-Za-z\\d]*[_-][\\w-]+)(?:/\\S+)?(?: \\(\\d+\\))? Opera/9\\S* "
      "\\((?:Microsoft )?Windows",
