@@ -26,10 +26,48 @@ WITH_HOSTS = ("--hosts", "host", "--radio", "rat", "--add", "all")
 
 # The least of each figure, or the most for those that are better when lower.
 LOWER_IS_BETTER = {"wrong", "miscalibration"}
-REAL_TARGETS = {"right": 96.5, "wrong": 1.3, "sure": 99, "feature": 90, "other-os": 88, "brand": 65, "brand-precision": 97}
-AGENT_TARGETS = {"all": 92, "precision": 96.5, "sure": 99.2, "silent": 94, "brand": 42, "brand-precision": 96, "miscalibration": 1.5}
-HOST_TARGETS = {"all": 94, "precision": 97.5, "sure": 99, "silent": 96, "brand": 70, "brand-precision": 97, "miscalibration": 1.5, "family": 95, "family-precision": 98, "type": 92, "type-precision": 97, "radio": 98}
-CLEAR_TARGETS = {"head": 99.5, "all": 98.9, "precision": 99.1, "silent": 97.4, "android": 99.6, "apps-only": 98.8, "classic": 96.4, "iphone": 99.6}
+REAL_TARGETS = {
+    "right": 96.5,
+    "wrong": 1.3,
+    "sure": 99,
+    "feature": 90,
+    "other-os": 88,
+    "brand": 65,
+    "brand-precision": 97,
+}
+AGENT_TARGETS = {
+    "all": 92,
+    "precision": 96.5,
+    "sure": 99.2,
+    "silent": 94,
+    "brand": 42,
+    "brand-precision": 96,
+    "miscalibration": 1.5,
+}
+HOST_TARGETS = {
+    "all": 94,
+    "precision": 97.5,
+    "sure": 99,
+    "silent": 96,
+    "brand": 70,
+    "brand-precision": 97,
+    "miscalibration": 1.5,
+    "family": 95,
+    "family-precision": 98,
+    "type": 92,
+    "type-precision": 97,
+    "radio": 98,
+}
+CLEAR_TARGETS = {
+    "head": 99.5,
+    "all": 98.9,
+    "precision": 99.1,
+    "silent": 97.4,
+    "android": 99.6,
+    "apps-only": 98.8,
+    "classic": 96.4,
+    "iphone": 99.6,
+}
 
 ENCRYPTED_BY_SEED = {111: (), 112: ("--volte", 0, "--naming", 0.12, "--tethering", 0.3)}
 MODELS_BY_SEED = {101: 400, 102: 1000, 103: 2000, 104: 3000, 105: 6000}
@@ -113,7 +151,9 @@ def print_means(runs: dict[str, list[Figures]], names: Sequence[str]) -> None:
 
 def meets(data: str, runs: Sequence[Figures], targets: Figures) -> bool:
     met = [
-        verdict(f"{data}, {name}", means(runs)[name], **{"most" if name in LOWER_IS_BETTER else "least": target})
+        verdict(
+            f"{data}, {name}", means(runs)[name], **{"most" if name in LOWER_IS_BETTER else "least": target}
+        )
         for name, target in targets.items()
     ]
     print()

@@ -13,7 +13,18 @@ from collections.abc import Callable
 import ua_parser
 from device_detector import DeviceDetector
 
-VAGUE = {"", "K", "Mac", "iPhone", "iOS-Device", "Smartphone", "Feature Phone", "Desktop", "Tablet", "Apple TV"}
+VAGUE = {
+    "",
+    "K",
+    "Mac",
+    "iPhone",
+    "iOS-Device",
+    "Smartphone",
+    "Feature Phone",
+    "Desktop",
+    "Tablet",
+    "Apple TV",
+}
 
 Device = tuple[str, str]  # model and brand
 
@@ -29,7 +40,10 @@ def by_device_detector(agent: str) -> Device:
     return device.device_model() or "", device.device_brand() or ""
 
 
-PARSERS: dict[str, Callable[[str], Device]] = {"ua-parser": by_ua_parser, "device-detector": by_device_detector}
+PARSERS: dict[str, Callable[[str], Device]] = {
+    "ua-parser": by_ua_parser,
+    "device-detector": by_device_detector,
+}
 
 
 def main() -> None:
@@ -44,7 +58,9 @@ def main() -> None:
             votes[device].add(row["imei"])
     print("tac\tmodel\tbrand\tconfidence")
     for tac, votes in sorted(voters.items()):
-        _, (model, brand) = max(((len(each), device) for device, each in votes.items()), default=(0, ("", "")))
+        _, (model, brand) = max(
+            ((len(each), device) for device, each in votes.items()), default=(0, ("", ""))
+        )
         print(tac, model, brand, 1, sep="\t")
 
 

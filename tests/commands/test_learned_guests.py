@@ -38,7 +38,10 @@ def test_handsets_that_speak_like_iphones_outweigh_a_named_guest(guests, tmp_pat
 def test_an_ims_agent_is_never_a_guests():
     rows = sent(TAC, [1], ims("QX-200"), DESKTOP, *[dalvik("ZZ-9")] * 50, dalvik("LM-7"))
     rows += sent("35123402", [1], "iOS/18.1 iPhone", *[dalvik("ZZ-9")] * 50)
-    assert [(row["model"], row["brand"]) for row in learn(rows).values()] == [("QX-200", "Qorex"), ("", "Apple")]
+    assert [(row["model"], row["brand"]) for row in learn(rows).values()] == [
+        ("QX-200", "Qorex"),
+        ("", "Apple"),
+    ]
 
 
 def test_rows_without_an_agent_still_show_a_handset():
@@ -106,7 +109,9 @@ UNNAMED = [
     *phones("35300005", ["push.sam.example", "eu.store.sam.example"], count=1),
     *calls("35300006", APPS + APPLE_HOSTS),
     *calls("35300007", ["meters.utility.example"], radio="2G"),
-    *calls("35300008", [*APPS, "acs.vendor.example", "www.msftconnecttest.com", *ANDROID_HOSTS, *APPLE_HOSTS]),
+    *calls(
+        "35300008", [*APPS, "acs.vendor.example", "www.msftconnecttest.com", *ANDROID_HOSTS, *APPLE_HOSTS]
+    ),
 ]
 INFERRED = {
     "35300001": ("Samsung", "Android", "phone"),
@@ -158,15 +163,23 @@ def test_a_catalogue_teaches_hosts_too(tmp_path):
     learn(NAMED, "--db", db, "--hosts", "host", header=FLOWS)
     (tmp_path / "list.csv").write_text("tac,brand,model\n35300009,Veltrin,VT-1\n")
     tacit("catalog", "--db", db, tmp_path / "list.csv")
-    rows = [row for tac in ("35300009", "35300010") for row in phones(tac, ["a.vel.example", "b.vel.example"])]
+    rows = [
+        row for tac in ("35300009", "35300010") for row in phones(tac, ["a.vel.example", "b.vel.example"])
+    ]
     assert learn(rows, "--db", db, "--hosts", "host", header=FLOWS)["35300010"]["brand"] == "Veltrin"
 
 
 def test_the_radio_is_the_best_that_a_fair_share_used():
-    rows = calls("35100001", APPS, count=6, radio="3G") + calls("35100001", APPS * 9, count=1, first=9, radio="5G")
+    rows = calls("35100001", APPS, count=6, radio="3G") + calls(
+        "35100001", APPS * 9, count=1, first=9, radio="5G"
+    )
     rows += calls("35100002", APPS, count=30) + calls("35100002", APPS, count=5, radio="5G")
     rows += calls("35100003", APPS, count=1, radio="2G")
-    assert [row["radio"] for row in learn(rows, "--radio", "radio", header=FLOWS).values()] == ["3G", "5G", "2G"]
+    assert [row["radio"] for row in learn(rows, "--radio", "radio", header=FLOWS).values()] == [
+        "3G",
+        "5G",
+        "2G",
+    ]
 
 
 def test_one_registration_among_many_handsets_shows_volte():
@@ -184,7 +197,24 @@ def test_the_sample_network_shows_a_brand_with_no_agent():
         "router",
         "module",
     ]
-    assert tacit("learn", "-", "--hosts", "host", "--radio", "radio", "--add", "all", "--threads", 1, "--memory", "1M", stdin=log).by_tac == found
+    assert (
+        tacit(
+            "learn",
+            "-",
+            "--hosts",
+            "host",
+            "--radio",
+            "radio",
+            "--add",
+            "all",
+            "--threads",
+            1,
+            "--memory",
+            "1M",
+            stdin=log,
+        ).by_tac
+        == found
+    )
 
 
 def test_the_review_list_gives_explains_reason(tmp_path):

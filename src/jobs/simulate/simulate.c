@@ -87,7 +87,8 @@ static void add_flow_host(buffer *out, const sample_device *sender, int subscrib
 /* Only a VoLTE registration and a few apps are in clear. */
 static void add_flow(buffer *out, const sample_device *owned, const sample_device *sender, int subscriber,
                      int day, GRand *random) {
-    int luck = pick(random, 100), generation = owned->generation - (owned->generation > 2 && !pick(random, 4));
+    int luck = pick(random, 100),
+        generation = owned->generation - (owned->generation > 2 && !pick(random, 4));
     bool registers = luck == 0 && owned->kind == ANDROID && *owned->model && day >= owned->first_named;
     if (registers)
         buffer_add(out, SLICE("ims.mnc001.mcc001.3gppnetwork.org"));

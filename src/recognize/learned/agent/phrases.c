@@ -335,7 +335,7 @@ void agent_parse(parsed_agent *self, slice text, const agent_parser *parser) {
         if (match.form && match.form->platform && agent->platform != PLATFORM_KAIOS)
             agent->platform = match.form->platform;
         self->traits = (agent_traits){match.form ? match.form->brand : NULL, .is_ims = flags & FORM_IMS};
-        if (match.model.end > match.model.first)
+        if (match.form && match.model.end > match.model.first)
             add_grammar_match(self, &match);
         if (!(flags & FORM_WHOLE) && may_name_model(agent->platform))
             add_fields(self, android_field(agent), match.model);

@@ -49,13 +49,13 @@ static const char *const tags[] = {
     [TAG_MARKET] = "td tdlte cmcc cucc row", [TAG_OPERATOR] = "orange vodafone tmobile"};
 
 const platform_facts platforms[PLATFORMS] = {
-    [PLATFORM_NONE] = {SYSTEM_NONE},
-    [PLATFORM_MODULE] = {SYSTEM_MODULE},
-    [PLATFORM_ROUTER] = {SYSTEM_ROUTER},
+    [PLATFORM_NONE] = {.system = SYSTEM_NONE},
+    [PLATFORM_MODULE] = {.system = SYSTEM_MODULE},
+    [PLATFORM_ROUTER] = {.system = SYSTEM_ROUTER},
     [PLATFORM_IOS] = {SYSTEM_APPLE, "iOS", "iOS", "phone"},
-    [PLATFORM_COMPUTER_SERVICE] = {SYSTEM_COMPUTER},
-    [PLATFORM_COMPUTER] = {SYSTEM_COMPUTER},
-    [PLATFORM_ANDROID_CHECK] = {SYSTEM_ANDROID},
+    [PLATFORM_COMPUTER_SERVICE] = {.system = SYSTEM_COMPUTER},
+    [PLATFORM_COMPUTER] = {.system = SYSTEM_COMPUTER},
+    [PLATFORM_ANDROID_CHECK] = {.system = SYSTEM_ANDROID},
     [PLATFORM_FEATURE_PHONE] = {SYSTEM_OTHER_PHONE, "Feature phone", NULL, "feature-phone"},
     [PLATFORM_IPHONE] = {SYSTEM_APPLE, "iPhone", "iOS", "phone"},
     [PLATFORM_IPAD] = {SYSTEM_APPLE, "iPad", "iPadOS", "tablet"},
