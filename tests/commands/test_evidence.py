@@ -98,7 +98,8 @@ def test_a_partial_result_gives_the_answers_of_its_log(encrypted):
 
 FIRST_VERSION = (
     "1|35000011|device|\t3|||AQACAA==;\n"
-    "1|35000011|agent|Mozilla/5.0 (Linux; Android 10; K) 0171 2345678%0ASec-CH-UA-Model: QX-200\t3|AQACAA==;\n"
+    "1|35000011|agent|Mozilla/5.0 (Linux; Android 10; K) 0171 2345678"
+    "%0ASec-CH-UA-Model: QX-200\t3|AQACAA==;\n"
 )
 
 
