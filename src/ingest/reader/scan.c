@@ -119,7 +119,7 @@ static bool open_blocks(open_input *opened, tacit_error **error) {
         return error_prefix(error, inputs_name(all, opened->report.index));
     opened->report.is_capture = capture_owns(found.typed);
     opened->report.is_table = found.typed && !opened->report.is_capture;
-    opened->packets = opened->report.is_capture ? found.typed->bytes : NULL;
+    opened->packets = found.typed && opened->report.is_capture ? found.typed->bytes : NULL;
     opened->place = found.typed ? "row" : "line";
     opened->blocks = input_new(found, all->options, bind_section, opened);
     const char *head = option_text(all->options, "head");
