@@ -136,7 +136,7 @@ def test_hosts_tell_brands_families_and_types():
 
 
 def test_apps_that_a_tacs_handsets_share_are_not_its_makers():
-    """Handsets of one TAC may be alike, as a company's are, so many of them are no proof of a maker's host."""
+    """Handsets of one TAC may be alike, so even many of them are no proof of a maker's host."""
     pick, rows, brands = random.Random(1), [], {}
     for number in range(48):
         brand, tac = ["Nokia", "HTC", "LG", "Sony"][number % 4], str(35200000 + number)

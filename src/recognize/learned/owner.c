@@ -150,8 +150,8 @@ static double log_owner_odds(const observations *all, const named_model *model) 
     double handsets = voter_count(claimed->voters & ~traffic->masked),
            repeats = voter_count(claimed->voters) - 1.0;
     double on_handsets = fmax(0, handsets - 1);
-    double as_guest = pow(fmax(model->popularity, priors.repeated_guest), on_handsets) *
-                      pow(fmax(model->popularity, priors.repeated_guest_masked), repeats - on_handsets);
+    double as_guest = pow(fmaxf(model->popularity, priors.repeated_guest), on_handsets) *
+                      pow(fmaxf(model->popularity, priors.repeated_guest_masked), repeats - on_handsets);
     double as_other = claimed->belief * as_guest + (1 - claimed->belief) * pow(repeated_non_model, repeats);
     double odds = claimed->belief / as_other / (claimed->is_in_ims ? priors.ims_guest : 1);
     if (!traffic->masked)
@@ -175,7 +175,7 @@ static double log_guest_ratio(const observations *all, const hypothesis *as, con
     if (callers <= 0)
         return fmax(0, called->log_ratio);
     double guest =
-        fmax(priors.least_guest_of_brand, called->share * priors.guest_of_brand[as->class == CLASS_ROUTER]);
+        fmaxf(priors.least_guest_of_brand, called->share * priors.guest_of_brand[as->class == CLASS_ROUTER]);
     double named = fmin(unbranded, callers);
     double log_chance = named * log(fmax(guest, called->share)) +
                         (callers - named) * log(fmin(1, guest * handsets / callers));
@@ -290,8 +290,11 @@ static void count_hypothesis(const observations *all, const hypothesis *as, rate
     struct residuals residuals[QUESTIONS] = {0};
     float answers[QUESTIONS][2] = {0};
     interview asking = {all->rates->answers[all->has_hosts][as->class],
-                        .counts = counts->answers[all->has_hosts][as->class], .weight = soft(as->chance),
-                        .answers = answers, .residuals = residuals};
+                        all->rates->likeness[as->class],
+                        .counts = counts->answers[all->has_hosts][as->class],
+                        .weight = soft(as->chance),
+                        .answers = answers,
+                        .residuals = residuals};
     counts->handsets[as->class] += soft(as->chance * traffic->handsets);
     size_t size = traffic->masked ? 0 : size_class(traffic->handsets);
     counts->classes[size][as->class] += asking.weight;
