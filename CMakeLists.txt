@@ -67,6 +67,8 @@ target_link_options(tacit_static INTERFACE LINKER:--undefined=tacit_version)
 add_library(tacit_shared SHARED)
 target_link_libraries(tacit_shared PRIVATE objects)
 target_include_directories(tacit_shared PUBLIC include)
+# The linker would otherwise pass on symbols that a dependency exports, such as _end.
+target_link_options(tacit_shared PRIVATE LINKER:--version-script=${CMAKE_SOURCE_DIR}/packaging/exports.map)
 set_target_properties(tacit_shared PROPERTIES OUTPUT_NAME tacit VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # For services: only what a lookup needs, taken from the archive. The link fails if that comes to need another library.

@@ -23,6 +23,12 @@ typedef struct device {
     int64_t first_seen, last_seen; /* NO_TIME when unknown */
 } device;
 
+/* An estimate, so it is held to the records. */
+static inline uint64_t device_handsets(const device *self) {
+    uint64_t handsets = handset_set_estimate(&self->handsets);
+    return MIN(handsets, self->records);
+}
+
 /* One text on one device. */
 typedef struct sighting {
     uint32_t device, text;

@@ -122,8 +122,8 @@ static bool write_device(const writer *self, const device *each, tacit_error **e
                    " first_seen = coalesce(min(first_seen, ?4), first_seen, ?4),"
                    " last_seen = coalesce(max(last_seen, ?5), last_seen, ?5)",
                    VALUES(as_text(each->key), as_integer((int64_t)each->records),
-                          as_integer((int64_t)handset_set_estimate(&each->handsets)),
-                          as_time(each->first_seen), as_time(each->last_seen)),
+                          as_integer((int64_t)device_handsets(each)), as_time(each->first_seen),
+                          as_time(each->last_seen)),
                    error);
 }
 

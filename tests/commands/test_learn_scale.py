@@ -57,3 +57,10 @@ def test_distinct_agents_spill(method, tmp_path):
         )
     assert int(process.stderr.split()[-1]) < 50 << 10
     assert (tmp_path / "spilled.tsv").read_bytes() == tacit(*arguments).bytes
+
+
+def test_handsets_never_pass_the_records():
+    """With one row for each handset, the estimate errs upwards for about half of the TACs."""
+    rows = [(imei(f"3512340{tac}", serial), "Agent") for tac in range(8) for serial in range(3000)]
+    counts = [int(row["handsets"]) for row in tacit("learn", "-", stdin=log_text(rows)).rows]
+    assert min(counts) > 2900 and max(counts) == 3000

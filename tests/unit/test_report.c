@@ -55,12 +55,15 @@ static char *page_of(const char *members) {
     run->source = "test";
     assert_non_null(run->latest = json_tokener_parse(text));
     history_add(&run->past, run->latest);
+    run->clusters = cluster_story_new();
+    cluster_story_add(run->clusters, run->latest, &run->past);
     for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
         bulletin_add(&run->news[kind], kind, run->latest);
     buffer page = {0};
     stream_page_write(&page, run);
     for (bulletin_kind kind = 0; kind < BULLETINS; kind++)
         bulletin_free(&run->news[kind]);
+    cluster_story_free(run->clusters);
     json_object_put(run->latest);
     char *copy = g_strndup(page.data, page.size);
     buffer_free(&page);

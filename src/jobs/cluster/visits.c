@@ -2,30 +2,13 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "model/host.h"
 #include "model/scrub.h"
 
-static slice before_any(slice text, const char *stops) {
-    size_t size = 0;
-    while (size < text.size && !strchr(stops, text.data[size]))
-        size++;
-    return (slice){text.data, size};
-}
-
-static slice authority(slice cell) {
-    slice scheme = before_any(cell = slice_trim(cell), ":/");
-    if (slice_starts(slice_from(cell, scheme.size), SLICE("://")))
-        cell = slice_from(cell, scheme.size + 3);
-    cell = before_any(cell, "/?# \t\r\n");
-    const char *at = cell.size ? memrchr(cell.data, '@', cell.size) : NULL;
-    return at ? slice_between(at + 1, slice_end(cell)) : cell;
-}
-
-void host_name(slice cell, buffer *out) {
-    slice whole = authority(cell), host = before_any(whole, ":[");
-    bool has_letter = false,
-         is_ipv6 = host.size < whole.size && slice_contains(slice_from(whole, host.size + 1), SLICE(":"));
-    host.size -= host.size && slice_end(host)[-1] == '.';
-    if (host.size > LONGEST_HOST || is_ipv6)
+/* In lower case and with ids masked; nothing for a bare address. */
+static void host_name(slice host, buffer *out) {
+    bool has_letter = false;
+    if (host.size > LONGEST_HOST)
         return;
     char lower[LONGEST_HOST];
     for (size_t index = 0; index < host.size; index++) {
@@ -91,7 +74,7 @@ static bool add_row(visits *self, const record *row, slice cell) {
         self->without_serial++;
         return true;
     }
-    if (!find_host(self, authority(cell), &host))
+    if (!find_host(self, host_in(cell), &host))
         return false;
     self->without_host += host == NO_ID;
     return host == NO_ID || add_visit(self, (slice){row->id.digits, HANDSET_DIGITS}, host);

@@ -33,6 +33,3 @@ typedef struct visits {
 /* Reads the column that the option `hosts` names. */
 bool visits_read(visits *self, inputs *all, tacit_error **error);
 void visits_free(visits *self);
-
-/* Appends the host of a URL or Host header, in lower case and with ids masked; nothing for a bare address. */
-void host_name(slice cell, buffer *out);

@@ -106,10 +106,8 @@ bool answers_check_columns(repository *store, const tacit_options *options, taci
 static void add_answer(tacit_table *table, const GArray *columns, const device *seen, const answer *found,
                        buffer *name) {
     char first[TIME_TEXT_SIZE], last[TIME_TEXT_SIZE];
-    device_record known = {.key = seen->key,
-                           .found = *found,
-                           .handsets = handset_set_estimate(&seen->handsets),
-                           .records = seen->records};
+    device_record known = {
+        .key = seen->key, .found = *found, .handsets = device_handsets(seen), .records = seen->records};
     if (columns->len > ANSWER_WIDTH) {
         name->size = 0;
         known.name =

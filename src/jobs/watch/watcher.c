@@ -30,11 +30,10 @@ static bool recall(void *context, slice key, sighting_visitor *visit, void *visi
 static void note_new_device(void *context, const device *added, const answer *found) {
     watcher *self = context;
     if (found)
-        stage_events_add_new_device(&self->report,
-                                    &(device_record){.key = added->key,
-                                                     .found = *found,
-                                                     .handsets = handset_set_estimate(&added->handsets),
-                                                     .records = added->records});
+        stage_events_add_new_device(&self->report, &(device_record){.key = added->key,
+                                                                    .found = *found,
+                                                                    .handsets = device_handsets(added),
+                                                                    .records = added->records});
     else
         g_ptr_array_add(self->new_keys, g_strndup(added->key.data, added->key.size));
 }
