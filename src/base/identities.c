@@ -109,6 +109,12 @@ static bool match_hex_groups(span text, span *id) {
         return false;
     all.begin += *all.begin == joint;
     all.end -= all.end[-1] == joint;
+    /* An IPv6 address may end as an IPv4 one. */
+    for (int octet = 1;
+         octet < 4 && joint == ':' && peek(text, all.end, 0) == '.' && is_digit(peek(text, all.end, 1));
+         octet++)
+        for (all.end++; is_digit(peek(text, all.end, 0));)
+            all.end++;
     *id = all;
     return true;
 }

@@ -76,9 +76,9 @@ bool imei_has_check_digit(const imei *self) {
 }
 
 static void restore_zero(imei *self, lost_zeros lost) {
-    /* 15 digits with a right check digit are whole, whatever the other rows lost. */
+    /* 15 digits with a right check digit are whole, if the column has others of that length. */
     if (self->digits[0] != '1' || self->size >= sizeof self->digits || !(lost >> self->size & 1) ||
-        imei_has_check_digit(self))
+        (lost >> HANDSET_DIGITS & 1 && imei_has_check_digit(self)))
         return;
     memmove(self->digits + 1, self->digits, self->size++);
     self->digits[0] = '0';

@@ -131,6 +131,15 @@ def test_a_dropped_zero_is_restored_and_told(expected):
     assert "restored the leading zero" in result.err and "12 IMEIs" in result.err
 
 
+@pytest.mark.parametrize("ending", ["0", "07"], ids=["spare digit", "software version"])
+@pytest.mark.parametrize("tacs", [["01234501"], ["01234501", "35123401"]])
+def test_a_dropped_zero_needs_no_check_digit_and_no_neighbour(tacs, ending):
+    rows = [
+        (int(f"{tac}{serial * 9973:06}{ending}"), dalvik("QX-200")) for tac in tacs for serial in range(99)
+    ]
+    assert list(tacit("learn", "-", stdin=log_text(rows)).by_tac) == tacs
+
+
 @pytest.mark.parametrize("tac", ["00000000", "00499901", "00100100", "00101799", "00441234", "00860001"])
 def test_bogus_tacs(tac):
     row = tacit("learn", "-", stdin=CLEAN + f"{imei(tac, 0)}\t{dalvik('QX-1')}\n").by_tac[tac]

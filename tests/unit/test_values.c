@@ -18,6 +18,7 @@ TEST(ids_are_masked) {
     check_scrubbed("App/1 rid/deadbeefdeadbeef x", "App/1 rid/... x");
     check_scrubbed("App/1 uuid-123e4567-e89b-12d3-a456-426614174000)", "App/1 uuid-...)");
     check_scrubbed("Bot/1 (jo.0123456789abcdef@example.org)", "Bot/1 (...)");
+    check_scrubbed("App/1 (64:ff9b::10.45.3.77; ::ffff:10.45.3.77)", "App/1 (...; :...)");
     check_scrubbed("App/1 +44 7700 900123; 192.0.2.1; fe80::1a2b", "App/1 +...; ...; ...");
 }
 

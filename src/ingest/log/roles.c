@@ -43,24 +43,38 @@ bool cell_is_unset(slice cell) {
            (cell.size == 4 && slice_starts_nocase(cell, SLICE("null")));
 }
 
-lost_zeros find_lost_zeros(const sample *first_rows, int column) {
-    /* Of the values that start with 1: how many have 14 digits, and how many of those check with a zero. */
-    size_t shortened = 0, checking = 0;
-    lost_zeros lost = TAC_LOST_ZERO;
+/* `holds_imeis` is false while the column is only a candidate, which a guessed zero must not help. */
+static lost_zeros zeros_lost_in(const sample *first_rows, int column, bool holds_imeis) {
+    /* The lengths of the values that start with 1, as hardly a TAC does. Of them, how many have 14 digits and
+     * check with a zero, and how many have 15 and check without. */
+    size_t ones = 0, shortened = 0, checking = 0, whole = 0;
+    lost_zeros lost = 0, suspect = 0;
     for (size_t row = 0; row < first_rows->count; row++) {
         slice cell = slice_trim(sample_cell(first_rows, row, column));
         imei id;
         if (!is_digits(cell) || cell.size < HANDSET_DIGITS || cell.size > sizeof id.digits)
             continue;
-        if (cell.data[0] != '1')
+        if (cell.data[0] != '1') {
             lost |= (lost_zeros)1 << (cell.size - 1);
-        if (cell.data[0] == '1' && cell.size == HANDSET_DIGITS &&
-            !imei_parse(cell, 1 << HANDSET_DIGITS, &id)) {
+            continue;
+        }
+        if (cell.size == HANDSET_DIGITS && !imei_parse(cell, 1 << HANDSET_DIGITS, &id)) {
             shortened++;
             checking += imei_has_check_digit(&id);
         }
+        ones++;
+        whole += !imei_parse(cell, 0, &id) && imei_has_check_digit(&id);
+        if (!tac_is_bogus((slice){cell.data, TAC_DIGITS}))
+            suspect |= (lost_zeros)1 << cell.size;
     }
-    return lost | (lost_zeros)(shortened && checking == shortened) << HANDSET_DIGITS;
+    /* No other value shows the whole length, as in a lake's partition of one TAC. */
+    if (holds_imeis && !lost && whole < ones)
+        lost = suspect;
+    return TAC_LOST_ZERO | lost | (lost_zeros)(shortened && checking == shortened) << HANDSET_DIGITS;
+}
+
+lost_zeros find_lost_zeros(const sample *first_rows, int column) {
+    return zeros_lost_in(first_rows, column, true);
 }
 
 typedef struct imei_census {
@@ -73,7 +87,7 @@ typedef struct imei_census {
 
 static imei_census count_imeis(const sample *first_rows, int column) {
     imei_census census = {0};
-    lost_zeros lost = find_lost_zeros(first_rows, column);
+    lost_zeros lost = zeros_lost_in(first_rows, column, false);
     for (size_t row = 0; row < first_rows->count; row++) {
         slice cell = slice_trim(sample_cell(first_rows, row, column));
         imei id;
