@@ -22,19 +22,20 @@ def script_of(page):
 
 
 def write_logs(folder):
-    days = [tacit("simulate", "--rows", 3000, "--seed", seed).bytes for seed in (1, 2)]
+    days = [tacit("simulate", "--rows", 3000, "--seed", seed).bytes for seed in (1, 2, 3)]
     header, *rows = (line.split("\t") for line in days[0].decode().splitlines())
-    for name in ("logs", "spool"):
-        (folder / name).mkdir()
+    for name in ("logs", "spool", "lake/day=2026-03-02"):
+        (folder / name).mkdir(parents=True)
     for name, day in {
         "day.tsv": 0,
         "logs/1.tsv": 0,
         "logs/2.tsv": 1,
         "spool/1.tsv": 1,
+        "lake/day=2026-03-02/1.tsv": 1,
         "first-piece.tsv": 0,
     }.items():
         (folder / name).write_bytes(days[day])
-    for name, day in {"day.tsv.gz": 0, "monday.tsv.gz": 0, "tuesday.tsv.gz": 1}.items():
+    for name, day in {"day.tsv.gz": 0, "monday.tsv.gz": 2, "tuesday.tsv.gz": 1}.items():
         (folder / name).write_bytes(gzip.compress(days[day]))
     (folder / "later-piece.tsv").write_bytes(days[1].split(b"\n", 1)[1])
     with open(folder / "day.csv", "w", newline="") as file:
@@ -50,6 +51,7 @@ def write_lists(folder):
     play = "Retail Branding,Marketing Name,Device,Model\nQorex,Otter One,otter,QX-200\n"
     (folder / "supported_devices.csv").write_text(play, encoding="utf-16")
     (folder / "capabilities.csv").write_text("model,wlan,bands\nQX-200,yes,B20\nBrivo-B310,no,B8\n")
+    (folder / "review.csv").write_text("tac,model,type\n86001177,,router\n")
     (folder / "tacs.csv").write_text("tac,model\n35123401,QX-200\n35123402,Otter One\n")
 
 
