@@ -142,6 +142,13 @@ def test_a_model_has_one_spelling_and_brand_on_all_its_tacs():
     assert {(row["model"], row["brand"]) for row in learn(rows).values()} == {("Zeta Note 4", "Qorex")}
 
 
+@pytest.mark.parametrize(("stated", "inferred"), [("OnePlus", "OnePlus"), ("Nokia", "OPPO")])
+def test_a_code_prefix_gives_way_only_to_a_sister_brand(stated, inferred):
+    branded = f"Bank/2.1 (Android 14; Manufacturer: {stated}; Model: CPH9901)"
+    answers = learn(phones(TAC, [dalvik("CPH9901")]) + phones("35123402", [branded]))
+    assert answers[TAC]["brand"] == inferred
+
+
 def test_a_brand_or_lower_case_that_apps_add_is_not_the_spelling():
     rows = phones(TAC, [dalvik("OnePlus QPH2655"), "Pic (Android 14; model=qph2655)"], 6)
     assert learn(rows + phones(TAC, [dalvik("QPH2655")], 2))[TAC]["model"] == "QPH2655"
@@ -184,6 +191,18 @@ def test_nor_is_one_that_shows_no_system():
         learn(rows + phones(TAC, ["MmsClient/1.0"], 8) + phones(TAC, [dalvik("QX-100")], 1))[TAC]["model"]
         == ""
     )
+
+
+def test_a_name_is_doubted_on_a_tac_as_busy_as_the_networks_routers():
+    rows = network(60, lambda number: [dalvik(f"QX-{100 + number}"), CHROME, *[""] * 4], 1)
+    for number in range(40):
+        guests = [DESKTOP, SAFARI, dalvik(f"QX-{100 + number}"), dalvik(f"QX-{101 + number}")]
+        rows += phones(35300000 + number, [*guests, *[""] * 11], 1)
+    rows += phones(TAC, [dalvik("ZR-200"), DESKTOP, *[""] * 4], 1)
+    rows += phones("35123402", [dalvik("ZR-300"), DESKTOP, *[""] * 13], 1)
+    answers = learn(rows)
+    assert answers[TAC]["model"] == "ZR-200"
+    assert float(answers["35123402"]["confidence"] or 0) < float(answers[TAC]["confidence"])
 
 
 def test_a_cloned_tac_is_mixed():

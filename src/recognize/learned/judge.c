@@ -43,7 +43,7 @@ static named_model look_up(const owner_evidence *seen, const knowledge *known, c
                              (fmaxf(0, others.handsets) + 1) / (fmaxf(0, rest) + priors.fewest_models));
     model.usual_size = others.spread > 0.5F ? ONLY_SEEN_ELSEWHERE : 0;
     if (others.devices > 0.5F) {
-        model.usual_size = size_class(others.handsets / others.devices);
+        model.usual_size = size_class(others.handsets / sqrtf(others.devices));
         float scale = fminf(1, priors.device_weight / others.handsets);
         model.naming[true] = scale * fmaxf(0, others.shown_at_home);
         model.naming[false] = scale * fmaxf(0, others.handsets - others.shown_at_home);

@@ -5,6 +5,7 @@
  * - for each guest, the chance of that model. One guest on handset after handset is a coincidence, the more
  * so the rarer its model, and a guest with an IMS agent is next to impossible;
  * - for the owner, the chance that a device of this size and radio is that model;
+ * - how often a device of the class sends this many records for each handset;
  * - what the makers' hosts say, each being the owner's or a guest's.
  *
  * The handsets of one device are alike, so each question is a Polya urn: its answers so far move the rate for
@@ -24,6 +25,7 @@ typedef struct observations {
     voter_set nameless[SYSTEMS];
     uint8_t names[MOST_VOTERS][PHONE_SYSTEMS];
     bool has_hosts;
+    size_t load, load_group;
 } observations;
 
 typedef struct hypothesis {
@@ -49,6 +51,8 @@ static void observe(observations *self) {
         self->nameless[system] = traffic->nameless[system] | (shown[system] & ~named);
     self->nameless[SYSTEM_OTHER_PHONE] &= ~shown[SYSTEM_ANDROID]; /* Android's apps use Java's words too */
     self->has_hosts = traffic->hosts.handsets > 0;
+    self->load = (size_t)fminf(LOADS - 1, 2 * log2f(fmaxf(1, traffic->records / traffic->handsets)));
+    self->load_group = MIN(LOAD_GROUPS - 1, size_class(traffic->handsets) / 2);
 }
 
 /* The questions put to one device under one hypothesis. */
@@ -155,7 +159,7 @@ static double log_owner_odds(const observations *all, const named_model *model) 
     double as_other = claimed->belief * as_guest + (1 - claimed->belief) * pow(repeated_non_model, repeats);
     double odds = claimed->belief / as_other / (claimed->is_in_ims ? priors.ims_guest : 1);
     if (!traffic->masked)
-        odds *= all->rates->owner_odds[size_class(traffic->handsets)][model->usual_size];
+        odds *= all->rates->owner_odds[model->system][size_class(traffic->handsets)][model->usual_size];
     return log(odds * all->rates->radio_odds[model->usual_radio][traffic->radio]);
 }
 
@@ -237,6 +241,7 @@ static hypothesis suppose(const observations *all, device_class class, const nam
     hypothesis as = {.class = class, .owner = owner};
     size_t size = traffic->masked ? 0 : size_class(traffic->handsets);
     as.log_chance = logf(all->rates->classes[size][class]) + log_hosts(all, &as);
+    as.log_chance += traffic->masked ? 0 : logf(all->rates->load_odds[all->load_group][all->load][class]);
     as.log_chance += owner ? log_owner_odds(all, owner) : 0;
     if (class_is_phone(class) && traffic->ims_systems >> class & 1)
         as.log_chance -= logf(priors.ims_guest);
@@ -298,6 +303,7 @@ static void count_hypothesis(const observations *all, const hypothesis *as, rate
     counts->handsets[as->class] += soft(as->chance * traffic->handsets);
     size_t size = traffic->masked ? 0 : size_class(traffic->handsets);
     counts->classes[size][as->class] += asking.weight;
+    counts->loads[all->load_group][all->load][as->class] += traffic->masked ? 0 : asking.weight;
     ask_device(&asking, all);
     asking.weight = soft(as->chance * fmin(1, priors.device_weight / (float)voter_count(traffic->voters)));
     for (voter_set rest = traffic->voters; rest; rest &= rest - 1) {
@@ -318,9 +324,10 @@ static void count_models(const owner_evidence *seen, const ownership *found, rat
     for (size_t index = 0; index < seen->model_count && !traffic->masked; index++) {
         const named_model *model = &seen->models[index];
         double chance = found->models[index];
-        counts->owners[size_class(traffic->handsets)][model->usual_size] += soft(chance);
-        counts->owners_handsets[model->usual_size] += soft(chance * traffic->handsets);
-        counts->guests[model->usual_size] += soft((1 - chance) * model->claimed->belief);
+        size_counts *sizes = &counts->sizes[model->system];
+        sizes->owners[size_class(traffic->handsets)][model->usual_size] += soft(chance);
+        sizes->owners_handsets[model->usual_size] += soft(chance * traffic->handsets);
+        sizes->guests[model->usual_size] += soft((1 - chance) * model->claimed->belief);
         counts->radios[model->usual_radio][traffic->radio] += model->usual_radio ? soft(chance) : 0;
     }
 }

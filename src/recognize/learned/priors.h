@@ -37,8 +37,8 @@ typedef struct method_priors {
     class_priors classes[CLASSES];
     float guest_systems[PHONE_SYSTEMS];
     float guest_is_named, named_guest_shows_system, embedded_stray;
-    float rate_weight, device_weight, own_likeness, pair_weight, greatest_likeness, router_guests,
-        least_router_computer, greatest_owner_odds;
+    float rate_weight, size_weight, load_weight, device_weight, own_likeness, pair_weight, greatest_likeness,
+        router_guests, least_router_computer, greatest_owner_odds;
     float repeated_guest, repeated_guest_masked, fewest_models, greatest_popularity, ims_guest, fringe_share;
     float maker_domains, maker_rate, least_lift, host_spread, unknown_brand, unbranded_weight, sibling_host,
         host_pair_weight;

@@ -464,6 +464,7 @@ bool profile_make(profiler *self, const evidence_page *page, size_t index, arena
         return false;
     place_hosts(out);
     out->handsets = fmaxf(1, (float)handset_set_estimate(all));
+    out->records = (float)page->devices[index].records;
     out->radio = (uint8_t)best_radio(page, index);
     out->has_ims = out->has_ims || out->hosts.has_ims || (is_sampled && finds_ims(self, page, index));
     return keep_drafts(self, storage, out);

@@ -52,7 +52,7 @@ typedef struct profile {
     voter_set nameless[SYSTEMS];    /* by hosts, or by agents with no likely name */
     voter_set phone_browsers, tablet_browsers;
     uint8_t activities[MOST_VOTERS]; /* 0 for a stand-in, then by records */
-    float handsets;                  /* of the whole device */
+    float handsets, records;         /* of the whole device */
     float naming_handsets;           /* that the witnesses were drawn from */
 
     host_profile hosts;

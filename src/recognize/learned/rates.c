@@ -22,9 +22,13 @@ static float total(const soft_count *counts, size_t count) {
 }
 
 /* The share of outcome number `index`. */
+static float update_weighted(float prior, float weight, const soft_count *counts, size_t count,
+                             size_t index) {
+    return (total(counts + index, 1) + weight * prior) / (total(counts, count) + weight);
+}
+
 static float update(float prior, const soft_count *counts, size_t count, size_t index) {
-    return (total(counts + index, 1) + priors.rate_weight * prior) /
-           (total(counts, count) + priors.rate_weight);
+    return update_weighted(prior, priors.rate_weight, counts, count, index);
 }
 
 static bool is_about_own_system(device_class which, question asked) {
@@ -130,20 +134,39 @@ static void estimate_answers(network_rates *self, const rate_counts *counts) {
 }
 
 /* Guests are mostly popular models, while small TACs are mostly rare ones. */
-static void estimate_sizes(network_rates *self, const rate_counts *counts) {
+static void estimate_sizes(float odds[SIZE_CLASSES][SIZE_CLASSES], const size_counts *counts) {
     for (size_t usual = 0; usual < SIZE_CLASSES; usual++) {
         float of_handsets = (total(&counts->owners_handsets[usual], 1) + 1) /
                             (total(counts->owners_handsets, SIZE_CLASSES) + SIZE_CLASSES);
         float as_guest = update(of_handsets, counts->guests, SIZE_CLASSES, usual);
         for (size_t size = 0; size < SIZE_CLASSES; size++)
-            self->owner_odds[size][usual] =
-                fminf(priors.greatest_owner_odds,
-                      update(as_guest, counts->owners[size], SIZE_CLASSES, usual) / as_guest);
+            odds[size][usual] =
+                fminf(priors.greatest_owner_odds, update_weighted(as_guest, priors.size_weight,
+                                                                  counts->owners[size], SIZE_CLASSES, usual) /
+                                                      as_guest);
     }
+}
+
+static void estimate_classes(network_rates *self, const rate_counts *counts) {
     for (size_t size = 0; size < SIZE_CLASSES; size++)
         for (device_class which = 0; which < CLASSES; which++)
             self->classes[size][which] =
                 update(priors.classes[which].share, counts->classes[size], CLASSES, which);
+}
+
+/* A router carries several devices' traffic, and a meter next to none. How much is wholly learned, and a load
+ * that few devices have says nothing. */
+static void estimate_loads(float odds[LOADS][CLASSES], const soft_count counts[LOADS][CLASSES]) {
+    soft_count devices[CLASSES] = {0};
+    for (size_t load = 0; load < LOADS; load++)
+        for (device_class which = 0; which < CLASSES; which++)
+            devices[which] += counts[load][which];
+    for (device_class which = 0; which < CLASSES; which++) {
+        float share = total(&devices[which], 1) / fmaxf(1, total(devices, CLASSES));
+        for (size_t load = 0; load < LOADS; load++)
+            odds[load][which] = (total(&counts[load][which], 1) + priors.load_weight) /
+                                (share * total(counts[load], CLASSES) + priors.load_weight);
+    }
 }
 
 static void estimate_radios(network_rates *self, const rate_counts *counts) {
@@ -161,6 +184,10 @@ static void estimate_radios(network_rates *self, const rate_counts *counts) {
 
 void rates_estimate(network_rates *self, const rate_counts *counts) {
     estimate_answers(self, counts);
-    estimate_sizes(self, counts);
+    estimate_classes(self, counts);
+    for (size_t system = 0; system < PHONE_SYSTEMS; system++)
+        estimate_sizes(self->owner_odds[system], &counts->sizes[system]);
+    for (size_t group = 0; group < LOAD_GROUPS; group++)
+        estimate_loads(self->load_odds[group], counts->loads[group]);
     estimate_radios(self, counts);
 }

@@ -5,6 +5,7 @@
 
 #include "recognize/learned/hashes.h"
 #include "recognize/learned/names.h"
+#include "recognize/learned/product_lines.h"
 
 /* One device's say on a text that its group will share. */
 typedef struct member {
@@ -62,14 +63,32 @@ static void share_spelling(member *group, size_t size) {
         *group[at].text = best;
 }
 
+/* Sister brands share code prefixes and hosts, so a brand inferred from those gives way to its sister, if
+ * that is the only brand that the model's agents gave. */
+static void prefer_stated_brand(member *group, size_t size) {
+    const char *stated = NULL;
+    for (const member *each = group; each < group + size; each++) {
+        if (!each->of->brand || each->of->brand_is_inferred)
+            continue;
+        if (stated && strcmp(stated, each->of->brand) != 0)
+            return;
+        stated = each->of->brand;
+    }
+    for (member *each = group; stated && each < group + size; each++)
+        if (each->of->brand && brands_are_related(each->of->brand, stated))
+            each->of->brand = stated;
+}
+
 /* Two makers may use one name, so a brand only fills gaps, and only if it is the group's only one. */
 static void share_brand(member *group, size_t size) {
+    prefer_stated_brand(group, size);
     size_t first = 0;
     while (first < size && !*group[first].text)
         first++;
-    if (first == size || strcmp(*group[first].text, *group[size - 1].text) != 0)
-        return;
-    for (size_t at = 0; at < first; at++) {
+    for (size_t at = first; at < size; at++)
+        if (strcmp(*group[first].text, *group[at].text) != 0)
+            return;
+    for (size_t at = 0; at < first && first < size; at++) {
         group[at].of->brand = *group[first].text;
         group[at].of->brand_is_inferred = true;
     }
