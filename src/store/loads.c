@@ -94,6 +94,7 @@ static load_outcome outcome_of(const load_draft *draft, const overlaps *found) {
     if (found->holder.id) {
         other = &found->holder;
         outcome = (load_outcome){.fate = LOAD_KNOWN, .id = other->id};
+        outcome.lacks_name = other->is_named && !other->is_legacy && !draft->facts.is_named && !draft->holder;
     } else if (found->superseded) {
         other = &g_array_index(found->superseded, load, 0);
         outcome.fate = found->is_growth ? LOAD_GROWN : LOAD_REPLACED;
@@ -221,6 +222,11 @@ bool loads_find(repository *self, const char *name, GArray *found, tacit_error *
            (found->len > before || sql_each(self, LOADS_WHERE("'#' || id = ?"), VALUES(as_string(name)),
                                             append_load, found, error)) &&
            (found->len > before || find_as_shown(self, name, found, error)) &&
+           (found->len > before ||
+            sql_each(self,
+                     LOADS_WHERE(
+                         "NOT is_named AND instr(name, '/') AND substr(?, -length(name) - 1) = '/' || name"),
+                     VALUES(as_string(name)), append_load, found, error)) &&
            (found->len > before || find_as_shown(self, file, found, error));
 }
 

@@ -17,6 +17,7 @@ typedef struct load_outcome {
     uint64_t records;            /* that the repository gained */
     bool has_removed;            /* some evidence went */
     bool overlaps;               /* it is new, but `other` seems to have some of its rows */
+    bool lacks_name;             /* it is known, and only the name of `other` would replace that */
     bool other_is_legacy;        /* see legacy.h */
     char other[LOAD_LABEL_SIZE]; /* the label of the load that it met */
 } load_outcome;

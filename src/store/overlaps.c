@@ -46,12 +46,15 @@ static bool has_same_evidence(const load *one, const load *other) {
     return one->summary && one->summary == other->summary;
 }
 
+static bool has_other_columns(const load *one, const load *other) {
+    return one->reading && other->reading && one->reading != other->reading;
+}
+
 /* Two loads of one file. It has more records when a stream went on, or more of its rows could be joined. */
 static bool is_better_reading(const load *added, const load *old) {
     if (has_same_evidence(added, old))
         return false;
-    bool has_other_columns = added->reading && old->reading && added->reading != old->reading;
-    if (has_other_columns || (added->records == old->records && added->summary && old->summary))
+    if (has_other_columns(added, old) || (added->records == old->records && added->summary && old->summary))
         return added->loaded >= old->loaded;
     return added->records > old->records;
 }
@@ -156,7 +159,7 @@ static bool take_same_start(void *context, sqlite3_stmt *row, tacit_error **erro
         !holds(self, &old, self->draft, ours->is_cut, &is_earlier, error))
         return false;
     if (has_grown)
-        supersede(self->found, &old.facts, true);
+        supersede(self->found, &old.facts, !has_other_columns(&self->draft->facts, &old.facts));
     else if (is_earlier)
         self->found->holder = old.facts;
     else if (match == STARTS_SURELY || fingerprint_common_marks(ours, &theirs) >= MARKS_TO_DOUBT)
@@ -197,19 +200,67 @@ static bool compare_text(search *self, fingerprinter *text, tacit_error **error)
     return !opening.size || try_start(self, SLICE(""), error);
 }
 
+/* The folders NAME=VALUE in the name of a table's file. */
+static slice partition_of(const load *facts, slice name) {
+    const char *slash =
+        facts->is_table && !facts->is_named && name.size ? memrchr(name.data, '/', name.size) : NULL;
+    return slash && memchr(name.data, '=', (size_t)(slash - name.data)) ? slice_between(name.data, slash)
+                                                                        : SLICE("");
+}
+
+/* For a row that has the name after LOAD_COLUMNS. */
+static bool is_other_partition(const search *self, const load *old, sqlite3_stmt *row) {
+    slice ours = partition_of(&self->draft->facts, slice_of(self->draft->name)),
+          theirs = partition_of(old, sql_bytes(row, LOAD_WIDTH));
+    return ours.size && theirs.size && !slice_equal(ours, theirs);
+}
+
 /* Two texts that differ may be other rows that only look alike in the columns that are read. */
 static bool take_same_evidence(void *context, sqlite3_stmt *row, tacit_error **error G_GNUC_UNUSED) {
     search *self = context;
     const load old = load_of_row(row), *added = &self->draft->facts;
-    if (is_itself(self, &old))
+    bool is_apart = is_other_partition(self, &old, row);
+    if (is_itself(self, &old) || (is_apart && added->first_seen == NO_TIME))
         return true;
-    if ((added->is_named && old.is_named) || !(added->is_table || old.is_table))
+    if (is_apart || (added->is_named && old.is_named) || !(added->is_table || old.is_table))
         self->found->doubtful = old;
     else if (added->is_named)
         supersede(self->found, &old, false);
     else
         self->found->holder = old;
     return true;
+}
+
+/* A table has no text to show that it is another load's rows, read from other columns. The same handsets,
+ * records and times suggest it, but are too little to drop either. */
+static bool take_same_extent(void *context, sqlite3_stmt *row, tacit_error **error) {
+    search *self = context;
+    const load_draft old = {.facts = load_of_row(row), .holder = self->store};
+    if (self->found->holder.id || self->found->doubtful.id || is_itself(self, &old.facts) ||
+        is_superseded(self->found, old.facts.id) || is_other_partition(self, &old.facts, row))
+        return true;
+    bool is_held;
+    if (!holds(self, self->draft, &old, false, &is_held, error))
+        return false;
+    if (is_held)
+        self->found->doubtful = old.facts;
+    return true;
+}
+
+static bool compare_evidence(search *self, tacit_error **error) {
+    const load *added = &self->draft->facts;
+    return sql_each(self->store,
+                    "SELECT " LOAD_COLUMNS ", name FROM load_list WHERE summary AND summary = ? LIMIT 100",
+                    VALUES(as_integer((int64_t)added->summary)), take_same_evidence, self, error) &&
+           (added->is_legacy || !added->records ||
+            sql_each(self->store,
+                     "SELECT " LOAD_COLUMNS ", name FROM load_list WHERE records = ? AND first_seen IS ?"
+                     " AND last_seen IS ? AND reading <> ? AND (is_table OR ?) AND NOT is_legacy ORDER BY id "
+                     "DESC LIMIT 4",
+                     VALUES(as_integer((int64_t)added->records), as_time(added->first_seen),
+                            as_time(added->last_seen), as_integer((int64_t)added->reading),
+                            as_integer(added->is_table)),
+                     take_same_extent, self, error));
 }
 
 bool overlaps_find(repository *store, const load_draft *draft, overlaps *out, tacit_error **error) {
@@ -219,8 +270,7 @@ bool overlaps_find(repository *store, const load_draft *draft, overlaps *out, ta
              text = fingerprinter_with_returns(text))
             if (!compare_text(&state, text, error))
                 return false;
-    if (!sql_each(store, "SELECT " LOAD_COLUMNS " FROM load_list WHERE summary AND summary = ? LIMIT 100",
-                  VALUES(as_integer((int64_t)draft->facts.summary)), take_same_evidence, &state, error))
+    if (!compare_evidence(&state, error))
         return false;
     if (is_superseded(out, out->holder.id))
         out->holder.id = 0;

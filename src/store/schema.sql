@@ -13,6 +13,7 @@ CREATE TABLE load_list(
   first_seen INTEGER, last_seen INTEGER, origin INTEGER NOT NULL, reading INTEGER NOT NULL, summary INTEGER NOT NULL,
   is_named INTEGER NOT NULL, is_table INTEGER NOT NULL, is_legacy INTEGER NOT NULL);
 CREATE INDEX loads_by_summary ON load_list(summary) WHERE summary;
+CREATE INDEX loads_by_extent ON load_list(records, first_seen, last_seen);
 CREATE INDEX legacy_loads ON load_list(name) WHERE is_legacy;
 
 CREATE VIEW loads AS

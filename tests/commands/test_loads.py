@@ -111,6 +111,22 @@ def test_other_columns_replace_a_wrong_run(db, write):
     assert not query(db, "SELECT * FROM evidence WHERE agent LIKE 'example%'")
 
 
+def test_a_grown_file_from_other_columns_is_said_to_replace(db, write):
+    rows, header = [(*row, "example.org/1") for row in DAYS[0]], (*TIMED_HEADER, "referrer")
+    tacit("learn", write("log", rows[:900], header), "--db", db, "--agent", "referrer")
+    mended = tacit("learn", write("log", rows, header), "--db", db)
+    assert "it replaces log" in mended.err and "new rows" not in mended.err and records(db) == 2000
+
+
+def test_a_named_load_asks_for_its_name(db, write):
+    log = write("log", [(*row, "example.org") for row in DAYS[0]], (*TIMED_HEADER, "host"))
+    named, hosts = ("learn", log, "--db", db, "--load-id", "day"), ("--hosts", "host")
+    tacit(*named)
+    assert "repeat that load's --load-id" in tacit("learn", log, "--db", db, *hosts).err
+    assert "it replaces day" in tacit(*named, *hosts).err
+    assert "repeat" not in tacit(*named, *hosts).err
+
+
 def test_old_loads_are_dropped_and_answers_stay(db, write, tmp_path):
     logs = [write("old", busy_rows(30000, seed=9, tacs=400)), write("new", DAYS[2])]
     before = tacit("learn", *logs, "--db", db).by_tac

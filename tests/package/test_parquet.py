@@ -113,6 +113,54 @@ def test_a_file_counts_once(lake, expected, tmp_path):
         assert tacit("learn", lake, "--db", tmp_path / "a.db").bytes == expected
 
 
+def total(result):
+    return sum(int(row["records"]) for row in result.rows)
+
+
+def test_the_same_rows_count_once_without_a_repository(table, log, expected, tmp_path):
+    plain, by_imei = saved(table, tmp_path / "a"), saved(table.sort_by("imei"), tmp_path / "b")
+    for inputs in [(log, plain), (plain, by_imei), (by_imei, plain, log, plain)]:
+        result = tacit("learn", *inputs)
+        assert result.bytes == expected and result.err.count("not counted again") == len(inputs) - 1
+        assert "time from" not in result.err
+    piped = tacit("learn", plain, "-", stdin=log.read_bytes())
+    assert total(piped) == 60000 and "seems to overlap" in piped.err
+
+
+def test_the_same_requests_at_other_times_are_other_rows(table, tmp_path):
+    times = pyarrow.array([1800000000] * len(table), table["time"].type)
+    saved(table, tmp_path / "a")
+    saved(with_column(table, "time", times), tmp_path / "b")
+    assert total(tacit("learn", tmp_path)) == 60000
+
+
+def test_the_same_rows_from_other_columns_are_told(table, log, tmp_path):
+    plain = saved(table, tmp_path / "a.parquet")
+    for number, again in enumerate([saved(table.sort_by("imei"), tmp_path / "b.parquet"), log, plain]):
+        db = tmp_path / f"{number}.db"
+        tacit("learn", plain, "--db", db)
+        told = tacit("learn", again, "--db", db, "--hosts", "host").err
+        assert ("it replaces a.parquet" if again == plain else "seems to overlap a.parquet") in told
+
+
+def test_partitions_with_the_same_rows_all_count(table, tmp_path):
+    names = [f"day={day}/data_0.parquet" for day in ("mon", "sun", "tue")]
+    lake, rows = tmp_path / "lake", table.select(["imei", "user_agent"]).slice(0, 20)
+    for name in names:
+        (lake / name).parent.mkdir(parents=True)
+        saved(rows, lake / name)
+    assert total(tacit("learn", lake)) == 60
+    tacit("watch", lake, "--db", tmp_path / "watched.db", "--once", "--settle", 0)
+    for db in (tmp_path / "a.db", tmp_path / "watched.db"):
+        first = tacit("learn", lake, "--db", db)
+        assert total(first) == 60 and "overlap" not in first.err
+        saved(rows.sort_by("imei"), lake / names[0])
+        assert total(tacit("learn", lake, "--db", db)) == 60
+        assert sorted(row["name"] for row in tacit("loads", "--db", db).rows) == names
+        left = tacit("loads", "--db", db, "--remove", lake / names[1]).rows
+        assert sorted(row["name"] for row in left) == names[::2]
+
+
 def test_a_file_and_a_folder_are_watched_once(lake, table, expected, tmp_path):
     for name, source in {
         "file": saved(table, tmp_path / "a.parquet", row_group_size=7000),

@@ -80,3 +80,13 @@ void path_list_free(path_list *self) {
         g_ptr_array_unref(self->paths);
     *self = (path_list){0};
 }
+
+char *path_partition(const char *path) {
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_auto(GStrv) folders = g_strsplit(absolute, "/", 0);
+    GString *partition = g_string_new(NULL);
+    for (char **folder = folders; folder[0] && folder[1]; folder++)
+        if (**folder != '=' && strchr(*folder, '='))
+            g_string_append_printf(partition, "%s/", *folder);
+    return g_string_free(partition, FALSE);
+}

@@ -15,3 +15,6 @@ typedef struct path_list {
 bool path_list_expand(path_list *self, const char *const *arguments, size_t count,
                       const tacit_options *options, tacit_error **error);
 void path_list_free(path_list *self);
+
+/* The folders NAME=VALUE above a file, each with its slash; empty if it has none. The caller frees it. */
+char *path_partition(const char *path);

@@ -40,13 +40,23 @@ typedef struct scan_worker {
     record_reader reader;
 } scan_worker;
 
+fingerprinter *fingerprinter_of_table(const char *path) {
+    fingerprinter *bytes = fingerprinter_of_file(path);
+    g_autofree char *partition = path_partition(path);
+    if (!bytes || !*partition)
+        return bytes;
+    digest both[] = {fingerprinter_result(bytes)->whole, digest_of(slice_of(partition))};
+    fingerprinter_free(bytes);
+    return fingerprinter_of_sample((slice){(const char *)both, sizeof both}, 0);
+}
+
 /* Every packet has a time, so a capture's start and size are enough. */
 fingerprinter *fingerprinter_of_binary(const inputs *all, const input_report *report) {
     struct stat status;
     const char *path =
         report->is_table || report->is_capture ? inputs_file(all, report->index, &status) : NULL;
     if (!path || report->is_table)
-        return path ? fingerprinter_of_file(path) : NULL;
+        return path ? fingerprinter_of_table(path) : NULL;
     source *bytes = source_decompress(source_open_file(path, NULL), NULL);
     slice start;
     fingerprinter *made = NULL;
@@ -87,7 +97,8 @@ static bool bind_columns(open_input *from, section *part, const sample *first_ro
     g_autofree char *reading = log_describe(&bound->columns, part->shape);
     pthread_mutex_lock(&self->binding_lock);
     GPtrArray *readings = self->all->readings;
-    if (readings->len < 64 && !g_ptr_array_find_with_equal_func(readings, reading, g_str_equal, NULL))
+    if (!job->is_rereading && readings->len < 64 &&
+        !g_ptr_array_find_with_equal_func(readings, reading, g_str_equal, NULL))
         g_ptr_array_add(readings, g_steal_pointer(&reading));
     ok = !job->inspect || job->inspect(job->context, part->shape, first_rows, bound, error);
     pthread_mutex_unlock(&self->binding_lock);

@@ -50,6 +50,9 @@ typedef struct scan_job {
     bool (*commit)(void *context, const scan_step *step, tacit_error **error);
 } scan_job;
 
+/* What tells a Parquet file: its bytes, and its partition, which holds values of its rows. NULL if it cannot
+ * be read. */
+fingerprinter *fingerprinter_of_table(const char *path);
 /* What tells a Parquet or capture file, whose rows depend on how it is read; NULL for any other input. */
 fingerprinter *fingerprinter_of_binary(const inputs *all, const input_report *report);
 /* A hash of which column has which role. Never 0. */

@@ -2,12 +2,17 @@
 
 #include "base/options.h"
 #include "jobs/learn/gather.h"
+#include "store/load.h"
 
 typedef struct counted_input {
     digest opening, whole;
     uint64_t size;
     unsigned char first_mark[MARK_BYTES];
-    bool has_content, can_reread;
+    bool has_content, can_reread, is_table, is_capture;
+    bool repeats_evidence; /* of its original */
+    uint64_t handset_sum;  /* the same for its rows in any order or format, and cheap; 0 for no rows */
+    uint64_t summary;      /* as a load's; 0 until it is needed */
+    char *partition;       /* of a table's file that has one */
     const struct counted_input *original; /* that it is, or may be the start of */
     fingerprinter *text;                  /* only of an original, on the second reading */
 } counted_input;
@@ -25,6 +30,7 @@ typedef struct counter {
 typedef struct open_file {
     gather *counts;
     fingerprinter *text;
+    _Atomic uint64_t handset_sum;
 } open_file;
 
 static void *begin_input(void *context, size_t index G_GNUC_UNUSED) {
@@ -32,11 +38,21 @@ static void *begin_input(void *context, size_t index G_GNUC_UNUSED) {
     const known_starts *starts = self->job.is_rereading ? &self->suspects
                                  : self->for_load       ? self->for_load->starts
                                                         : NULL;
-    return g_memdup2(&(open_file){self->counts, fingerprinter_new(starts)}, sizeof(open_file));
+    return g_memdup2(&(open_file){self->counts, fingerprinter_new(starts), 0}, sizeof(open_file));
 }
 
 static bool take(void *file, const scan_step *step, tacit_error **error) {
     return gather_take(((open_file *)file)->counts, step, error);
+}
+
+static bool take_and_sum(void *file, const scan_step *step, tacit_error **error) {
+    uint64_t sum = 0;
+    for (size_t index = 0; index < step->records->count; index++) {
+        uint64_t code = step->records->items[index].handset + 1U;
+        sum += code * code;
+    }
+    ((open_file *)file)->handset_sum += sum;
+    return take(file, step, error);
 }
 
 static void take_text(void *file, slice text) {
@@ -46,7 +62,13 @@ static void take_text(void *file, slice text) {
 static void note_input(counter *self, const input_report *report, fingerprinter *text) {
     counted_input *own = &self->inputs[report->index];
     struct stat status;
-    own->can_reread = inputs_file(self->all, report->index, &status);
+    const char *path = inputs_file(self->all, report->index, &status);
+    own->can_reread = path;
+    own->is_table = report->is_table;
+    own->is_capture = report->is_capture;
+    own->handset_sum = ((open_file *)report->own)->handset_sum;
+    if (path && own->is_table && !*(own->partition = path_partition(path)))
+        g_clear_pointer(&own->partition, g_free);
     fingerprinter *binary = self->job.preview ? fingerprinter_of_binary(self->all, report) : NULL;
     if (binary || !fingerprinter_result(text)->size) {
         fingerprinter_free(text);
@@ -94,13 +116,12 @@ static bool is_equal(const counted_input *one, const counted_input *other) {
     return digest_equal(&one->whole, &other->whole);
 }
 
-static bool find_suspects(counter *self) {
+static void find_suspects(counter *self) {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     for (size_t index = 0; index < self->all->count; index++)
         if (self->inputs[index].has_content)
             g_ptr_array_add(sorted, &self->inputs[index]);
     g_ptr_array_sort(sorted, by_content);
-    bool has_any = false;
     const counted_input *longest = NULL, *previous = NULL;
     for (guint place = 0; place < sorted->len; previous = sorted->pdata[place++]) {
         counted_input *each = sorted->pdata[place];
@@ -112,10 +133,73 @@ static bool find_suspects(counter *self) {
             each->original = longest;
             known_starts_add(&self->suspects, each->first_mark, each->size);
         }
-        has_any |= self->skipped[each - self->inputs] = each->original;
+        self->skipped[each - self->inputs] = each->original;
     }
     known_starts_sort(&self->suspects);
-    return has_any;
+}
+
+/* Texts come before the tables that may repeat them. */
+static int by_handsets(const void *left_address, const void *right_address) {
+    const counted_input *left = *(counted_input *const *)left_address,
+                        *right = *(counted_input *const *)right_address;
+    if (left->handset_sum != right->handset_sum)
+        return left->handset_sum < right->handset_sum ? -1 : 1;
+    return left->is_table != right->is_table ? left->is_table - right->is_table
+                                             : (left > right) - (left < right);
+}
+
+/* Reads it alone, and with its times, as a repository would. */
+static bool summarize(counter *self, counted_input *each, tacit_error **error) {
+    if (each->summary)
+        return true;
+    size_t index = (size_t)(each - self->inputs);
+    gather *counts = gather_new(self->all->options);
+    scan_job job = {.context = counts,
+                    .needs_agent = true,
+                    .wants_time = true,
+                    .is_rereading = true,
+                    .take = gather_take};
+    evidence *seen =
+        scan_some(self->all, index, index + 1, &job, error) ? gather_finish(counts, error) : NULL;
+    load_draft *draft = load_draft_new("");
+    bool ok = seen && load_draft_fill(draft, seen, error);
+    each->summary = draft->facts.summary;
+    load_draft_free(draft);
+    evidence_free(seen);
+    gather_free(counts);
+    return ok;
+}
+
+/* A pipe stays a suspect, of which count_again only warns. */
+static bool compare_table(counter *self, counted_input *table, counted_input *other, tacit_error **error) {
+    if (other->original ||
+        (table->partition && other->partition && !g_str_equal(table->partition, other->partition)))
+        return true;
+    if (table->can_reread && other->can_reread &&
+        !(summarize(self, table, error) && summarize(self, other, error)))
+        return false;
+    if (!table->can_reread || !other->can_reread || table->summary == other->summary) {
+        table->original = other;
+        self->skipped[table - self->inputs] = table->repeats_evidence = true;
+    }
+    return true;
+}
+
+static bool find_repeated_tables(counter *self, tacit_error **error) {
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (counted_input *each = self->inputs; each < self->inputs + self->all->count; each++)
+        if (each->handset_sum && !each->original && !each->is_capture)
+            g_ptr_array_add(sorted, each);
+    g_ptr_array_sort(sorted, by_handsets);
+    for (guint place = 0, first = 0; place < sorted->len; place++) {
+        counted_input *each = sorted->pdata[place];
+        if (each->handset_sum != ((counted_input *)sorted->pdata[first])->handset_sum)
+            first = place;
+        for (guint other = first; each->is_table && !each->original && other < place; other++)
+            if (!compare_table(self, each, sorted->pdata[other], error))
+                return false;
+    }
+    return true;
 }
 
 static void say_of_each(const counter *self, bool are_skipped, const char *relation, const char *result) {
@@ -126,7 +210,7 @@ static void say_of_each(const counter *self, bool are_skipped, const char *relat
 }
 
 static bool is_copy(const counted_input *each) {
-    return !each->original || is_equal(each, each->original) ||
+    return !each->original || each->repeats_evidence || is_equal(each, each->original) ||
            fingerprinter_starts_with(each->original->text,
                                      &(fingerprint){.whole = each->whole, .size = each->size}) ==
                STARTS_SURELY;
@@ -155,6 +239,12 @@ static bool count_again(counter *self, tacit_error **error) {
     return scan_some(self->all, 0, count, &self->job, error);
 }
 
+static bool leave_out_copies(counter *self, tacit_error **error) {
+    find_suspects(self);
+    return find_repeated_tables(self, error) &&
+           (!memchr(self->skipped, true, self->all->count) || count_again(self, error));
+}
+
 evidence *count_once(inputs *all, const load_request *for_load, tacit_error **error) {
     counter self = {all, for_load, .counts = gather_new(all->options),
                     .inputs = g_new0(counted_input, all->count + 1)};
@@ -164,12 +254,14 @@ evidence *count_once(inputs *all, const load_request *for_load, tacit_error **er
                           .begin_input = begin_input,
                           .end_input = end_input,
                           .preview = for_load || all->count > 1 ? take_text : NULL,
-                          .take = take};
+                          .take = all->count > 1 ? take_and_sum : take};
     self.skipped = g_new0(bool, all->count);
-    bool ok = scan_all(all, &self.job, error) && (!find_suspects(&self) || count_again(&self, error));
+    bool ok = scan_all(all, &self.job, error) && leave_out_copies(&self, error);
     evidence *seen = ok ? gather_finish(self.counts, error) : NULL;
-    for (size_t index = 0; index < all->count; index++)
+    for (size_t index = 0; index < all->count; index++) {
         fingerprinter_free(self.inputs[index].text);
+        g_free(self.inputs[index].partition);
+    }
     g_free(self.inputs);
     g_free(self.skipped);
     known_starts_free(&self.suspects);

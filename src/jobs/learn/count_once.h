@@ -1,4 +1,5 @@
-/* Counts inputs together, leaving out each that is a copy of another, or of its start.
+/* Counts inputs together, leaving out each that is a copy of another or of its start, or a table with just
+ * another's evidence.
  *
  * Copies are rare, so the inputs are counted at once and compared afterwards. Only if some prove to be copies
  * are the others read a second time. */

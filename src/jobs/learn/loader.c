@@ -132,10 +132,9 @@ static bool make_room(loader *self, bool may_commit, tacit_error **error) {
 }
 
 /* Takes over `seen`. `*added` is NULL if it is empty. */
-static bool enqueue(loader *self, const char *path, evidence *seen, waiting_load **added,
+static bool enqueue(loader *self, const char *path, bool is_table, evidence *seen, waiting_load **added,
                     tacit_error **error) {
-    g_autofree char *name = g_filename_display_basename(path);
-    load_draft *draft = seen ? update_draft(self->into, name, seen, error) : NULL;
+    load_draft *draft = seen ? update_file_draft(self->into, path, is_table, seen, error) : NULL;
     bool ok = draft;
     *added = NULL;
     if (draft && draft->facts.records) {
@@ -151,10 +150,9 @@ static bool enqueue(loader *self, const char *path, evidence *seen, waiting_load
 
 bool loader_add(loader *self, const char *name, evidence *seen, tacit_error **error) {
     waiting_load *added = NULL;
-    bool ok = make_room(self, true, error) && enqueue(self, name, g_steal_pointer(&seen), &added, error);
+    bool ok =
+        make_room(self, true, error) && enqueue(self, name, true, g_steal_pointer(&seen), &added, error);
     evidence_free(seen);
-    if (added)
-        added->draft->facts.is_table = true;
     return ok;
 }
 
@@ -179,12 +177,14 @@ static bool take_stamp(const reading *self, size_t index, digest *stamp) {
     struct stat status;
     if (self->all->sessions || !inputs_file(self->all, index, &status))
         return false;
+    g_autofree char *partition = path_partition(inputs_name(self->all, index));
     struct {
         int64_t file[6];
-        digest options;
+        digest options, partition;
     } facts = {{(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                 status.st_ctim.tv_sec, status.st_ctim.tv_nsec},
-               self->options};
+               self->options,
+               digest_of(slice_of(partition))};
     *stamp = digest_of((slice){(const char *)&facts, sizeof facts});
     return true;
 }
@@ -197,7 +197,8 @@ static bool find_known(reading *self, bool *known, tacit_error **error) {
         if (take_stamp(self, index, &stamp) && !loads_find_file(store, &stamp, &holder, error))
             return false;
         if ((known[index] = holder.id))
-            update_say_known(self->loads->into, inputs_name(self->all, index), holder.label);
+            (holder.is_named && !holder.is_legacy ? update_say_known_by_name : update_say_known)(
+                self->loads->into, inputs_name(self->all, index), holder.label);
         self->known += known[index];
     }
     return true;
@@ -249,7 +250,6 @@ static void identify(const reading *self, const input_report *report, open_file 
     load_draft *draft = added->draft;
     struct stat status;
     draft->facts.reading = report->reading;
-    draft->facts.is_table = report->is_table;
     if (!report->is_table)
         load_draft_identify(draft, g_steal_pointer(&file->text));
     load_draft_identify(draft, g_steal_pointer(&file->binary));
@@ -271,8 +271,8 @@ static bool end_input(void *context, const input_report *report, tacit_error **e
         note_failure(self, report->failure);
     } else if (!repeats_capture(self, report, file->binary = fingerprinter_of_binary(self->all, report))) {
         ok = make_room(self->loads, self->all->counts.with_evidence, error) &&
-             enqueue(self->loads, inputs_name(self->all, report->index), gather_finish(file->counts, error),
-                     &added, error);
+             enqueue(self->loads, inputs_name(self->all, report->index), report->is_table,
+                     gather_finish(file->counts, error), &added, error);
         g_async_queue_push(self->idle_gathers, g_steal_pointer(&file->counts));
     }
     if (added)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/parallel.h"
+#include "ingest/reader/paths.h"
 #include "jobs/learn/gather.h"
 #include "jobs/learn/stored.h"
 #include "lookup/devices.h"
@@ -78,6 +79,16 @@ load_draft *update_draft(update *self, const char *name, evidence *seen, tacit_e
     return draft;
 }
 
+load_draft *update_file_draft(update *self, const char *path, bool is_table, evidence *seen,
+                              tacit_error **error) {
+    g_autofree char *partition = is_table ? path_partition(path) : g_strdup(""),
+                    *file = g_filename_display_basename(path), *name = g_strconcat(partition, file, NULL);
+    load_draft *draft = update_draft(self, name, seen, error);
+    if (draft)
+        draft->facts.is_table = is_table;
+    return draft;
+}
+
 static load_draft *draft_of_table(update *self, const char *name, evidence *seen, tacit_error **error) {
     load_draft *draft = update_draft(self, name, seen, error);
     if (draft) {
@@ -103,11 +114,18 @@ void update_say_known(const update *self, const char *path, const char *holder) 
     say(self->options, TACIT_WARNING, "%s: already loaded (in %s), so not counted again", path, holder);
 }
 
+void update_say_known_by_name(const update *self, const char *path, const char *holder) {
+    say(self->options, TACIT_WARNING,
+        "%s: already loaded (in %s), so not counted again; to read it with other options, repeat that load's "
+        "--load-id",
+        path, holder);
+}
+
 static void note_outcome(void *context, const char *path, const load_outcome *outcome) {
     update *self = context;
     self->records += outcome->records;
     if (outcome->fate == LOAD_KNOWN)
-        update_say_known(self, path, outcome->other);
+        (outcome->lacks_name ? update_say_known_by_name : update_say_known)(self, path, outcome->other);
     if (outcome->fate == LOAD_GROWN)
         say(self->options, TACIT_WARNING,
             "%s: its start was already loaded (as %s), so only its %" PRIu64 " new rows were added", path,
@@ -222,15 +240,13 @@ static bool extend_log(update *self, const fingerprint *start, const load_draft 
 bool update_extend_log(update *self, const char *name, const fingerprint *start, fingerprinter *now,
                        uint64_t reading, evidence *seen, bool settles, load_outcome *outcome,
                        tacit_error **error) {
-    g_autofree char *shown = g_filename_display_basename(name);
-    load_draft *latest = update_draft(self, shown, seen, error);
+    load_draft *latest = update_file_draft(self, name, !fingerprinter_result(now)->size, seen, error);
     if (!latest)
         return false;
     latest->facts.reading = reading;
     /* A stream sees hosts over many files, so its evidence of one is not what `learn` has of it. */
     if (start || option_given(self->options, "hosts"))
         latest->facts.summary = 0;
-    latest->facts.is_table = !fingerprinter_result(now)->size;
     load_draft_identify(latest, now);
     bool ok = begin_adding(self, error) && extend_log(self, start, latest, settles, outcome, error) &&
               (outcome->has_removed ? outdate_answers(self, error) && update_conclude(self, error)

@@ -21,6 +21,9 @@ const known_starts *update_known_starts(update *self, tacit_error **error);
 
 /* A draft of `seen`, which it borrows; NULL if no repository may keep that. It needs no lock. */
 load_draft *update_draft(update *self, const char *name, evidence *seen, tacit_error **error);
+/* The same for a file. A table's name has its partition, as the files of a lake are often named alike. */
+load_draft *update_file_draft(update *self, const char *path, bool is_table, evidence *seen,
+                              tacit_error **error);
 /* The same, under the option `load-id`. */
 load_draft *update_named_draft(update *self, evidence *seen, tacit_error **error);
 /* Adds it unless it is there, and tells the user what it met. `path` is how the user knows it. Unless the
@@ -34,6 +37,8 @@ bool update_add_repository(update *self, const char *path, tacit_error **error);
 /* Records that the repository has gained. */
 uint64_t update_records(const update *self);
 void update_say_known(const update *self, const char *path, const char *holder);
+/* The same where the holder has a --load-id and this job has none. */
+void update_say_known_by_name(const update *self, const char *path, const char *holder);
 
 /* For streams. These cost what their evidence does, unless a load goes: then they conclude. */
 

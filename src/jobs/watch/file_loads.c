@@ -278,7 +278,7 @@ static bool extend(file_loads *self, file_load *each, tacit_error **error) {
 }
 
 static void identify_table(file_load *each) {
-    each->content = fingerprinter_of_file(each->name);
+    each->content = fingerprinter_of_table(each->name);
     if (feed_table_version(each->name, -1) != each->file.table_version)
         forget_identity(each);
 }
