@@ -43,8 +43,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (job &&
         (size % 5 || topics_parse(&clustering_model(job).space->subjects, (slice){text, size / 2}, NULL))) {
         const tacit_task *task = clustering_task(job);
-        if (task->read(job, &(stream_block){.lines = {text, size, "input", 0, text, size}}, &points, NULL) &&
-            points) {
+        stream_block block = {.lines = {text, size, "input", 0, text, size}};
+        if (task->read(job, &block.lines, &points, NULL) && points) {
             run_stage(task, job, points);
             check_checkpoint(task, job, options);
         }

@@ -100,7 +100,7 @@ def learn_files(result: Path, options: Options, sizes: dict[str, int]) -> None:
     if "db" not in options or "load-id" in options:
         return learn(result, options)
     *fewer, mark = marks(sizes)
-    place = os.path.commonprefix(list(sizes))
+    place = re.sub(r"^\w+:(//[^/]*)?", "", os.path.commonprefix(list(sizes)))
     place = place if len(sizes) == 1 else place.rpartition("/")[0]
     repository = {name: options[name] for name in ("db", "wait") if name in options}
     listed = program.run("loads", {**repository, "output": "tsv"}).stdout.decode()
