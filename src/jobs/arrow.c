@@ -8,7 +8,13 @@
 
 #include <errno.h>
 
-enum { BATCH_BYTES = 8 << 20 };
+enum { BATCH_BYTES = 8 << 20, WIDEST_VALUE = 32 };
+
+/* Where the open file has one of the first file's columns. */
+typedef struct column_place {
+    int64_t index;
+    int64_t null_buffers; /* not 0 if it has no type there, being all null: the buffers of the first's type */
+} column_place;
 
 typedef struct file_chain {
     const tacit_options *options;
@@ -27,6 +33,7 @@ typedef struct file_chain {
     /* The first file's columns, as the one or the other. */
     struct ArrowArrayStream first_group;
     arrow_builder first_cells;
+    column_place *places;
 } file_chain;
 
 static void release_stream(struct ArrowArrayStream *stream) {
@@ -55,10 +62,76 @@ static bool export_schema(struct ArrowArrayStream *group, const arrow_builder *c
     return true;
 }
 
+/* 0 for a type whose nulls need more than zeroed buffers. */
+static int64_t plain_buffers(const struct ArrowSchema *type) {
+    return type->dictionary || strchr("+nvw", *type->format) ? 0 : strchr("uUzZ", *type->format) ? 3 : 2;
+}
+
+/* Two columns may have one name. */
+static bool is_taken(const column_place *places, int64_t count, int64_t index) {
+    for (int64_t column = 0; column < count; column++)
+        if (places[column].index == index)
+            return true;
+    return false;
+}
+
+static bool place_columns(const struct ArrowSchema *first, const struct ArrowSchema *own,
+                          column_place *places) {
+    if (first->n_children != own->n_children)
+        return false;
+    for (int64_t column = 0; column < first->n_children; column++) {
+        const struct ArrowSchema *wanted = first->children[column];
+        int64_t index = 0;
+        while (index < own->n_children &&
+               (g_strcmp0(own->children[index]->name, wanted->name) || is_taken(places, column, index)))
+            index++;
+        if (index == own->n_children)
+            return false;
+        bool may_fill = *own->children[index]->format == 'n' && wanted->flags & ARROW_FLAG_NULLABLE;
+        places[column] = (column_place){index, may_fill ? plain_buffers(wanted) : 0};
+        if (!places[column].null_buffers && !same_type(wanted, own->children[index], 1))
+            return false;
+    }
+    return true;
+}
+
+static void release_nulls(struct ArrowArray *array) {
+    g_free(array->private_data);
+    g_free((void *)array->buffers);
+    array->release = NULL;
+}
+
+static void fill_with_nulls(struct ArrowArray *column, int64_t buffer_count) {
+    int64_t length = column->length;
+    void *zeros = g_malloc0_n((size_t)length + 1, WIDEST_VALUE);
+    const void *buffers[] = {zeros, zeros, zeros};
+    column->release(column);
+    *column = (struct ArrowArray){.length = length,
+                                  .null_count = length,
+                                  .n_buffers = buffer_count,
+                                  .buffers = (const void **)g_memdup2((void *)buffers, sizeof buffers),
+                                  .release = release_nulls,
+                                  .private_data = zeros};
+}
+
+static void arrange_columns(const column_place *places, struct ArrowArray *batch) {
+    struct ArrowArray *given = g_new(struct ArrowArray, batch->n_children);
+    for (int64_t column = 0; column < batch->n_children; column++)
+        given[column] = *batch->children[column];
+    for (int64_t column = 0; column < batch->n_children; column++) {
+        *batch->children[column] = given[places[column].index];
+        if (places[column].null_buffers)
+            fill_with_nulls(batch->children[column], places[column].null_buffers);
+    }
+    g_free(given);
+}
+
 static bool check_columns(file_chain *self) {
     struct ArrowSchema first = {0}, own = {0};
     bool same = export_schema(&self->first_group, &self->first_cells, &first) &&
-                export_schema(&self->group, &self->cells, &own) && same_type(&first, &own, 0);
+                export_schema(&self->group, &self->cells, &own);
+    self->places = g_renew(column_place, self->places, first.n_children);
+    same = same && place_columns(&first, &own, self->places);
     if (first.release)
         first.release(&first);
     if (own.release)
@@ -159,8 +232,10 @@ static bool next_batch(file_chain *self, struct ArrowArray *out) {
     for (out->release = NULL; self->text || self->group.release;) {
         if (!(self->text ? next_of_text : next_of_groups)(self, out))
             return false;
-        if (out->release)
+        if (out->release) {
+            arrange_columns(self->places, out);
             break;
+        }
         close_file(self);
         if (self->next_file < self->files.paths->len && !open_next_file(self))
             return false;
@@ -188,6 +263,7 @@ static void release_chain(struct ArrowArrayStream *stream) {
     close_file(self);
     release_stream(&self->first_group);
     arrow_builder_free(&self->first_cells);
+    g_free(self->places);
     path_list_free(&self->files);
     tacit_error_free(self->error);
     g_free(self);

@@ -231,6 +231,21 @@ def test_enrich_writes_parquet_back(table, lake, log, db, tmp_path):
     assert from_lake.schema.types[-2:] == [pyarrow.string(), pyarrow.int64()]
 
 
+def test_enrich_takes_columns_in_another_order_or_without_a_type(table, db, tmp_path):
+    rows = table.slice(0, 50)
+    emptied = rows
+    for name in ("user_agent", "bytes"):
+        emptied = with_column(emptied, name, pyarrow.nulls(50))
+    saved(rows, tmp_path / "a")
+    saved(rows.select(rows.column_names[::-1]), tmp_path / "b")
+    saved(emptied, tmp_path / "c")
+    enriched = parquet.read_table(io.BytesIO(tacit("enrich", tmp_path, "--db", db).bytes))
+    assert enriched.select(rows.column_names).to_pylist() == rows.to_pylist() * 2 + emptied.to_pylist()
+    assert enriched["model"].to_pylist() == enriched["model"].to_pylist()[:50] * 3
+    saved(rows.rename_columns([*rows.column_names[:-1], "other"]), tmp_path / "d")
+    assert "differ in their columns" in tacit("enrich", tmp_path, "--db", db, status=1).err
+
+
 def test_any_table_is_written_typed(db):
     written = parquet.read_table(
         io.BytesIO(tacit("lookup", "--db", db, "--output", "parquet").bytes)
