@@ -187,6 +187,9 @@ def test_terms_that_left_the_window_are_forgotten(tmp_path):
 
 def test_format_lines_needs_no_column(tmp_path):
     result = cluster(tmp_path, "river, flood\nforest, fire\n" * 3, "-k", 2, "--format", "lines")
-    assert sorted(each["terms"] for each in result.last["clusters"]) == [["forest", "fire"], ["river", "flood"]]
+    assert sorted(each["terms"] for each in result.last["clusters"]) == [
+        ["forest", "fire"],
+        ["river", "flood"],
+    ]
     result = cluster(tmp_path, "[1,2]\n[3,4]\n", "-k", 1, "--format", "lines", *EUCLIDEAN)
     assert centroids(result.last) == [[2, 3]]
