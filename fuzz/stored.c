@@ -1,6 +1,6 @@
-/* The blobs of a repository: sketches, handset sets and counts. */
+/* The blobs of a version-1 repository: sketches, handset sets and counts. */
 #include "model/sketch.h"
-#include "store/counts.h"
+#include "store/legacy.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     slice bytes = {(const char *)data, size};
@@ -15,11 +15,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (handset_set_decode(&all, bytes))
         handset_set_encode(&all, &out);
     handset_set_free(&all);
-    if (size) {
-        slice left = {bytes.data, data[0] % size}, right = slice_from(bytes, left.size);
-        counts_sum(left, right, &out);
-        counts_excess(left, right);
-    }
+    int64_t agent;
+    for (uint64_t records; legacy_next_count(&bytes, &agent, &records);)
+        if (bytes.size > size)
+            abort();
     buffer_free(&out);
     return 0;
 }

@@ -8,7 +8,7 @@ enum { ID_BYTES = 8, LONGEST_NUMBER = 9 };
 
 /* A load's counts for one key are, for each agent, its id in eight bytes, low byte first, and its records in
  * seven bits a byte. False at the end, which leaves `rest` empty, and for damaged bytes, which do not. */
-static bool next_count(slice *rest, int64_t *agent, uint64_t *records) {
+bool legacy_next_count(slice *rest, int64_t *agent, uint64_t *records) {
     *records = 0;
     for (size_t at = ID_BYTES; at < MIN(rest->size, ID_BYTES + LONGEST_NUMBER); at++) {
         *records |= (uint64_t)(rest->data[at] & 0x7F) << 7 * (at - ID_BYTES);
@@ -115,7 +115,7 @@ static bool take_records(void *context, sqlite3_stmt *row, tacit_error **error) 
     slice counts = sql_bytes(row, 1);
     int64_t agent;
     uint64_t total = 0;
-    for (uint64_t records; next_count(&counts, &agent, &records);)
+    for (uint64_t records; legacy_next_count(&counts, &agent, &records);)
         total += records;
     return evidence_add_sighting(self->into, sql_bytes(row, 0), EVIDENCE_AGENT, SLICE(""), total,
                                  &(handset_set){0}, error);
@@ -186,7 +186,7 @@ static bool subtract_counts(void *context, sqlite3_stmt *row, tacit_error **erro
     sqlite3_stmt *subtract = sql_prepare(
         self->to, "UPDATE sightings SET records = records - ? WHERE key = ? AND agent = ?", error);
     int64_t agent;
-    for (uint64_t records; next_count(&counts, &agent, &records);)
+    for (uint64_t records; legacy_next_count(&counts, &agent, &records);)
         if (!sql_run_prepared(
                 self->to, subtract,
                 VALUES(as_integer((int64_t)records), as_text(sql_bytes(row, 0)), as_integer(agent)), error))

@@ -11,6 +11,9 @@
 /* Masks the identities that version 1 let through. */
 bool legacy_mask(repository *self, tacit_error **error);
 
+/* Takes one agent off a load's stored counts. False at their end, which leaves `rest` empty, or at damage. */
+bool legacy_next_count(slice *rest, int64_t *agent, uint64_t *records);
+
 bool legacy_read(repository *self, evidence *into, bool *has_any, tacit_error **error);
 /* Only the load's records for each key. */
 bool legacy_read_load(repository *self, int64_t load, evidence *into, tacit_error **error);
