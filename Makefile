@@ -14,7 +14,7 @@ define compile
 endef
 
 .PHONY: all demo test test-command test-programs test-sanitized test-threads test-browser fuzz lint venv bench-tools bench bench-replay clean
-.PHONY: test-arm64 parquet install uninstall deb test-install
+.PHONY: package-tools test-arm64 parquet install uninstall deb test-install
 
 all:
 	@scripts/packages check build
@@ -59,11 +59,14 @@ test: test-command
 	$(PACKAGE)/bin/pip install --quiet --disable-pip-version-check --config-settings build-dir=build/wheel .
 	$(PACKAGE)/bin/python -m pytest tests/package/test_python.py
 
-test-command: test-programs parquet
-	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
-	scripts/pytest tests/commands
+package-tools:
+	@scripts/packages install python
 	@scripts/venv $(PACKAGE) parquet/requirements.txt
 	@scripts/venv $(PACKAGE) tests/package/requirements.txt
+
+test-command: test-programs parquet package-tools
+	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
+	scripts/pytest tests/commands
 	$(PACKAGE)/bin/python -m pytest tests/package/test_parquet.py
 
 SANITIZED = -DTACIT_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DTACIT_SANITIZE=
