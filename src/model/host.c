@@ -37,6 +37,8 @@ void scrub_host(slice name, buffer *out) {
         return;
     size_t start = out->size;
     mask_ids(name, out);
+    if (out->size == start)
+        return;
     char *first = out->data + start, *end = out->data + out->size, *kept = end;
     bool has_letter = false;
     for (size_t labels = 0; !out->failed && kept > first && labels < MOST_LABELS; labels++) {

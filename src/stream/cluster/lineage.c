@@ -34,7 +34,7 @@ static double gap(const side *left, size_t one, const side *right, size_t other)
 }
 
 static side side_new(const centres *means, size_t count, cluster_identity *clusters) {
-    side self = {means, clusters, g_new0(double, count), g_new(size_t, 3 * count), NULL, NULL};
+    side self = {means, clusters, g_new0(double, count), g_new(size_t, 3 * count + 1), NULL, NULL};
     self.partner = self.nearest + count;
     self.whole = self.partner + count;
     for (size_t each = 0; each < count; each++) {
