@@ -219,10 +219,10 @@ static bool print_hosts(void *text, const evidence_page *page, tacit_error **err
 TEST(a_stream_counts_a_hosts_handsets_across_stages) {
     host_memory *earlier = host_memory_new(1 << 20);
     evidence *total = evidence_new();
-    for (handset_code code = 0; code < LEAST_CALLERS; code++) {
+    for (int code = 0; code < LEAST_CALLERS; code++) {
         evidence *calls = evidence_new();
         handset_set caller = {0};
-        handset_set_add(&caller, code);
+        handset_set_add(&caller, (handset_code)code);
         assert_true(evidence_add_sighting(calls, code < 3 ? SLICE("early") : SLICE("late"), EVIDENCE_HOST,
                                           SLICE("push.maker.example"), 5, &caller, NULL) &&
                     host_memory_fold(earlier, calls, total, NULL));
