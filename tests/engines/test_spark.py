@@ -125,8 +125,8 @@ def test_a_data_frame_is_enriched(run, repository, tmp_path):
     printed = run.command("spark-submit", script, repository).out
     assert json.loads(re.search(r"^\[\[.*", printed, re.MULTILINE)[0]) == [
         [359999220000000, "35999922", "Old 1", 1],
-        [359999230000000, "35999923", None, None],
-        [359999240000000, "35999924", None, None],
+        [359999230000000, "35999923", None, 0],
+        [359999240000000, "35999924", None, 0],
     ]
 
 
