@@ -67,7 +67,7 @@ static bool write_all(int descriptor, slice bytes) {
 /* A Parquet file is read from its end, so a pipe or an archive is first copied to a file without a name. */
 static int seekable_copy(source *bytes, tacit_error **error) {
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "tacit-XXXXXX", NULL),
-                    *chunk = g_malloc(COPY_BYTES);
+                    *chunk = g_malloc_n(COPY_BYTES, 1);
     int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     bool ok = descriptor >= 0 && !unlink(path);
     ssize_t size = 0;
