@@ -26,7 +26,7 @@ static struct dictionary_slot *probe(const dictionary *self, slice text, uint32_
 
 static bool grow(dictionary *self) {
     size_t slot_count = MAX(64, self->slot_count * 2);
-    struct dictionary_slot *slots = calloc(slot_count, sizeof *slots);
+    struct dictionary_slot *slots = slots_new(slot_count, sizeof *slots);
     if (!slots)
         return false;
     if (!self->slots)

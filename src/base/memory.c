@@ -3,8 +3,9 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { FIRST_CHUNK = 4 << 10, LARGEST_CHUNK = 1 << 20 };
+enum { FIRST_CHUNK = 4 << 10, LARGE_CHUNK = 1 << 20, HUGE_PAGE = 2 << 20, WORTH_HUGE_PAGES = 2 * HUGE_PAGE };
 
 struct arena_chunk {
     struct arena_chunk *previous;
@@ -22,6 +23,27 @@ bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t ite
     memcpy(items_address, &items, sizeof items);
     *capacity = grown;
     return true;
+}
+
+static void advise(void *start, size_t size, int advice) {
+    size_t before = (uintptr_t)start % (uintptr_t)getpagesize();
+    (void)madvise((char *)start - before, before + size, advice);
+}
+
+void prefer_huge_pages(void *start, size_t size) {
+    if (size >= WORTH_HUGE_PAGES)
+        advise(start, size, MADV_HUGEPAGE);
+}
+
+/* A fresh page that is first read and then written faults twice, and the second time stops every thread. */
+void *slots_new(size_t count, size_t size) {
+    enum { WORTH_A_CALL = 64 << 10, POPULATE_WRITE = 23 /* Linux 5.14's, which older headers lack */ };
+    void *slots = calloc(count, size);
+    if (slots && count * size >= WORTH_A_CALL) {
+        prefer_huge_pages(slots, count * size);
+        advise(slots, count * size, POPULATE_WRITE);
+    }
+    return slots;
 }
 
 void *pages_new(size_t size) {
@@ -63,11 +85,17 @@ void buffer_free(buffer *self) {
     *self = (buffer){0};
 }
 
+static bool is_huge_page(size_t capacity) {
+    return capacity == HUGE_PAGE - sizeof(struct arena_chunk);
+}
+
 void *arena_alloc(arena *self, size_t size) {
     size = (size + 7) & ~(size_t)7;
     if (!self->chunk || self->chunk->capacity - self->used < size) {
-        size_t capacity = MAX(size, CLAMP(self->bytes, FIRST_CHUNK, LARGEST_CHUNK));
-        struct arena_chunk *chunk = malloc(sizeof *chunk + capacity);
+        size_t capacity =
+            MAX(size, self->bytes < WORTH_HUGE_PAGES ? CLAMP(self->bytes, FIRST_CHUNK, LARGE_CHUNK)
+                                                     : HUGE_PAGE - sizeof *self->chunk);
+        struct arena_chunk *chunk = (is_huge_page(capacity) ? pages_new : malloc)(sizeof *chunk + capacity);
         if (!chunk)
             return NULL;
         chunk->previous = self->chunk;
@@ -91,7 +119,10 @@ char *arena_copy(arena *self, slice text) {
 static void free_chunks(struct arena_chunk *chunk) {
     while (chunk) {
         struct arena_chunk *previous = chunk->previous;
-        free(chunk);
+        if (is_huge_page(chunk->capacity))
+            pages_free(chunk, HUGE_PAGE);
+        else
+            free(chunk);
         chunk = previous;
     }
 }

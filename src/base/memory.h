@@ -11,6 +11,11 @@
     ((needed) <= (capacity) || array_grow((void *)&(items), &(capacity), (needed), sizeof *(items)))
 bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size);
 
+/* As calloc, for a hash table, which soon touches all of its pages. */
+void *slots_new(size_t count, size_t size);
+/* For a large allocation that will be used whole. */
+void prefer_huge_pages(void *start, size_t size);
+
 /* Zeroed, aligned pages for a table that is probed at random; huge pages where the system offers them. */
 void *pages_new(size_t size);
 void pages_free(void *pages, size_t size);

@@ -1,7 +1,8 @@
 #include "base/numbering.h"
 
+#include "base/memory.h"
+
 #include <sodium.h>
-#include <stdlib.h>
 
 bool numbering_reserve(numbering *self, size_t more) {
     size_t slot_count = self->slot_count ? self->slot_count : 16;
@@ -10,7 +11,7 @@ bool numbering_reserve(numbering *self, size_t more) {
     if (slot_count == self->slot_count)
         return true;
     numbering grown = {NULL, slot_count, 0, self->multiplier};
-    if (self->count + more >= INT32_MAX || !(grown.slots = calloc(slot_count, sizeof *grown.slots)))
+    if (self->count + more >= INT32_MAX || !(grown.slots = slots_new(slot_count, sizeof *grown.slots)))
         return false;
     if (!self->slots) {
         randombytes_buf(&grown.multiplier, sizeof grown.multiplier);

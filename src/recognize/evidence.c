@@ -1,9 +1,6 @@
 #include "base/error.h"
 #include "recognize/evidence_table.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 enum { PREFETCH_DISTANCE = 16 };
 
 evidence *evidence_spilling(size_t memory, spill_opener *open) {
@@ -39,12 +36,9 @@ static void forget_rows(sighting_table *self) {
 }
 
 bool sighting_table_reserve(sighting_table *self, size_t count) {
-    enum { WORTH_HUGE_PAGES = 4 << 20 };
     if (!RESERVE(self->rows, self->capacity, count))
         return false;
-    size_t size = count * sizeof *self->rows, before = (uintptr_t)self->rows % (uintptr_t)getpagesize();
-    if (size >= WORTH_HUGE_PAGES)
-        (void)madvise((char *)self->rows - before, before + size, MADV_HUGEPAGE);
+    prefer_huge_pages(self->rows, count * sizeof *self->rows);
     return true;
 }
 

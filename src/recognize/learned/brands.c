@@ -157,7 +157,8 @@ const known_brand *brand_leading(slice key) {
     for (size_t left = known_brand_count; left > 1; left -= left / 2)
         each += first_two(each[left / 2 - 1].key) < start ? left / 2 : 0;
     for (; each < known_brands + known_brand_count && first_two(each->key) == start; each++)
-        if (slice_starts(key, slice_of(each->key)))
+        if ((!each->key[2] || (key.size > 2 && each->key[2] == key.data[2])) &&
+            slice_starts(key, slice_of(each->key)))
             found = each;
     return found;
 }

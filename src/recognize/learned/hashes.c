@@ -13,7 +13,7 @@ bool hash_index_init(hash_index *self, size_t most) {
     *self = (hash_index){.most = most, .era = 1, .mask = (1u << bits) - 1, .shift = 64 - bits};
     randombytes_buf(&self->secret, sizeof self->secret);
     self->secret |= 1;
-    self->cells = calloc((size_t)self->mask + 1, sizeof *self->cells);
+    self->cells = slots_new((size_t)self->mask + 1, sizeof *self->cells);
     return self->cells;
 }
 

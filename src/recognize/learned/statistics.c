@@ -15,6 +15,10 @@ static void bind_names(agent_statistics *self, bool may_add, profile *traffic) {
 static void bind_slots(agent_statistics *self, bool may_add, profile *traffic) {
     for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count; name++)
         for (mention *each = name->mentions; each < name->mentions + name->mention_count; each++)
+            for (size_t level = SLOT_NARROW; level < SLOT_LEVELS; level++)
+                hash_index_prefetch(&self->slot_ids, each->slots[level]);
+    for (candidate *name = traffic->candidates; name < traffic->candidates + traffic->candidate_count; name++)
+        for (mention *each = name->mentions; each < name->mentions + name->mention_count; each++)
             for (uint32_t *slot = each->slots; slot < each->slots + SLOT_LEVELS; slot++)
                 *slot = *slot ? hash_index_number(&self->slot_ids, may_add, *slot) : 0;
 }
@@ -54,8 +58,8 @@ bool statistics_init(agent_statistics *self, profile *profiles, size_t count, un
         !hash_index_init(&self->slot_ids, MIN(8 * names, MOST_KEYS)))
         return false;
     parallel_for(threads, STEPS, bind_step, &(round_data){self, profiles, NULL, count}, NULL);
-    self->names = calloc(self->name_ids.count + 1, sizeof *self->names);
-    self->slots = calloc(self->slot_ids.count + 1, sizeof *self->slots);
+    self->names = slots_new(self->name_ids.count + 1, sizeof *self->names);
+    self->slots = slots_new(self->slot_ids.count + 1, sizeof *self->slots);
     return self->names && self->slots;
 }
 
@@ -67,8 +71,14 @@ void statistics_free(agent_statistics *self) {
 }
 
 bool candidates_nest(const profile *traffic, const candidate *left, const candidate *right) {
-    const char *one = profile_text(traffic, left->key), *other = profile_text(traffic, right->key);
-    return left->key_size > right->key_size ? strstr(one, other) : strstr(other, one);
+    const candidate *longer = left->key_size > right->key_size ? left : right,
+                    *shorter = longer == left ? right : left;
+    const char *at = profile_text(traffic, longer->key), *part = profile_text(traffic, shorter->key);
+    /* Keys are too short to repay the setting up of strstr. */
+    for (const char *last = at + (longer->key_size - shorter->key_size); at <= last; at++)
+        if ((*at == *part || !*part) && !memcmp(at, part, shorter->key_size))
+            return true;
+    return false;
 }
 
 float candidate_records(const candidate *self) {
