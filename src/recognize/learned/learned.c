@@ -140,10 +140,16 @@ static bool profile_page(void *context, const evidence_page *page, tacit_error *
     return visit_devices(context, page, profile_device, error);
 }
 
+static bool needs_second_pass(const job *self) {
+    return self->training_count == MOST_TRAINING_DEVICES || self->settings->explain.size;
+}
+
 static bool bind_profiles(job *self) {
+    for (size_t index = 0; !needs_second_pass(self) && index < self->settings->threads; index++)
+        profiler_free(g_steal_pointer(&self->workers[index].profiler));
     for (size_t id = 0; id < self->training_count; id++)
         self->has_hosts |= self->profiles[id].hosts.handsets > 0;
-    return statistics_init(&self->known.agents, self->profiles, self->training_count,
+    return statistics_init(&self->known.agents, self->profiles, self->training_count, needs_second_pass(self),
                            self->settings->threads) &&
            (self->known.hosts = maker_hosts_new(self->profiles, self->training_count));
 }
@@ -315,7 +321,7 @@ bool recognize_learned(evidence *seen, const method_settings *settings, answers 
               evidence_read_strongest(seen, MOST_SIGHTINGS, settings->threads, profile_page, self, error) &&
               (bind_profiles(self) || fail_memory(error)) && run_rounds(self, error) &&
               visit_training_set(self, answer_device, error);
-    if (ok && (self->training_count == MOST_TRAINING_DEVICES || settings->explain.size))
+    if (ok && needs_second_pass(self))
         ok = evidence_read(seen, MOST_SIGHTINGS, settings->threads, revisit_page, self, error);
     finish(self);
     return ok && (unify_answers(out) || fail_memory(error));

@@ -46,7 +46,8 @@ static bool bind_step(void *context, size_t step, unsigned worker G_GNUC_UNUSED,
     return true;
 }
 
-bool statistics_init(agent_statistics *self, profile *profiles, size_t count, unsigned threads) {
+bool statistics_init(agent_statistics *self, profile *profiles, size_t count, bool binds_others,
+                     unsigned threads) {
     enum { MOST_KEYS = 1 << 18 };
     *self = (agent_statistics){.threads = threads};
     size_t names = 0;
@@ -58,8 +59,14 @@ bool statistics_init(agent_statistics *self, profile *profiles, size_t count, un
         !hash_index_init(&self->slot_ids, MIN(8 * names, MOST_KEYS)))
         return false;
     parallel_for(threads, STEPS, bind_step, &(round_data){self, profiles, NULL, count}, NULL);
-    self->names = slots_new(self->name_ids.count + 1, sizeof *self->names);
-    self->slots = slots_new(self->slot_ids.count + 1, sizeof *self->slots);
+    self->name_count = self->name_ids.count + 1;
+    self->slot_count = self->slot_ids.count + 1;
+    if (!binds_others) {
+        hash_index_free(&self->name_ids);
+        hash_index_free(&self->slot_ids);
+    }
+    self->names = slots_new(self->name_count, sizeof *self->names);
+    self->slots = slots_new(self->slot_count, sizeof *self->slots);
     return self->names && self->slots;
 }
 
@@ -151,7 +158,7 @@ static void learn_slots(agent_statistics *self, const candidate *name, const ver
 
 static void learn_all_names(const round_data *all) {
     agent_statistics *self = all->learner;
-    memset(self->names, 0, (self->name_ids.count + 1) * sizeof *self->names);
+    memset(self->names, 0, self->name_count * sizeof *self->names);
     memset(self->class_handsets, 0, sizeof self->class_handsets);
     self->has_models = false;
     for (size_t index = 0; index < all->count; index++) {
@@ -171,11 +178,11 @@ static void learn_all_names(const round_data *all) {
 /* The devices of one model share one vote. */
 static void learn_all_slots(const round_data *all) {
     agent_statistics *self = all->learner;
-    uint32_t *devices = g_new0(uint32_t, self->name_ids.count + 1);
+    uint32_t *devices = g_new0(uint32_t, self->name_count);
     for (const verdict *found = all->verdicts; found < all->verdicts + all->count; found++)
         if (verdict_is_clear(found) && found->best->name)
             devices[found->best->name]++;
-    memset(self->slots, 0, (self->slot_ids.count + 1) * sizeof *self->slots);
+    memset(self->slots, 0, self->slot_count * sizeof *self->slots);
     for (uint32_t index = 0; index < all->count; index++) {
         const verdict *found = &all->verdicts[index];
         if (!verdict_is_clear(found))

@@ -25,14 +25,17 @@ typedef struct agent_statistics {
     hash_index slot_ids, name_ids;
     slot_statistics *slots; /* number 0 of each is for those never seen */
     name_statistics *names;
+    size_t slot_count, name_count;
     unsigned threads;
     float devices;                 /* that have candidates */
     float class_handsets[CLASSES]; /* of the devices with a clear model */
     bool has_models;               /* there is one */
 } agent_statistics;
 
-/* Numbers the profiles' slots and names, and binds them. False when out of memory. */
-bool statistics_init(agent_statistics *self, profile *profiles, size_t count, unsigned threads);
+/* Numbers the profiles' slots and names, and binds them. Only if it `binds_others` later are the large tables
+ * of numbers kept. False when out of memory. */
+bool statistics_init(agent_statistics *self, profile *profiles, size_t count, bool binds_others,
+                     unsigned threads);
 void statistics_free(agent_statistics *self);
 
 /* Gives a profile that they were not made from its numbers. It only reads the statistics. */
