@@ -125,6 +125,19 @@ def test_one_stray_row_sets_no_brand():
     assert [(row["model"], row["brand"]) for row in learn(rows).values()] == [("QX-200", "")] * 2
 
 
+@pytest.mark.parametrize(
+    ("before", "brand"), [("Qorex Qorex-", "Qorex"), ("480X854 Qorex ", "Qorex"), ("q-", "")]
+)
+def test_a_brand_is_no_repetition_code_or_single_letter(before, brand):
+    rows = [
+        row
+        for n in range(8)
+        for row in handsets(35100000 + n, dalvik(f"QX{n}00"), f"PicApp/3 (Android 10; {before}QX{n}00)")
+        + handsets(35100000 + n, dalvik(f"QX{n}00").replace("14", "13"))
+    ]
+    assert {row["brand"] for row in learn(rows).values()} == {brand}
+
+
 def test_a_model_is_one_with_or_without_its_brand():
     found = learn(handsets("35123401", dalvik("Q7t"), count=9) + handsets("35123402", dalvik("OPPO Q7t")))
     assert [(row["model"], row["brand"]) for row in found.values()] == [("Q7t", "OPPO")] * 2

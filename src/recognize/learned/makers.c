@@ -150,7 +150,8 @@ static bool is_loyal(const makers *self, uint64_t hash, bool if_unseen) {
 /* The first word of the model, if other models have shown it to be a brand. */
 static slice learned_prefix(const makers *self, slice spelling) {
     slice first = {spelling.data, strcspn(spelling.data, " _-")};
-    first.size *= first.size < spelling.size && is_loyal(self, option_of(first).hash, false);
+    first.size *=
+        first.size > 1 && first.size < spelling.size && is_loyal(self, option_of(first).hash, false);
     return first;
 }
 
@@ -160,8 +161,9 @@ static const option *elect(const makers *self, const ballot *found, float model_
     for (const option *each = found->options; each < found->options + found->count; each++) {
         float votes = each->votes * (each->known ? 2.0F : 1.0F);
         bool is_stray = each->records < 2 && each->records < priors.stray_brand * model_records;
-        if (!is_stray && is_loyal(self, each->hash, true) && is_loyal(self, each->slot_hash, true) &&
-            votes > most) {
+        bool is_word = each->text[0] && each->text[1]; /* not the i of i-mobile */
+        if (is_word && !is_stray && is_loyal(self, each->hash, true) &&
+            is_loyal(self, each->slot_hash, true) && votes > most) {
             best = each;
             most = votes;
         }

@@ -79,7 +79,7 @@ const method_priors priors = {
     /* ---- When to speak. */
     .credible = 0.5F,              /* a name is taken for some device's model */
     .clear = 0.6F,                 /* an answer teaches other TACs */
-    .named = 0.72F,                /* a wrong model does more harm than a missing one */
+    .named = 0.75F,                /* a wrong model does more harm than a missing one */
     .mixed = 0.35F,                /* the same, for naming a router after its guest */
     .inferred = 0.6F,              /* for a family, which has no confidence beside it */
     .typed = 0.65F,                /* the same for a type */

@@ -61,15 +61,21 @@ static float prior_of(device_class which, question asked) {
     return asked < CALLS_RARE_HOSTS ? own->common_host : own->rare_host;
 }
 
+/* A few hundred handsets without a rare event do not show that it is far rarer still, so the prior counts for
+ * at least one such event. */
+static float update_rate(float prior, const soft_count counts[2]) {
+    return update_weighted(prior, fmaxf(priors.rate_weight, 1 / prior), counts, 2, true);
+}
+
 static void estimate_question(float rates[ACTIVITIES], float prior, const soft_count counts[ACTIVITIES][2]) {
     soft_count pooled[2] = {0};
     for (size_t activity = 1; activity < ACTIVITIES; activity++) {
         pooled[false] += counts[activity][false];
         pooled[true] += counts[activity][true];
     }
-    float overall = update(prior, pooled, 2, true);
+    float overall = update_rate(prior, pooled);
     for (size_t activity = 0; activity < ACTIVITIES; activity++) {
-        rates[activity] = update(overall, counts[activity], 2, true);
+        rates[activity] = update_rate(overall, counts[activity]);
         assert(rates[activity] >= 0 && rates[activity] <= 1);
     }
 }

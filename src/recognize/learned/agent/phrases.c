@@ -77,6 +77,16 @@ static bool runs_on(const word_list *agent, span words) {
     return false;
 }
 
+/* Of two words, the first is left out if it is a code, such as a screen's size, or if it is the second again:
+ * apps write Android's manufacturer and then its brand. */
+static slice maker_text(const word_list *agent, span words) {
+    size_t first = words.first;
+    first += words.end - first == 2 &&
+             (agent->words[first].has_digit ||
+              slice_equal(words_key(agent, first, first + 1), words_key(agent, first + 1, words.end)));
+    return words_text(agent, first, words.end);
+}
+
 static void add_phrase(parsed_agent *self, const field *in, span words, cue why) {
     const word_list *agent = &self->words;
     if (self->count == MOST_PHRASES || words.end - words.first > MOST_NAME_WORDS ||
@@ -89,14 +99,15 @@ static void add_phrase(parsed_agent *self, const field *in, span words, cue why)
     size_t lead = words.first - in->words.first, trail = in->words.end - words.end;
     const word *first = &agent->words[words.first], *after = &agent->words[in->words.end];
     phrase *added = &self->phrases[self->count++];
-    *added = (phrase){.words = words,
-                      .key = key,
-                      .hash = hash_key(key),
-                      .maker = !lead                      ? in->previous
-                               : lead <= MOST_BRAND_WORDS ? words_text(agent, in->words.first, words.first)
-                                                          : (slice){0},
-                      .cue = why,
-                      .runs_on = why < CUE_ANDROID && runs_on(agent, words)};
+    *added =
+        (phrase){.words = words,
+                 .key = key,
+                 .hash = hash_key(key),
+                 .maker = !lead                      ? in->previous
+                          : lead <= MOST_BRAND_WORDS ? maker_text(agent, (span){in->words.first, words.first})
+                                                     : (slice){0},
+                 .cue = why,
+                 .runs_on = why < CUE_ANDROID && runs_on(agent, words)};
     added->spelling = words_text(agent, words.first, words.end);
     if (key.size < whole.size)
         take_brand(agent, added);
@@ -203,7 +214,7 @@ static slice as_brand(const word_list *agent, span words) {
             return (slice){0};
     bool fits = words.end - words.first <= MOST_BRAND_WORDS &&
                 (words.first || agent->words[0].meaning.role == ROLE_BRAND);
-    return fits ? words_text(agent, words.first, words.end) : (slice){0};
+    return fits ? maker_text(agent, words) : (slice){0};
 }
 
 /* All but those that overlap `taken`, which a grammar has read. */
