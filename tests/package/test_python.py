@@ -130,6 +130,7 @@ def test_skipped_rows_warn():
 
 def test_ctrl_c_cancels_an_endless_job_that_shows_progress(table):
     """The progress comes on the caller's thread, which shows that the job does not hold the GIL."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits "ignore"
 
     def interrupt(done, total, rows):
         if rows > len(table):
