@@ -148,6 +148,17 @@ def test_apps_that_a_tacs_handsets_share_are_not_its_makers():
     assert {tac: row["brand"] for tac, row in learn(rows, "--hosts", "host", header=FLOWS).items()} == brands
 
 
+def test_a_brands_name_in_a_domain_tells_it_from_the_apps_of_its_one_named_tac():
+    pick, rows = random.Random(1), []
+    makers = ["Nokia", "LG", "Sony", "Acer"] * 6 + ["HTC", "HTC", *(f"Other{n}" for n in range(8))]
+    for number, maker in enumerate(makers):
+        apps = [f"api.app{n}.example" for n in pick.sample(range(600), 60)]
+        own = [f"push.{maker}cloud.example", f"ota.{maker}.co.zz"]
+        rows += phones(str(35200000 + number), apps + own, f"{maker} Q{number}X" if number < 25 else "")
+    found = learn(rows, "--hosts", "host", header=FLOWS)
+    assert [row["brand"] for row in found.values()][25:] == ["HTC"] + [""] * 8
+
+
 def test_a_log_of_hosts_alone_uses_the_repositorys_names(tmp_path):
     db = tmp_path / "db"
     learn([row[:2] for row in NAMED if row[1]], "--db", db)

@@ -57,9 +57,19 @@ static slice last_labels(slice host, unsigned labels) {
     return slice_from(host, at);
 }
 
+static name_start owner_of(slice host) {
+    slice rest = last_labels(host, 2), label = slice_take(&rest, '.');
+    bool is_countrys_suffix = rest.size == 2 && label.size <= 3; /* com.cn, co.kr */
+    slice name = last_labels(host, 2 + is_countrys_suffix);
+    name_start start = {0};
+    memcpy(start.letters, name.data, MIN(name.size, sizeof start.letters));
+    return start;
+}
+
 host_facts host_read(slice host) {
     /* TS 23.003: the names under pub. are for the Internet, where a guest may call them. */
-    host_facts facts = {.system = SYSTEM_NONE,
+    host_facts facts = {.owner = owner_of(host),
+                        .system = SYSTEM_NONE,
                         .is_ims = is_under(host, SLICE("3gppnetwork.org")) &&
                                   !is_under(host, SLICE("pub.3gppnetwork.org")) &&
                                   slice_contains(host, SLICE("ims."))};
@@ -159,7 +169,7 @@ bool host_profile_make(host_reader *self, sighting_list hosts, arena *storage, h
             system_calls *own = &systems[facts->system][facts->is_shared];
             *own = (system_calls){fmax(own->most, handsets), own->sum + handsets};
         } else if (!facts->is_ims && handsets * LEAST_CALLED_ONE_IN >= out->handsets) {
-            self->drafts[out->count].handsets = (float)handsets;
+            self->drafts[out->count] = (called_host){.owner = facts->owner, .handsets = (float)handsets};
             memcpy(self->drafts[out->count++].domains, facts->domains, sizeof facts->domains);
         }
     }

@@ -6,10 +6,16 @@
 
 enum { DOMAIN_LEVELS = 3 };
 
+/* How the name that a domain's owner registered starts: "qore" for push.qorexcloud.com.cn. */
+typedef struct name_start {
+    char letters[4];
+} name_start;
+
 typedef struct called_host {
     /* The host, then its last three labels, then its last two; 0 for a level that repeats the one before.
      * They are hashes, until maker_hosts_bind makes them numbers. */
     uint32_t domains[DOMAIN_LEVELS];
+    name_start owner;
     float handsets;
     bool is_sibling; /* the one before it has the same last two labels, and at least as many handsets */
 } called_host;
@@ -26,6 +32,7 @@ typedef struct host_profile {
 
 typedef struct host_facts {
     uint32_t domains[DOMAIN_LEVELS];
+    name_start owner;
     uint8_t system; /* SYSTEM_NONE unless a platform's own services call it */
     bool is_shared; /* that platform's apps call it on other platforms too */
     bool is_ims;

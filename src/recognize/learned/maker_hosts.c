@@ -29,6 +29,7 @@ typedef struct domain_statistics {
     uint32_t brand;      /* that called it, or NO_ID for several */
     uint32_t parent;     /* or 0 */
     uint32_t first_link; /* or 0 */
+    name_start owner;
 } domain_statistics;
 
 /* A domain that may be a brand's own. */
@@ -75,6 +76,7 @@ static void find_parents(maker_hosts *self, const host_profile *hosts) {
         for (uint32_t level = DOMAIN_LEVELS, parent = 0; level--;)
             if (host->domains[level] && host->domains[level] != parent) {
                 self->domains[host->domains[level]].parent = parent;
+                self->domains[host->domains[level]].owner = host->owner;
                 parent = host->domains[level];
             }
 }
@@ -226,17 +228,26 @@ static double log_evidence(double calls, double exposure, double shape, double i
            (shape + calls) * log(inverse_scale + exposure);
 }
 
+static bool is_named_after(const domain_statistics *domain, slice brand) {
+    char key[KEY_GROWTH * MOST_BRAND_KEY];
+    size_t size = name_fold((slice){brand.data, MIN(brand.size, MOST_BRAND_KEY)}, key);
+    return size > 1 && !memcmp(key, domain->owner.letters, MIN(size, sizeof domain->owner.letters));
+}
+
 /* Its log lift is 0 when the domain is not the brand's. */
-static brand_link test_domain(const maker_hosts *self, const domain_statistics *domain, double exposure) {
+static brand_link test_domain(const maker_hosts *self, const domain_statistics *domain, slice brand,
+                              double exposure) {
     const double unseen_calls = 0.3, least_chance = 0.02;
     double calls = domain->brand_calls, others = fmax(0, domain->calls - calls) + unseen_calls;
     double others_exposure = fmax(0, self->exposure - exposure) + 1, usual = others / others_exposure;
     double own = (calls + 1) / (exposure + 1 / priors.maker_rate);
     if (fmin(own, calls / exposure) < priors.least_lift * usual)
         return (brand_link){0};
-    double odds = fmin(0.1, priors.maker_domains / (double)self->domain_ids.count) *
-                  exp(fmin(30, log_evidence(calls, exposure, 1, 1 / priors.maker_rate) -
-                                   log_evidence(calls, exposure, others, others_exposure)));
+    double prior = is_named_after(domain, brand)
+                       ? priors.namesake_domain
+                       : fmin(0.1, priors.maker_domains / (double)self->domain_ids.count);
+    double odds = prior * exp(fmin(30, log_evidence(calls, exposure, 1, 1 / priors.maker_rate) -
+                                           log_evidence(calls, exposure, others, others_exposure)));
     double chance = odds / (1 + odds), extra = chance * (own - usual);
     return chance < least_chance
                ? (brand_link){0}
@@ -276,7 +287,7 @@ static bool learn_brand(maker_hosts *self, uint32_t brand, const profile *profil
         return false;
     for (const uint32_t *id = self->touched; id < self->touched + touched; id++) {
         domain_statistics *domain = &self->domains[*id];
-        brand_link link = test_domain(self, domain, exposure);
+        brand_link link = test_domain(self, domain, self->brands[brand].name, exposure);
         domain->brand_calls = 0;
         if (link.log_lift == 0)
             continue;
@@ -329,7 +340,7 @@ static void sum_priors(maker_hosts *self) {
 bool maker_hosts_learn(maker_hosts *self, const profile *profiles, const verdict *verdicts,
                        const device_brand *brands, size_t count) {
     for (domain_statistics *each = self->domains; each <= self->domains + self->domain_ids.count; each++)
-        *each = (domain_statistics){.parent = each->parent};
+        *each = (domain_statistics){.parent = each->parent, .owner = each->owner};
     memset(self->brands, 0, (self->brand_ids.count + 1) * sizeof *self->brands);
     hash_index_clear(&self->brand_ids);
     self->phones = self->exposure = self->branded_devices = self->branded_handsets = 0;

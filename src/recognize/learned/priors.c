@@ -65,7 +65,8 @@ const method_priors priors = {
     .fringe_share = 0.02F,         /* twice the share of handsets that must not be able to change a model */
 
     /* ---- Hosts. */
-    .maker_domains = 3,     /* that a brand's system calls: updates, push, accounts */
+    .maker_domains = 3,     /* that a brand's system calls; with more, apps pass for makers */
+    .namesake_domain = 1,   /* in odds, that one which starts as the brand's name does is among them */
     .maker_rate = 0.5F,     /* the share of the brand's handsets that call one in a day */
     .least_lift = 4,        /* below it, a brand's owners merely like an app more than others do */
     .host_spread = 8,       /* a gamma shape: models and regions call more or fewer of their maker's hosts */

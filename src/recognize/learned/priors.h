@@ -40,8 +40,8 @@ typedef struct method_priors {
     float rate_weight, size_weight, load_weight, device_weight, own_likeness, pair_weight, greatest_likeness,
         router_guests, least_router_computer, greatest_owner_odds;
     float repeated_guest, repeated_guest_masked, fewest_models, greatest_popularity, ims_guest, fringe_share;
-    float maker_domains, maker_rate, least_lift, host_spread, unknown_brand, unbranded_weight, sibling_host,
-        host_pair_weight;
+    float maker_domains, namesake_domain, maker_rate, least_lift, host_spread, unknown_brand,
+        unbranded_weight, sibling_host, host_pair_weight;
     float guest_of_brand[2], least_guest_of_brand;
     float credible, clear, named, mixed, inferred, typed, inferred_brand, greatest_confidence;
     float stray_brand, brand_loyalty, radio_share;
