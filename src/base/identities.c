@@ -104,7 +104,11 @@ static bool match_hex_groups(span text, span *id) {
         digits += *at != joint;
         groups += *at != joint && (at == all.begin || at[-1] == joint);
     }
-    bool shortened_ipv6 = groups >= 2 && digits >= 5 && memmem(all.begin, size_of(all), "::", 2);
+    /* A host's name spells an IPv6 address with dashes. */
+    bool may_be_ipv6 =
+        joint == ':' ? groups >= 2 : groups >= 3 && peek(all, all.begin + (*all.begin == joint), 4) == joint;
+    bool shortened_ipv6 =
+        may_be_ipv6 && digits >= 5 && memmem(all.begin, size_of(all), (char[]){joint, joint}, 2);
     if (!shortened_ipv6 && (groups < 5 || digits < (joint == ':' ? 8 : 12)))
         return false;
     all.begin += *all.begin == joint;
@@ -343,6 +347,20 @@ static bool starts_a_number(span run, size_t digits) {
     return code == 35 || code == 86 || (code == 1 && digits == 11);
 }
 
+/* A TAC and then a serial, as fields between any punctuation. The check digit that may follow tells nothing.
+ */
+static bool match_imei_fields(span text, span *id) {
+    if (size_of(*id) != 8 || !starts_a_number(*id, IMEI_DIGITS) ||
+        !is_one_of(peek(text, id->end, 0), "!#$&'*,;=\\^|~"))
+        return false;
+    const char *next = id->end + 1 + (peek(text, id->end, 1) == ' ');
+    span serial = widen((span){next, text.end}, next, is_digit);
+    if (size_of(serial) < 6 || size_of(serial) > 8)
+        return false;
+    id->end = serial.end;
+    return true;
+}
+
 /* `id` is a run of digits. If it is none, `id->end` may move past more that is none. */
 static bool match_number(span text, span *id, setting where) {
     char before = peek(text, id->begin, -1), after = peek(text, id->end, 0);
@@ -351,6 +369,8 @@ static bool match_number(span text, span *id, setting where) {
                                            !g_ascii_isalpha(after) && !is_nine_digit_model(text, *id, where));
     if (size < 7 && !is_one_of(after, " -./_():+"))
         return false;
+    if (match_imei_fields(text, id))
+        return true;
     digit_groups found;
     read_groups(text, *id, &found);
     if (found.digits < 7 && found.count < 4)

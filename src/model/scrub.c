@@ -151,8 +151,9 @@ static bool looks_random(slice word, bool is_assigned) {
 
 /* What goes on in another way may be an address or a phone number, which must stay whole to be found. */
 static bool ends_field(slice text, size_t begin, size_t end) {
+    bool may_be_tac = end - begin == 8 && are_eight_digits(text.data + begin);
     if (end == text.size || is_one_of(text.data[end], ";,)]}&|\""))
-        return true;
+        return !may_be_tac || end == text.size || count_digits(slice_trim(slice_from(text, end + 1))) < 6;
     bool has_letter = false;
     for (size_t at = begin; at < end; at++)
         has_letter |= g_ascii_isalpha(text.data[at]);

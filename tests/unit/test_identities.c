@@ -16,6 +16,7 @@ static const spelling spellings[] = {
     {"86~dddddd~dddddd~d", " -./_:"},
     {"35~dddddd~dddddd~dd", " -./_"},
     {"35dd~dddd~dddd~ddd", " -."},
+    {"35dddddd~dddddd", ",;|*#="},
     {"35dddddddddddd", " "},
     {"234~15~dddddddddd", " -"},
     {"0Ddd~ddddddd", " -/."},
@@ -36,7 +37,7 @@ static const spelling spellings[] = {
     {"10.o.o.o", " "},
     {"192.168.o.o", " "},
     {"100.7d.o.o", " "},
-    {"2001:db8::xxxx:xxxx", " "},
+    {"2001~db8~~xxxx~xxxx", ":-"},
     {"annd.lee@exampled.org", " "},
     {"xxxxxxxx-xxxx-4xxx-axxx-xxxxxxxxxxxx", " "},
 };
