@@ -8,6 +8,7 @@ extern "C" {
 #include <arrow/array/util.h>
 #include <arrow/c/bridge.h>
 #include <arrow/io/file.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
 #include <cstring>
@@ -75,7 +76,9 @@ bool is_dictionary_encoded(const parquet::ColumnChunkMetaData &chunk) {
 class GroupReader : public arrow::RecordBatchReader {
   public:
     Status Open(const parquet_file &file, const parquet_request &request) {
-        parquet::ReaderProperties pages;
+        // Arrow's default pool keeps some 60 MiB that it has freed, and is no faster here.
+        arrow::MemoryPool *pool = arrow::system_memory_pool();
+        parquet::ReaderProperties pages(pool);
         pages.enable_buffered_stream();
         pages.set_buffer_size(READ_BYTES);
         pages.set_page_checksum_verification(true);
@@ -85,7 +88,8 @@ class GroupReader : public arrow::RecordBatchReader {
                 leaves.push_back(leaf);
         parquet::arrow::FileReaderBuilder builder;
         ARROW_RETURN_NOT_OK(builder.Open(file.bytes, pages, file.metadata));
-        ARROW_ASSIGN_OR_RAISE(file_, builder.properties(Plan(*file.metadata, request, leaves))->Build());
+        ARROW_ASSIGN_OR_RAISE(
+            file_, builder.memory_pool(pool)->properties(Plan(*file.metadata, request, leaves))->Build());
         ARROW_ASSIGN_OR_RAISE(batches_, file_->GetRecordBatchReader(
                                             std::vector<int>(request.group >= 0, request.group), leaves));
 
