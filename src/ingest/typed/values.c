@@ -86,7 +86,35 @@ bool typed_is_text(const typed_column *column) {
     return column->kind == VALUE_DICTIONARY ? typed_is_text(column->items) : column->kind <= VALUE_FIXED_TEXT;
 }
 
+/* What Parquet gives. A large dictionary is not in the cache, so the texts are fetched ahead of their use. */
+static bool is_usual_dictionary(const typed_column *column) {
+    return column->kind == VALUE_DICTIONARY && column->width == 4 && column->items->kind == VALUE_TEXT &&
+           column->items->width == 4 && !may_be_null(column->items) && !column->parent;
+}
+
+static void look_up_texts(const typed_column *column, size_t first, size_t count, slice *out, size_t step) {
+    const char *indices = place_of(column, first), *starts = place_of(column->items, 0),
+               *texts = column->items->array->buffers[2];
+    const void *present = may_be_null(column) ? column->array->buffers[0] : NULL;
+    const uint64_t length = (uint64_t)column->items->array->length;
+    const int64_t first_bit = column->offset + (int64_t)first;
+    for (size_t row = 0; row < count; row++, out += step) {
+        size_t index = LOAD(uint32_t, indices + 4 * row);
+        *out = SLICE("");
+        if (index >= length || (present && !bit_at(present, first_bit + (int64_t)row)))
+            continue;
+        int64_t start = LOAD(int32_t, starts + 4 * index), end = LOAD(int32_t, starts + 4 * index + 4);
+        if (end > start)
+            *out = (slice){texts + start, (size_t)(end - start)};
+        __builtin_prefetch(out->data);
+    }
+}
+
 void typed_texts(const typed_column *column, size_t first, size_t count, slice *out, size_t step) {
+    if (is_usual_dictionary(column)) {
+        look_up_texts(column, first, count, out, step);
+        return;
+    }
     bool is_plain = column->kind != VALUE_NONE && column->kind != VALUE_DICTIONARY && !may_be_null(column);
     for (size_t row = first; row < first + count; row++, out += step) {
         const typed_column *values = column;

@@ -5,6 +5,8 @@
 /* A row costs its label, its margin, its move, and the distance that a search keeps for it. */
 enum { BLOCK_VALUES = 64 << 10, SPARSE_BLOCK_VALUES = 16 << 10, ROW_BYTES = 2 + 4 + 4 + 4, MOST_WORDS = 8 };
 
+enum { SLAB_BYTES = 4 << 20, SLABS_FROM = 8 * SLAB_BYTES };
+
 static size_t row_bytes(const point_queue *self, point row) {
     size_t each = row.kind == POINT_DENSE ? 4 : row.kind == POINT_SPARSE && self->keeps_counts ? 12 : 8;
     return ROW_BYTES + 4 * (row.kind != POINT_DENSE) + 8 * (row.kind == POINT_BINARY) + each * row.count;
@@ -15,6 +17,32 @@ static void *carve(char **room, size_t size) {
     return *room - size;
 }
 
+/* A pass over many points is faster on huge pages, so their blocks share slabs of those. Blocks leave in
+ * order, so the newest in a slab owns it. */
+static point_block *allocate_block(const point_queue *self, size_t size) {
+    size = (size + 63) / 64 * 64;
+    if (self->bytes < SLABS_FROM || size > SLAB_BYTES / 8) {
+        point_block *block = malloc(size);
+        return block ? memset(block, 0, sizeof *block) : NULL;
+    }
+    point_block *last = self->blocks[self->block_count - 1];
+    bool fits = last->slab && last->slab_used + size <= SLAB_BYTES;
+    char *slab = fits ? g_steal_pointer(&last->slab) : pages_new(SLAB_BYTES);
+    size_t start = fits ? last->slab_used : 0;
+    if (!slab)
+        return NULL;
+    point_block *block = (void *)(slab + start);
+    *block = (point_block){.slab = slab, .slab_used = start + size};
+    return block;
+}
+
+static void block_free(point_block *self) {
+    if (self->slab_used)
+        pages_free(self->slab, SLAB_BYTES);
+    else
+        free(self);
+}
+
 static point_block *block_new(const point_queue *self, point_kind kind, size_t count) {
     bool sparse = kind == POINT_SPARSE;
     size_t width = sparse ? MAX(count, SPARSE_BLOCK_VALUES) : count;
@@ -23,13 +51,16 @@ static point_block *block_new(const point_queue *self, point_kind kind, size_t c
     size_t values = sparse ? width : kind == POINT_BINARY ? rows : rows * width;
     size_t counts = sparse && self->keeps_counts ? width : 0, starts = sparse ? rows + 1 : 0;
     size_t indices = sparse ? width : 0;
-    char *room = malloc(sizeof(point_block) + 8 * (words + lists) + 4 * (values + counts + starts + indices) +
-                        10 * rows + OVERREAD_BYTES);
-    if (!room)
+    point_block *block =
+        allocate_block(self, sizeof *block + 8 * (words + lists) + 4 * (values + counts + starts + indices) +
+                                 10 * rows + OVERREAD_BYTES);
+    if (!block)
         return NULL;
-    point_block *block = carve(&room, sizeof *block);
-    *block =
-        (point_block){.kind = kind, .first = self->departed + self->count, .capacity = rows, .width = width};
+    char *room = (char *)(block + 1);
+    block->kind = kind;
+    block->first = self->departed + self->count;
+    block->capacity = rows;
+    block->width = width;
     block->bits = carve(&room, 8 * words);
     block->lists = carve(&room, 8 * lists);
     block->values = carve(&room, 4 * values);
@@ -157,7 +188,7 @@ void points_evict(point_queue *self, size_t count) {
         for (; row < end; row++)
             self->bytes -= row_bytes(self, block_point(block, row));
         if (end == block->count)
-            free(self->blocks[emptied++]);
+            block_free(self->blocks[emptied++]);
     }
     if (emptied)
         memmove((void *)self->blocks, (void *)(self->blocks + emptied),
@@ -168,7 +199,7 @@ void points_evict(point_queue *self, size_t count) {
 
 void points_free(point_queue *self) {
     for (size_t index = 0; index < self->block_count; index++)
-        free(self->blocks[index]);
+        block_free(self->blocks[index]);
     free((void *)self->blocks);
     *self = (point_queue){.cosine = self->cosine,
                           .packs = self->packs,

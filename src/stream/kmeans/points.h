@@ -48,6 +48,8 @@ typedef struct point_block {
     float *margins;
     point_move *moves;
     size_t move_count;
+    char *slab;       /* that it lies in, if it is the last there */
+    size_t slab_used; /* up to its end; 0 for a block that is in none */
 } point_block;
 
 /* The owner sets the fields above the gap and zeroes the rest. */

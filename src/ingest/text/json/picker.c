@@ -9,18 +9,20 @@
 
 enum { DEEPEST = 24, LONGEST_INTEGER = 19 };
 
-typedef struct picking {
-    const json_picker *picker;
-    const char *text;
-    rows *batch;
-    slice *cells;
-} picking;
-
 /* A place in the text, and the first mark that is not before it. It fits two registers. */
 typedef struct cursor {
     const char *at;
     const uint32_t *mark;
 } cursor;
+
+typedef struct picking {
+    json_picker *picker;
+    const char *text;
+    rows *batch;
+    slice *cells;
+    cursor gap_start;
+    size_t gap_count;
+} picking;
 
 static const cursor refused = {0};
 
@@ -31,7 +33,7 @@ typedef struct interest {
 } interest;
 
 bool json_picker_start(json_picker *self, const layout *shape) {
-    self->all = 0;
+    self->all = self->gap_count = 0;
     memset(self->key_ends_at, 0, sizeof self->key_ends_at);
     if (shape->selected_count > MOST_PICKED)
         return false;
@@ -123,31 +125,23 @@ static ALWAYS_INLINE bool is_as_printed(slice number) {
            skip_digits(digits) < slice_end(number);
 }
 
-static cursor read_object(const picking *self, cursor from, uint64_t wanted, size_t prefix, int depth);
-static cursor read_array(const picking *self, cursor from, interest wants, int depth);
-
-static ALWAYS_INLINE cursor read_value(const picking *self, const char *text, cursor from, interest wants,
-                                       int depth) {
+/* Any value but an object or an array. */
+static ALWAYS_INLINE cursor read_scalar(const picking *self, const char *text, cursor from, uint64_t cells) {
     slice value;
     if (*from.at == '"') {
         const uint32_t *closing = from.mark + 1;
         if (G_UNLIKELY(text[*closing] != '"') && !(closing = skip_escapes(text, closing)))
             return refused;
         value = slice_between(from.at + 1, text + *closing);
-        if (G_UNLIKELY(closing > from.mark + 1) && wants.whole &&
-            !(value = unescape(self->batch, value)).data)
+        if (G_UNLIKELY(closing > from.mark + 1) && cells && !(value = unescape(self->batch, value)).data)
             return refused;
         from = (cursor){text + *closing + 1, closing + 1};
     } else if (*from.at <= '9') {
         const char *end = skip_number(from.at);
-        if (!end || (wants.whole && !is_as_printed(slice_between(from.at, end))))
+        if (!end || (cells && !is_as_printed(slice_between(from.at, end))))
             return refused;
         value = slice_between(from.at, end);
         from.at = end;
-    } else if (*from.at == '{') {
-        return wants.whole ? refused : read_object(self, from, wants.inside, wants.prefix, depth + 1);
-    } else if (*from.at == '[') {
-        return read_array(self, from, wants, depth + 1);
     } else {
         bool is_null = !memcmp(from.at, "null", 4), is_false = !memcmp(from.at, "false", 5);
         if (!is_null && !is_false && memcmp(from.at, "true", 4) != 0)
@@ -155,13 +149,31 @@ static ALWAYS_INLINE cursor read_value(const picking *self, const char *text, cu
         value = (slice){from.at, is_null ? 0 : 4 + is_false};
         from.at += 4 + is_false;
     }
-    for (; wants.whole; wants.whole &= wants.whole - 1)
-        self->cells[__builtin_ctzll(wants.whole)] = value;
+    for (; cells; cells &= cells - 1)
+        self->cells[__builtin_ctzll(cells)] = value;
     return from;
 }
 
+static ALWAYS_INLINE void note_gap(picking *self, cursor end, uint64_t cells) {
+    self->picker->gaps[self->gap_count++ % MOST_GAPS] = (json_gap){
+        slice_between(self->gap_start.at, end.at), (size_t)(end.mark - self->gap_start.mark), cells};
+}
+
+static cursor read_object(picking *self, cursor from, uint64_t wanted, size_t prefix, int depth);
+static cursor read_array(picking *self, cursor from, interest wants, int depth);
+
+static ALWAYS_INLINE cursor read_value(picking *self, const char *text, cursor from, interest wants,
+                                       int depth) {
+    if (*from.at == '{')
+        return wants.whole ? refused : read_object(self, from, wants.inside, wants.prefix, depth + 1);
+    if (*from.at == '[')
+        return read_array(self, from, wants, depth + 1);
+    note_gap(self, from, wants.whole);
+    return self->gap_start = read_scalar(self, text, from, wants.whole);
+}
+
 /* A wanted array must be one item, which stands for it. */
-static cursor read_array(const picking *self, cursor from, interest wants, int depth) {
+static cursor read_array(picking *self, cursor from, interest wants, int depth) {
     const bool is_wanted = wants.whole | wants.inside;
     from.at = skip_spaces(from.at + 1);
     if (depth > DEEPEST || (is_wanted && *from.at == '['))
@@ -200,7 +212,7 @@ static ALWAYS_INLINE interest match_key(const json_picker *picker, slice key, ui
     return wants;
 }
 
-static cursor read_object(const picking *self, cursor from, uint64_t wanted, size_t prefix, int depth) {
+static cursor read_object(picking *self, cursor from, uint64_t wanted, size_t prefix, int depth) {
     const char *const text = self->text;
     const json_picker *const picker = self->picker;
     from.at = skip_spaces(from.at + 1);
@@ -225,14 +237,46 @@ static cursor read_object(const picking *self, cursor from, uint64_t wanted, siz
     }
 }
 
-bool json_pick(const json_picker *self, const char *text, const marks *found, size_t line, rows *batch) {
-    const uint32_t *last_feed = found->places + found->line_ends[line];
-    const picking job = {self, text, batch, rows_cells(batch, batch->count)};
-    for (size_t cell = 0; cell < batch->width; cell++)
-        job.cells[cell] = SLICE("");
-    cursor from = {skip_spaces(text + (uint32_t)(*last_feed + 1)), last_feed + 1};
-    if (*from.at != '{' || !(from = read_object(&job, from, self->all, 0, 1)).at)
+/* Only the last gap has a line feed, so no comparison goes on past the line. */
+static ALWAYS_INLINE bool read_as_last_line(const picking *self, cursor from) {
+    const json_gap *gap = self->picker->gaps;
+    for (const json_gap *end = gap + self->picker->gap_count; gap < end; gap++) {
+        if (!same_bytes(from.at, gap->text.data, gap->text.size))
+            return false;
+        if (gap + 1 == end)
+            return true;
+        from = (cursor){from.at + gap->text.size, from.mark + gap->marks};
+        if (!(from = read_scalar(self, self->text, from, gap->cells)).at)
+            return false;
+    }
+    return false;
+}
+
+static void clear_cells(const picking *self) {
+    for (size_t cell = 0; cell < self->batch->width; cell++)
+        self->cells[cell] = SLICE("");
+}
+
+G_GNUC_NO_INLINE static bool read_line(picking self, cursor from) {
+    clear_cells(&self);
+    self.picker->gap_count = 0;
+    self.gap_start = from;
+    from.at = skip_spaces(from.at);
+    if (*from.at != '{' || !(from = read_object(&self, from, self.picker->all, 0, 1)).at)
         return false;
     const char *end = skip_spaces(from.at + (*from.at == ','));
-    return end[*end == '\r'] == '\n';
+    end += *end == '\r';
+    if (*end != '\n')
+        return false;
+    note_gap(&self, (cursor){end + 1, from.mark}, 0);
+    self.picker->gap_count = self.gap_count <= MOST_GAPS ? self.gap_count : 0;
+    return true;
+}
+
+bool json_pick(json_picker *self, const char *text, const marks *found, size_t line, rows *batch) {
+    const uint32_t *last_feed = found->places + found->line_ends[line];
+    const picking job = {self, text, batch, .cells = rows_cells(batch, batch->count)};
+    const cursor from = {text + (uint32_t)(*last_feed + 1), last_feed + 1};
+    clear_cells(&job);
+    return read_as_last_line(&job, from) || read_line(job, from);
 }
