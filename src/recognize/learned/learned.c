@@ -16,7 +16,7 @@
 #include <pthread.h>
 
 enum {
-    DEFAULT_CANDIDATES = 64,
+    DEFAULT_CANDIDATES = 32,
     MOST_SIGHTINGS = 4096, /* of each kind, on one device */
     MOST_TRAINING_DEVICES = 16384,
     FEWEST_FOR_RATES = 20, /* devices: fewer would mostly confirm their own verdicts */
