@@ -16,8 +16,8 @@ INLINE vector centred(const short_centres *to, const float *values, size_t index
     return (vector)((pair_lanes)moved & *(const pair_lanes *)(to->is_coordinate + index));
 }
 
-/* Returns the squared length. */
-INLINE float measure_row(const short_centres *to, const float *values, const float *ahead) {
+/* Its lanes add up to the squared length. */
+INLINE vector measure_row(const short_centres *to, const float *values, const float *ahead) {
     vector even = spread(0), odd = spread(0);
     for (size_t index = 0; index < to->width; index += 2 * LANES) {
         for (size_t line = 0; line < 2 * LANES; line += 16)
@@ -27,11 +27,7 @@ INLINE float measure_row(const short_centres *to, const float *values, const flo
         odd = multiply_add(second, second, odd);
     }
     __builtin_prefetch(ahead + to->width - 1);
-    even += odd;
-#pragma GCC unroll 4
-    for (int left = LANES; left > 1; left /= 2)
-        even = evens(even, even) + odds(even, even);
-    return even[0];
+    return even + odd;
 }
 
 /* Adding 1.5 * 2^23 rounds a float, and leaves the whole number in its low bits. */
@@ -45,7 +41,7 @@ INLINE void shorten_row(const short_centres *to, const float *values, float scal
 
 typedef struct short_rows {
     const int32_t *pairs;
-    float squares[ESTIMATED_ROWS], factors[ESTIMATED_ROWS];
+    vector squares, factors; /* a lane for each row */
 } short_rows;
 
 INLINE void estimate_tile(const short_centres *to, size_t stride, const short_rows *from, size_t lane,
@@ -134,16 +130,18 @@ TARGET static void estimate_distances(const short_centres *centres, size_t strid
     const float by_rounding = 2.1f * sqrtf((float)width) / SHORT_LENGTH * to.longest,
                 by_floats = 1.2e-7f * (float)(width + 16);
     for (size_t done = 0; done < count; done += ESTIMATED_ROWS, distances += ESTIMATED_ROWS * stride) {
-        short_rows from = {.pairs = scratch};
+        vector parts[LANES] = {{0}};
+#pragma GCC unroll 8
         for (size_t each = 0; each < ESTIMATED_ROWS; each++)
-            from.squares[each] = measure_row(&to, values + rows[done + each] * width,
-                                             values + rows[done + each + DENSE_LOOK_AHEAD] * width);
+            parts[each] = measure_row(&to, values + rows[done + each] * width,
+                                      values + rows[done + each + DENSE_LOOK_AHEAD] * width);
+        const vector squares = add_across(parts), lengths = root(squares + spread(1e-30f)),
+                     scales = spread(SHORT_LENGTH) / lengths,
+                     bounds = by_rounding * lengths + by_floats * (squares + to.longest * to.longest);
+        const short_rows from = {scratch, squares, -2.0f / SHORT_LENGTH * lengths * to.unit};
         for (size_t each = 0; each < ESTIMATED_ROWS; each++) {
-            float square = from.squares[each], length = sqrtf(square + 1e-30f);
-            shorten_row(&to, values + rows[done + each] * width, SHORT_LENGTH / length,
-                        scratch + each * to.width / 2);
-            from.factors[each] = -2.0f / SHORT_LENGTH * length * to.unit;
-            errors[done + each] = by_rounding * length + by_floats * (square + to.longest * to.longest);
+            shorten_row(&to, values + rows[done + each] * width, scales[each], scratch + each * to.width / 2);
+            errors[done + each] = bounds[each];
         }
         size_t lane = 0;
         for (; lane + 2 * LANES <= stride; lane += 2 * LANES)
