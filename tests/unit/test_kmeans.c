@@ -194,8 +194,28 @@ TEST(numbers_read_as_the_c_library_reads_them) {
         assert_false(number_read(slice_of(others[index]), '.', &(double){0}));
 }
 
+TEST(a_large_window_keeps_its_points_as_it_grows_and_shrinks) {
+    enum { WIDTH = 1000, STEP = 500 };
+    point_queue points = {0};
+    float row[WIDTH] = {0};
+    for (size_t step = 0, added = 0; step < 120; step++) {
+        for (size_t end = added + STEP; added < end; added++) {
+            row[0] = row[WIDTH - 1] = (float)added;
+            assert_true(points_add(&points, row, NULL, WIDTH));
+        }
+        points_admit(&points, STEP);
+        points_evict(&points, step % 60 == 59 ? points.window - 7 : STEP / 5);
+        for (size_t place = 0; place < points.window; place += 7) {
+            const float *kept = points_at(&points, place).values;
+            assert_true(kept[0] == (float)(added - points.window + place) && kept[WIDTH - 1] == kept[0]);
+        }
+    }
+    points_free(&points);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_large_window_keeps_its_points_as_it_grows_and_shrinks),
         cmocka_unit_test(kernels_agree_with_arithmetic),
         cmocka_unit_test(estimates_give_the_clusters_of_the_portable_kernel),
         cmocka_unit_test(a_cancelled_job_stops_in_the_middle_of_a_search),
