@@ -12,6 +12,7 @@
 
 /* A block fits a core's own cache beside the tables. Past OVERLONG bytes, a line is only counted. */
 enum { BLOCK_BYTES = 256 << 10, OVERLAP_BYTES = 2 << 10, OVERLONG = LONGEST_LINE + 2, SAMPLE_LINES = 16 };
+enum { PAGE_BYTES = 4096 };
 
 struct input {
     source *text;
@@ -215,18 +216,22 @@ static bool read_by_offset(const input *self, row_block *out, tacit_error **erro
     uint64_t start = self->body + out->sequence * BLOCK_BYTES - lead;
     buffer *text = &out->storage;
     text->size = 0;
+    if (!buffer_room(text, PAGE_BYTES + BLOCK_BYTES + OVERLAP_BYTES))
+        return fail_memory(error);
+    /* Bytes keep their place in a page: AMD's processors copy five times slower to a place just past it. */
+    const size_t first = text->size = (start - (uintptr_t)text->data) % PAGE_BYTES;
     if (!read_at(self, text, start, lead + BLOCK_BYTES + OVERLAP_BYTES, error))
         return false;
-    size_t last = MIN(lead + BLOCK_BYTES, text->size) - 1;
-    const char *feed = lead ? memchr(text->data, '\n', last) : NULL;
-    size_t begin = feed ? (size_t)(feed + 1 - text->data) : 0;
+    size_t last = MIN(first + lead + BLOCK_BYTES, text->size) - 1;
+    const char *feed = lead ? memchr(text->data + first, '\n', last - first) : NULL;
+    size_t begin = feed ? (size_t)(feed + 1 - text->data) : first;
     out->text = SLICE("");
-    out->input_bytes = last + 1 - lead + (lead ? 0 : self->body);
+    out->input_bytes = last + 1 - first - lead + (lead ? 0 : self->body);
     if (lead && !feed)
         return true;
     feed = memchr(text->data + last, '\n', text->size - last);
     if (!feed) {
-        if (!read_at(self, text, start + text->size, OVERLONG, error))
+        if (!read_at(self, text, start + text->size - first, OVERLONG, error))
             return false;
         feed = memchr(text->data + last, '\n', text->size - last);
     }
