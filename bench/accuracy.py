@@ -69,7 +69,7 @@ CLEAR_TARGETS = {
     "iphone": 99.6,
 }
 
-ENCRYPTED_BY_SEED = {111: (), 112: ("--volte", 0, "--naming", 0.12, "--tethering", 0.3)}
+ENCRYPTED_BY_SEED = {211: (), 212: ("--volte", 0, "--naming", 0.12, "--tethering", 0.3)}
 MODELS_BY_SEED = {101: 400, 102: 1000, 103: 2000, 104: 3000, 105: 6000}
 SAMPLE_SEEDS = (201, 202, 203)
 SIZES = (10_000, 25_000, 60_000, 150_000, 400_000, 1_000_000, 2_000_000)
