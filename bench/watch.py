@@ -94,6 +94,7 @@ def measure_pace(log: Path, folder: Path) -> None:
     print(f"The whole file: learn --db {learned.seconds:.1f} s, watch {watched.seconds:.1f} s")
     lines = log.read_bytes().splitlines(keepends=True)[1:]
     for rate in RATES:
+        random.Random(rate).shuffle(lines)  # in their own order they would be known, and passed over
         with (folder / "stages").open("wb") as out:
             command = [str(TACIT), "watch", "-", "--db", str(folder / "learned.db"), "--quiet"]
             with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=out, bufsize=0) as job:
