@@ -15,8 +15,8 @@ enum { MOST_FUTILE_ROWS = 10000 };
  * and a slower one after a long pause. */
 static const double QUICK_SHARE = 0.25;
 enum { QUICK_PAUSE = 3, SLOW_PAUSE = 100 };
-/* Opening a repository checks all of it, which gives a first guess of what concluding will take. */
-enum { OPENINGS_A_CONCLUSION = 10 };
+/* Reading a repository's answers gives a first guess of what concluding will take. */
+enum { READINGS_A_CONCLUSION = 100 };
 
 static repository *store_of(const watcher *self) {
     return update_repository(self->changes);
@@ -94,7 +94,6 @@ bool watcher_open(watcher *self, const char *source_name, const tacit_options *o
                       .named_keys = g_ptr_array_new_with_free_func(g_free)};
     if (!log_stream_open(&self->logs, options, error))
         return false;
-    gint64 began = g_get_monotonic_time();
     if (!(self->changes = update_open(options, "watch", error)))
         return false;
     self->loads = file_loads_new(&self->logs, self->changes, self->job);
@@ -104,9 +103,11 @@ bool watcher_open(watcher *self, const char *source_name, const tacit_options *o
     self->is_behind = repository_exists(store_of(self));
     if (!self->is_behind)
         return true;
+    gint64 began = g_get_monotonic_time();
+    bool ok = read_answers(self, error);
     self->concluded_at = g_get_monotonic_time();
-    self->conclusion_time = OPENINGS_A_CONCLUSION * (self->concluded_at - began);
-    return read_answers(self, error);
+    self->conclusion_time = READINGS_A_CONCLUSION * (self->concluded_at - began);
+    return ok;
 }
 
 void watcher_close(watcher *self) {
