@@ -49,7 +49,7 @@ def compare_keywords(log: Path, peer: Path) -> None:
     theirs = [tuple(line.split("\t")) for line in peer.read_text().split("\n")[1:-1]]
     differing = [row[1] for row in theirs if row not in ours]
     print(f"Keyword and coefficient equal DuckDB's for {len(theirs) - len(differing)} of {len(theirs)} TACs.")
-    print("DuckDB's other keywords, which should hold an id:", *differing[:20])
+    print("DuckDB's other keywords, which should hold an id or stand in one:", *differing[:20])
 
 
 def best_of(rounds: int, jobs: dict[str, Callable[[], Cost]], log: Path) -> dict[str, Cost]:
@@ -96,6 +96,18 @@ def with_repository(given: argparse.Namespace, scratch: Path) -> list[bool]:
             "repository, percent of the log", 100 * repository.stat().st_size / log.stat().st_size, most=3
         ),
     ]
+
+
+def with_hosts(given: argparse.Namespace, scratch: Path) -> list[bool]:
+    measure(sys.executable, SHARED / "traffic/make-encrypted", scratch / "flows")
+    log = scratch / "flows.tsv"
+    jobs: dict[str, Callable[[], Cost]] = {
+        "learn": lambda: learn(log),
+        "with hosts": lambda: learn(log, "--hosts", "host"),
+        "and radio": lambda: learn(log, "--hosts", "host", "--radio", "rat"),
+    }
+    alone, hosts, _ = best_of(given.rounds, jobs, log).values()
+    return [verdict("with --hosts, times the time", hosts.seconds / alone.seconds, most=2)]
 
 
 def against_whole_method(given: argparse.Namespace, scratch: Path) -> list[bool]:
@@ -159,6 +171,7 @@ ROWS: dict[str, Callable[[argparse.Namespace, Path], list[bool]]] = {
     "jsonl": partial(against_counting, ".jsonl", 1.5),
     "parquet": partial(against_counting, ".parquet", 1),
     "db": with_repository,
+    "hosts": with_hosts,
     "jaccard": against_whole_method,
     "threads": threads_and_memory,
     "gzip": compressed,
