@@ -124,8 +124,9 @@ load load_of_row(sqlite3_stmt *row) {
                   .summary = (uint64_t)sqlite3_column_int64(row, 7),
                   .is_named = sqlite3_column_int(row, 8),
                   .is_table = sqlite3_column_int(row, 9),
-                  .is_legacy = sqlite3_column_int(row, 10)};
-    slice label = sql_bytes(row, 11);
+                  .is_legacy = sqlite3_column_int(row, 10),
+                  .lacked_bytes = (uint64_t)sqlite3_column_int64(row, 11)};
+    slice label = sql_bytes(row, 12);
     memcpy(found.label, label.data, MIN(label.size, sizeof found.label - 1));
     return found;
 }

@@ -18,6 +18,7 @@ typedef struct load {
     bool is_named; /* by the user; its first fingerprint is then that of the name */
     bool is_table; /* its rows came with no text to know them by */
     bool is_legacy;              /* see legacy.h */
+    uint64_t lacked_bytes;       /* at the start of its text: a stream brought only the rows after them */
     char label[LOAD_LABEL_SIZE]; /* "NAME, loaded on DATE" */
 } load;
 
@@ -50,10 +51,10 @@ void load_draft_free(load_draft *self);
 /* For a query that selects these columns first. */
 #define LOAD_COLUMNS                                                                                         \
     "id, loaded, records, first_seen, last_seen, origin, reading, summary, is_named, is_table, is_legacy,"   \
-    " substr(name, -40) || ', loaded on ' || date(loaded / 1000000, 'unixepoch')"
+    " lacked_bytes, substr(name, -40) || ', loaded on ' || date(loaded / 1000000, 'unixepoch')"
 /* The same for these, which stand anywhere. */
 #define FINGERPRINT_COLUMNS "digest, size, marks, is_cut"
-enum { LOAD_WIDTH = 12 };
+enum { LOAD_WIDTH = 13 };
 
 struct sqlite3_stmt;
 load load_of_row(struct sqlite3_stmt *row);

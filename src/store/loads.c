@@ -34,13 +34,13 @@ bool loads_insert(repository *self, const load_draft *draft, int64_t *id, tacit_
     const load *facts = &draft->facts;
     if (!sql_run(self,
                  "INSERT INTO load_list VALUES (NULL, ?, ?, ?, ?, ?,"
-                 " coalesce(?, (SELECT value FROM settings WHERE name = 'origin'), 0), ?, ?, ?, ?, ?)",
+                 " coalesce(?, (SELECT value FROM settings WHERE name = 'origin'), 0), ?, ?, ?, ?, ?, ?)",
                  VALUES(as_string(draft->name), as_integer(facts->loaded),
                         as_integer((int64_t)facts->records), as_time(facts->first_seen),
                         as_time(facts->last_seen), draft->holder ? as_integer(facts->origin) : as_null(),
                         as_integer((int64_t)facts->reading), as_integer((int64_t)facts->summary),
                         as_integer(facts->is_named), as_integer(facts->is_table),
-                        as_integer(facts->is_legacy)),
+                        as_integer(facts->is_legacy), as_integer((int64_t)facts->lacked_bytes)),
                  error))
         return false;
     *id = sqlite3_last_insert_rowid(self->database);

@@ -54,6 +54,8 @@ static bool has_other_columns(const load *one, const load *other) {
 static bool is_better_reading(const load *added, const load *old) {
     if (has_same_evidence(added, old))
         return false;
+    if (added->lacked_bytes != old->lacked_bytes)
+        return added->lacked_bytes < old->lacked_bytes;
     if (has_other_columns(added, old) || (added->records == old->records && added->summary && old->summary))
         return added->loaded >= old->loaded;
     return added->records > old->records;
@@ -149,11 +151,14 @@ static bool take_same_start(void *context, sqlite3_stmt *row, tacit_error **erro
     const fingerprint *ours = fingerprinter_result(self->text);
     if (is_itself(self, &old.facts) || digest_equal(&ours->whole, &theirs.whole))
         return true;
-    /* A named load goes only by its name. */
+    uint64_t lacked = self->draft->facts.lacked_bytes;
+    if (theirs.size <= lacked || ours->size <= old.facts.lacked_bytes)
+        return true;
+    /* A named load goes only by its name, and none goes for a load that lacks some of its rows. */
+    bool may_go = !old.facts.is_named && lacked <= old.facts.lacked_bytes;
     start_match match = fingerprinter_starts_with(self->text, &theirs);
-    bool has_grown = match == STARTS_SURELY && !old.facts.is_named, is_earlier = false;
-    if (match == STARTS_ALIKE && !old.facts.is_named &&
-        !holds(self, self->draft, &old, theirs.is_cut, &has_grown, error))
+    bool has_grown = match == STARTS_SURELY && may_go, is_earlier = false;
+    if (match == STARTS_ALIKE && may_go && !holds(self, self->draft, &old, theirs.is_cut, &has_grown, error))
         return false;
     if (seems_start_of(ours, &theirs) && !self->draft->facts.is_named &&
         !holds(self, &old, self->draft, ours->is_cut, &is_earlier, error))

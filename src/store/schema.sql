@@ -11,7 +11,7 @@ INSERT INTO settings VALUES ('origin', abs(random() / 2));
 CREATE TABLE load_list(
   id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, loaded INTEGER NOT NULL, records INTEGER NOT NULL,
   first_seen INTEGER, last_seen INTEGER, origin INTEGER NOT NULL, reading INTEGER NOT NULL, summary INTEGER NOT NULL,
-  is_named INTEGER NOT NULL, is_table INTEGER NOT NULL, is_legacy INTEGER NOT NULL);
+  is_named INTEGER NOT NULL, is_table INTEGER NOT NULL, is_legacy INTEGER NOT NULL, lacked_bytes INTEGER NOT NULL);
 CREATE INDEX loads_by_summary ON load_list(summary) WHERE summary;
 CREATE INDEX loads_by_extent ON load_list(records, first_seen, last_seen);
 CREATE INDEX legacy_loads ON load_list(name) WHERE is_legacy;

@@ -5,7 +5,7 @@ INSERT INTO settings SELECT name, value FROM old_settings WHERE name <> 'conclud
 INSERT INTO devices SELECT key, records, handsets, first_seen, last_seen FROM old_devices;
 INSERT INTO legacy_devices SELECT key, first_seen, last_seen, codes FROM old_devices;
 INSERT INTO load_list
-  SELECT id, masked_file(name), loaded, records, NULL, NULL, 0, 0, 0, size = 0, 0, 1 FROM old_contents;
+  SELECT id, masked_file(name), loaded, records, NULL, NULL, 0, 0, 0, size = 0, 0, 1, 0 FROM old_contents;
 INSERT INTO fingerprints
   SELECT id, digest, size, marks, is_cut,
     CASE WHEN size = 0 THEN NULL WHEN length(marks) THEN substr(marks, 1, 2) WHEN is_cut THEN x'' ELSE digest END

@@ -127,6 +127,36 @@ def test_nightly_loads_of_the_file_that_a_live_job_follows(spool, db):
     assert_holds(db, TEXT)
 
 
+@pytest.mark.parametrize("shorter", [5, 1000])
+@pytest.mark.parametrize("comes", ["before", "after", "by merge"])
+def test_the_rest_of_a_file_does_not_replace_its_start(spool, db, tmp_path, shorter, comes):
+    """A job has only the rest when its load was removed, or the file rotated just as it resumed."""
+    lines = TEXT.splitlines(keepends=True)
+
+    def watch(rows):
+        (spool / "a").write_text("".join(lines[: rows + 1]))
+        assert "twice" not in bring("spool", spool / "a", db)
+
+    def learn_start(into):
+        tacit("learn", "-", "--db", into, stdin="".join(lines[: shorter + 1]))
+
+    watch(1500)
+    tacit("loads", "--db", db, "--remove", "a")
+    if comes == "before":
+        learn_start(db)
+    watch(2000)
+    if comes == "after":
+        learn_start(db)
+    watch(3000)
+    holder = db
+    if comes == "by merge":
+        learn_start(holder := tmp_path / "other.db")
+        tacit("merge", db, "--db", holder)
+    assert_holds(holder, "".join(lines[: shorter + 1] + lines[1501:]))
+    bring("learn", spool / "a", holder)
+    assert_holds(holder, TEXT)
+
+
 def test_a_pipe_that_a_load_overtakes_is_warned_of(db):
     with Job("watch", "-", "--db", db, *QUICK) as job:
         job.process.stdin.write(traffic(100).encode())

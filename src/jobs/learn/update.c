@@ -244,6 +244,7 @@ bool update_extend_log(update *self, const char *name, const fingerprint *start,
     if (!latest)
         return false;
     latest->facts.reading = reading;
+    latest->facts.lacked_bytes = start ? start->size : 0;
     /* A stream sees hosts over many files, so its evidence of one is not what `learn` has of it. */
     if (start || option_given(self->options, "hosts"))
         latest->facts.summary = 0;
