@@ -74,8 +74,9 @@ SANITIZED = -DTACIT_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DTAC
 test-sanitized:
 	$(MAKE) test-command BUILD=build-sanitize CMAKE_FLAGS="$(SANITIZED)address,undefined"
 
-# ThreadSanitizer cannot see the locks of GLib's own allocator.
+# ThreadSanitizer cannot see into GLib's or Arrow's own allocator.
 test-threads: export G_SLICE = always-malloc
+test-threads: export ARROW_DEFAULT_MEMORY_POOL = system
 test-threads: export TSAN_OPTIONS = suppressions=$(CURDIR)/tests/unseen-races.txt
 test-threads:
 	$(MAKE) test-command BUILD=build-threads CMAKE_FLAGS="$(SANITIZED)thread"
