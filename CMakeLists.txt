@@ -59,6 +59,10 @@ target_include_directories(objects PUBLIC include PRIVATE src)
 target_compile_definitions(objects PUBLIC TACIT_VERSION="${PROJECT_VERSION}"
   TACIT_PCAP=$<BOOL:${TACIT_PCAP}> TACIT_KAFKA=$<BOOL:${TACIT_KAFKA}>)
 target_link_libraries(objects PUBLIC PkgConfig::LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
+if(TACIT_SANITIZE STREQUAL "thread")
+  target_sources(objects PRIVATE tests/visible_counts.c)
+  target_link_options(objects INTERFACE LINKER:--wrap=g_atomic_rc_box_release_full)
+endif()
 
 add_library(tacit_static STATIC)
 target_link_libraries(tacit_static PUBLIC objects)
