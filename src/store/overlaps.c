@@ -152,6 +152,7 @@ static bool take_same_start(void *context, sqlite3_stmt *row, tacit_error **erro
     if (is_itself(self, &old.facts) || digest_equal(&ours->whole, &theirs.whole))
         return true;
     uint64_t lacked = self->draft->facts.lacked_bytes;
+    /* One ends before the other's rows begin, so they share none. */
     if (theirs.size <= lacked || ours->size <= old.facts.lacked_bytes)
         return true;
     /* A named load goes only by its name, and none goes for a load that lacks some of its rows. */
